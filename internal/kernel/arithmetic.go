@@ -1,0 +1,108 @@
+package kernel
+
+import "math"
+
+// Add sets m to a + b, value by value.
+func Add(m, a, b Matrix) {
+	if vectorized(m.Cols) {
+		addVector(m.base(), m.Stride, m.Rows, m.Cols,
+			base(a.Values, a.Stride, m.Rows, m.Cols), a.Stride, base(b.Values, b.Stride, m.Rows, m.Cols), b.Stride)
+		return
+	}
+	for r := range m.Rows {
+		for c := range m.Cols {
+			m.Values[r*m.Stride+c] = a.Values[r*a.Stride+c] + b.Values[r*b.Stride+c]
+		}
+	}
+}
+
+// Divide sets m to a / b, value by value.
+func Divide(m, a, b Matrix) {
+	if vectorized(m.Cols) {
+		divideVector(m.base(), m.Stride, m.Rows, m.Cols,
+			base(a.Values, a.Stride, m.Rows, m.Cols), a.Stride, base(b.Values, b.Stride, m.Rows, m.Cols), b.Stride)
+		return
+	}
+	for r := range m.Rows {
+		for c := range m.Cols {
+			m.Values[r*m.Stride+c] = a.Values[r*a.Stride+c] / b.Values[r*b.Stride+c]
+		}
+	}
+}
+
+// Multiply sets m to a · b, value by value. A product that is below least, but not 0, becomes instead.
+func Multiply(m, a, b Matrix, least, instead float64) {
+	if vectorized(m.Cols) {
+		multiplyVector(m.base(), m.Stride, m.Rows, m.Cols,
+			base(a.Values, a.Stride, m.Rows, m.Cols), a.Stride, base(b.Values, b.Stride, m.Rows, m.Cols), b.Stride,
+			least, instead)
+		return
+	}
+	for r := range m.Rows {
+		for c := range m.Cols {
+			x := a.Values[r*a.Stride+c] * b.Values[r*b.Stride+c]
+			if x < least && x != 0 {
+				x = instead
+			}
+			m.Values[r*m.Stride+c] = x
+		}
+	}
+}
+
+// Measures has one value for each column of a matrix.
+type Measures struct {
+	Sum   [Lanes]float64
+	Top   [Lanes]float64 // the largest value
+	Least [Lanes]float64 // the smallest value above zero; +Inf if there is none
+}
+
+// Measure fills out for a matrix of at most [Lanes] columns. Zero is the value that stands for no
+// probability: 0, or -Inf among logs.
+func Measure(out *Measures, m Matrix, zero float64) {
+	if vectorized(m.Cols) {
+		measureVector(m.base(), m.Stride, m.Rows, m.Cols, zero, first(out.Sum[:], m.Cols), &out.Top[0], &out.Least[0])
+		return
+	}
+	for c := range m.Cols {
+		sum, top, least := 0.0, zero, math.Inf(1)
+		for r := range m.Rows {
+			x := m.Values[r*m.Stride+c]
+			sum += x
+			if x > top {
+				top = x
+			}
+			if x > zero && x < least {
+				least = x
+			}
+		}
+		out.Sum[c], out.Top[c], out.Least[c] = sum, top, least
+	}
+}
+
+// Exp turns logs into probabilities relative to the largest in their column, whose log it puts in
+// offsets. Only -Inf gives 0: other results are at least e^logFloor, for -700 ≤ logFloor ≤ 0.
+func Exp(m Matrix, offsets []float64, logFloor float64) {
+	if vectorized(m.Cols) {
+		expVector(m.base(), m.Stride, m.Rows, m.Cols, logFloor, first(offsets, m.Cols))
+		return
+	}
+	for c := range m.Cols {
+		top := -math.MaxFloat64
+		for r := range m.Rows {
+			if x := m.Values[r*m.Stride+c]; x > top {
+				top = x
+			}
+		}
+		offsets[c] = top
+		for r := range m.Rows {
+			switch x := &m.Values[r*m.Stride+c]; {
+			case *x == top:
+				*x = 1
+			case math.IsInf(*x, -1):
+				*x = 0
+			default:
+				*x = math.Exp(max(*x-top, logFloor))
+			}
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// The fields of kernel.Normal.
+const (
+	normalMean = iota
+	normalScale
+	normalPeak
+	normalFields
+)
+
+// The fields of kernel.Rate.
+const (
+	rateValue = iota
+	rateLog
+	rateFields
+)
+
+func standardized(x vec, state cursor) vec {
+	return mul(sub(x, splat(state.field(normalMean))), splat(state.field(normalScale)))
+}
+
+func gaussian() {
+	eachStrip(func(col reg.Register) {
+		x := load(element(parameter("x"), col))
+		known := present(x)
+		m, states := matrix("m"), records("states", normalFields)
+		eachRow(func() {
+			z, density := standardized(x, states), variable(splat(states.field(normalPeak)))
+			subtractProduct(density, z, z)
+			store(element(m.row, col), only(known, density))
+		}, m, states)
+	})
+}
+
+func moments() {
+	m, states, sums := matrix("m"), records("states", normalFields), records("sums", 3)
+	values, zero := parameter("x"), constant(0)
+	unrolled(2, func() {
+		eachRow(func() {
+			moment := variables(3, 0)
+			eachStrip(func(col reg.Register) {
+				x := load(element(values, col))
+				weight := only(present(x), load(element(m.row, col)))
+				z := only(less(zero, weight), standardized(x, states))
+				weighted := mul(weight, z)
+				addTo(moment[0], weight)
+				addTo(moment[1], weighted)
+				addProduct(moment[2], weighted, z)
+			})
+			for k, sum := range moment {
+				addTotal(sums.field(k), sum)
+			}
+		}, m, states, sums)
+	})
+}
+
+func poisson() {
+	var series []float64 // 2/3, 2/5, ...
+	for k := range 8 {
+		series = append(series, 2/float64(2*k+3))
+	}
+	unrolled(target.unroll/2, func() {
+		eachStrip(func(col reg.Register) {
+			x, logX := load(element(parameter("x"), col)), load(element(parameter("logX"), col))
+			peak := load(element(parameter("peak"), col))
+			m, states := matrix("m"), records("states", rateFields)
+			eachRow(func() {
+				rate := splat(states.field(rateValue))
+				gap := sub(x, rate)
+				far := sub(only(less(constant(0), x), mul(x, sub(logX, splat(states.field(rateLog))))), gap)
+				u := div(gap, add(x, rate))
+				square := mul(u, u)
+				addProduct(gap, mul(x, square), polynomial(square, series))
+				deviance := choose(less(square, constant(0.01)), mul(u, gap), far)
+				store(element(m.row, col), only(present(x), sub(peak, deviance)))
+			}, m, states)
+		})
+	})
+}
+
+func lookup() {
+	done := newLabel()
+	if wide() {
+		whenAtMost(inMemory("size"), U32(16), func() {
+			lookupBy(func(codes vec) picker {
+				pick := permuter(codes)
+				return func(table reg.Register) vec { return pick(at(table)) }
+			})
+			JMP(LabelRef(done))
+		})
+		whenAtMost(inMemory("size"), U32(32), func() {
+			lookupBy(func(codes vec) picker {
+				pick, low := permuter(codes), less(codes, constant(16))
+				return func(table reg.Register) vec { return choose(low, pick(at(table)), pick(at(table).Offset(128))) }
+			})
+			JMP(LabelRef(done))
+		})
+	}
+	lookupBy(gatherer)
+	Label(done)
+}
+
+func lookupBy(newPicker func(codes vec) picker) {
+	limit := XMM()
+	VXORPD(limit, limit, limit)
+	VCVTSI2SDQ(inMemory("size"), limit, limit)
+	size, missing, none := splat(limit), splatParameter("missing"), constant(-1)
+	unrolled(2, func() {
+		eachStrip(func(col reg.Register) {
+			codes := load(element(parameter("codes"), col))
+			codes = choose(less(codes, size), codes, none)
+			known := less(none, codes)
+			pick := newPicker(only(known, codes))
+			m, table := matrix("m"), matrix("table")
+			eachRow(func() { store(element(m.row, col), choose(known, pick(table.row), missing)) }, m, table)
+		})
+	})
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// This file has the operations that move values between a register's lanes.
+
+// pairs returns the even and the odd float64s of a and b, interleaved.
+func pairs(a, b vec) (even, odd vec) { return binary(VUNPCKLPD, a, b), binary(VUNPCKHPD, a, b) }
+
+// halves returns the even and the odd 128-bit parts of a, followed by those of b.
+func halves(a, b vec) (even, odd vec) {
+	pick := func(avx512, avx2 uint64) vec {
+		return build(1, func(_ int, dst Op) {
+			if wide() {
+				VSHUFF64X2(Imm(avx512), b[0], a[0], dst)
+			} else {
+				VPERM2F128(Imm(avx2), b[0], a[0], dst)
+			}
+		})
+	}
+	return pick(0x88, 0x20), pick(0xdd, 0x31)
+}
+
+// transposed returns the transpose of a square of one register a row.
+func transposed(rows []vec) []vec {
+	for distance, split := 1, pairs; distance < len(rows); distance, split = 2*distance, halves {
+		for r := range rows {
+			if r&distance == 0 {
+				rows[r], rows[r+distance] = split(rows[r], rows[r+distance])
+			}
+		}
+	}
+	return rows
+}
+
+// totals returns a register whose kth lane is the sum of all lanes of rows[k].
+func totals(rows []vec) vec {
+	for split := pairs; len(rows) > 1; split = halves {
+		for r := range len(rows) / 2 {
+			rows[r] = add(split(rows[2*r], rows[2*r+1]))
+		}
+		rows = rows[:len(rows)/2]
+	}
+	return rows[0]
+}
+
+// addTotal adds all of v's values to one float64 in memory.
+func addTotal(to Mem, v vec) {
+	sum := v[:1]
+	for k := 1; k < len(v); k++ {
+		sum = add(sum, v[k:k+1])
+	}
+	for lanes, split := target.lanes, pairs; lanes > 1; lanes, split = lanes/2, halves {
+		sum = add(split(sum, sum))
+	}
+	low := sum[0].(reg.VecVirtual).AsX()
+	VADDSD(to, low, low)
+	VMOVSD(low, to)
+}
+
+// A picker returns table[index] for the indices that it was made from.
+type picker func(table reg.Register) vec
+
+// gatherer picks from a table of any size.
+func gatherer(indices vec) picker {
+	narrowed := make(vec, len(indices))
+	for k, r := range indices {
+		narrowed[k] = toInt32(r)
+	}
+	return func(table reg.Register) vec {
+		return build(len(indices), func(k int, dst Op) {
+			from := Mem{Base: table, Index: narrowed[k].(reg.Register), Scale: 8}
+			all := present(indices[k : k+1])[0]
+			VMOVAPD(indices[k], dst) // a gather merges into dst, and must not wait for its last value
+			if wide() {
+				VGATHERDPD(from, all, dst)
+			} else {
+				VGATHERDPD(all, from, dst)
+			}
+		})
+	}
+}
+
+// permuter picks from a table of 16 values, which AVX-512 holds in two registers.
+func permuter(indices vec) func(table Mem) vec {
+	integers := build(len(indices), func(k int, dst Op) { VCVTTPD2QQ(indices[k], dst) })
+	return func(table Mem) vec {
+		return build(len(indices), func(k int, dst Op) {
+			VMOVUPD(table, dst)
+			VPERMT2PD(table.Offset(64), integers[k], dst)
+		})
+	}
+}

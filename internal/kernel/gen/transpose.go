@@ -1,0 +1,34 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// transpose moves squares of one register a row. A source value has size bytes.
+func transpose(size uint8, load func(Mem) vec) {
+	// The processor follows too few streams to fetch for 32 lanes by itself.
+	const prefetchBytes = 256
+
+	srcAt, dstAt := parameter("srcAt"), parameter("dstAt")
+	unrolled(1, func() {
+		count(inMemory("cols"), target.lanes, func(col reg.Register) {
+			src := parameter("src")
+			LEAQ(Mem{Base: src, Index: col, Scale: size}, src)
+			count(inMemory("rows"), target.lanes, func(row reg.Register) {
+				square := make([]vec, target.lanes)
+				for k := range square {
+					from := Mem{Base: src, Index: copyOf(element(srcAt, row).Offset(8 * k)), Scale: size}
+					square[k] = load(from)
+					PREFETCHT0(from.Offset(prefetchBytes))
+				}
+				dst := parameter("dst")
+				LEAQ(element(dst, row), dst)
+				for k, v := range transposed(square) {
+					store(element(dst, copyOf(element(dstAt, col).Offset(8*k))), v)
+				}
+			})
+		})
+	})
+}

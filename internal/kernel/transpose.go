@@ -1,0 +1,34 @@
+package kernel
+
+import "slices"
+
+// Transpose sets dst[dstAt[c]+r] to src[srcAt[r]+c], for each r and c. It carries rows of data
+// into lanes, and results back. No offset may be negative.
+func Transpose[T float64 | int32](dst []float64, dstAt []int, src []T, srcAt []int) {
+	const square = 8
+	rows, cols := len(srcAt)&^(square-1), len(dstAt)&^(square-1)
+	if tier == Go || rows == 0 || cols == 0 {
+		transpose(dst, dstAt, src, srcAt)
+		return
+	}
+	to := first(dst, slices.Max(dstAt)+rows)
+	switch from := any(first(src, slices.Max(srcAt)+cols)).(type) {
+	case *float64:
+		transposeVector(to, &dstAt[0], &srcAt[0], rows, cols, from)
+	case *int32:
+		transposeCodesVector(to, &dstAt[0], &srcAt[0], rows, cols, from)
+	}
+	if rows < len(srcAt) {
+		transpose(dst[rows:], dstAt[:cols], src, srcAt[rows:])
+	}
+	transpose(dst, dstAt[cols:], src[cols:], srcAt)
+}
+
+func transpose[T float64 | int32](dst []float64, dstAt []int, src []T, srcAt []int) {
+	for c, to := range dstAt {
+		out := dst[to:][:len(srcAt)]
+		for r, from := range srcAt {
+			out[r] = float64(src[from+c])
+		}
+	}
+}

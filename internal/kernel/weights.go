@@ -1,0 +1,110 @@
+package kernel
+
+import "slices"
+
+// An Entry is the weight of a source in a row of [Weights].
+type Entry struct {
+	Row, Source int
+	Value       float64
+}
+
+const bandHeight = 4
+
+// Weights is a square matrix that costs by its entries. It is stored in bands of four rows. A band
+// lists the sources that any of its rows has, with four weights for each, so that one load of a
+// source feeds four sums. For a dense matrix that is the usual blocking of a matrix product.
+type Weights struct {
+	size    int
+	ends    []int     // band b has the sources from ends[b-1] up to ends[b]; at least one
+	sources []int     // ascending within a band
+	labels  []float64 // the sources again, as the assembly writes them out
+	values  []float64 // four for each source
+	slots   []int     // where each entry is in values
+
+	// With one column the lanes would be empty, so the matrix takes their place: a dense transpose
+	// is mixed by a single row of weights, which is that column. Unset where the matrix is too sparse.
+	dense   Matrix
+	oneBand *Weights
+}
+
+// NewWeights returns a matrix of the given entries.
+// Zero is the weight of an absent entry: 0, or -Inf among logs.
+func NewWeights(size int, entries []Entry, zero float64) *Weights {
+	w := &Weights{size: size, slots: make([]int, len(entries))}
+	bands := make([][]int, (size+bandHeight-1)/bandHeight)
+	for e, entry := range entries {
+		bands[entry.Row/bandHeight] = append(bands[entry.Row/bandHeight], e)
+	}
+	place := make([]int, size) // 1 + where a source was last put in w.sources
+	for _, band := range bands {
+		start := len(w.sources)
+		for _, e := range band {
+			if source := entries[e].Source; place[source] <= start {
+				w.sources = append(w.sources, source)
+				place[source] = len(w.sources)
+			}
+		}
+		if len(band) == 0 {
+			w.sources = append(w.sources, 0)
+		}
+		slices.Sort(w.sources[start:])
+		for k := start; k < len(w.sources); k++ {
+			place[w.sources[k]] = k + 1
+		}
+		for _, e := range band {
+			w.slots[e] = bandHeight*(place[entries[e].Source]-1) + entries[e].Row%bandHeight
+		}
+		w.ends = append(w.ends, len(w.sources))
+	}
+	w.labels = labelsOf(w.sources)
+	w.values = filled(make([]float64, bandHeight*len(w.sources)), zero)
+	for e, entry := range entries {
+		w.values[w.slots[e]] = entry.Value
+	}
+	if size*Padded(size) <= Lanes*max(len(w.sources), size) {
+		w.addDense(entries, zero)
+	}
+	return w
+}
+
+func (w *Weights) addDense(entries []Entry, zero float64) {
+	cols := Padded(w.size)
+	w.dense = Matrix{filled(Aligned(w.size*Stride(cols)), zero), w.size, cols, Stride(cols)}
+	for _, entry := range entries {
+		w.dense.Row(entry.Source)[entry.Row] = entry.Value
+	}
+	all := make([]int, w.size)
+	for source := range all {
+		all[source] = source
+	}
+	w.oneBand = &Weights{ends: []int{w.size}, sources: all, labels: labelsOf(all)}
+}
+
+func labelsOf(sources []int) []float64 {
+	labels := make([]float64, len(sources))
+	for k, source := range sources {
+		labels[k] = float64(source)
+	}
+	return labels
+}
+
+func filled(values []float64, x float64) []float64 {
+	for k := range values {
+		values[k] = x
+	}
+	return values
+}
+
+// band returns the range of sources of the band that holds a row.
+func (w *Weights) band(row int) (start, end int) {
+	if b := row / bandHeight; b > 0 {
+		return w.ends[b-1], w.ends[b]
+	}
+	return 0, w.ends[0]
+}
+
+// Slots returns the length of an array with a place for each entry, as [AddProducts] takes it.
+func (w *Weights) Slots() int { return len(w.values) }
+
+// Slot returns the place of the eth entry in such an array.
+func (w *Weights) Slot(e int) int { return w.slots[e] }
