@@ -75,6 +75,8 @@ func (d *Data) Rows() int {
 // Span returns the rows of a sequence: from start up to, but without, end.
 func (d *Data) Span(sequence int) (start, end int) { return d.bounds[sequence], d.bounds[sequence+1] }
 
+func (d *Data) length(sequence int) int { return d.bounds[sequence+1] - d.bounds[sequence] }
+
 // Locate returns the sequence that holds a row, and the row's position in it.
 func (d *Data) Locate(row int) (sequence, position int) {
 	sequence = sort.SearchInts(d.bounds, row+1) - 1

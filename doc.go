@@ -1,0 +1,13 @@
+// Package hmm answers the three problems of a hidden Markov model.
+//
+//   - How likely is a sequence? [Model.Score], or [Model.Feed] for one that comes in parts.
+//   - Which states produced it? [Model.Viterbi] and [Model.Posterior].
+//   - Which model explains the data? Package fit, which repeats [Model.Expect] and [Model.Maximize].
+//
+// A [Model] is a [Chain] and one or more emissions, such as those of package emit. [Data] is named
+// columns with any number of sequences. Logs are natural, positions count from 0, and a missing
+// value contributes a factor of 1.
+//
+// There is no numerical mode to choose: results are right at any length and scale, and have the
+// same bits for any number of threads.
+package hmm

@@ -1,0 +1,66 @@
+package hmm
+
+import (
+	"math/rand/v2"
+
+	"github.com/trellis-go/hmm/internal/kernel"
+)
+
+// An Emission is the distribution of one or more columns in each state. Package emit has the usual
+// families; the rest of this file matters only to those who write another.
+type Emission interface {
+	// Compile checks the parameters and copies them. A [*ModelError] names the faulty one.
+	Compile(states int) (Density, error)
+}
+
+// A Density is an [Emission] that is ready for use. It never changes, and goroutines share it.
+type Density interface {
+	// Emission returns a copy of the parameters.
+	Emission() Emission
+	// Fields returns the columns that it reads.
+	Fields() []Field
+	// Parameters returns the number of free parameters.
+	Parameters() int
+
+	// LogDensities sets each state's log-density at each row of the block: 0 for a missing value,
+	// -Inf in every state for one that Check refuses, and never NaN or +Inf.
+	LogDensities(b *Block)
+	// Check says why a field can never have this number, or returns nil.
+	Check(field int, value float64) error
+	// Sample draws a value for each field.
+	Sample(row []float64, state int, r *rand.Rand)
+
+	// Statistics returns the number of sums that training needs.
+	Statistics() int
+	// Accumulate adds a block to the sums, given each state's probability at each row.
+	Accumulate(sums []float64, b *Block)
+	// Maximize returns the parameters that best explain the sums.
+	Maximize(sums []float64) (Emission, []Warning)
+}
+
+// A Block is some hundred rows of data, in no particular order, and a value for each state at each.
+type Block struct {
+	// Columns has a column for each field, and must not be changed. A symbol is its index among the
+	// field's symbols, and NaN is a missing value.
+	Columns [][]float64
+	// The values of state i start at Values[i*Stride].
+	Values []float64
+	Stride int
+
+	rows    int
+	scratch []float64
+}
+
+// Rows returns the number of rows.
+func (b *Block) Rows() int { return b.rows }
+
+// State returns one state's value at each row.
+func (b *Block) State(i int) []float64 { return b.Values[i*b.Stride:][:b.rows] }
+
+// Scratch returns room for n values, which lasts until the method that was given the block returns.
+func (b *Block) Scratch(n int) []float64 {
+	if len(b.scratch) < n {
+		b.scratch = kernel.Aligned(n)
+	}
+	return b.scratch[:n]
+}

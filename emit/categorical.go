@@ -1,0 +1,150 @@
+package emit
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/kernel"
+	"github.com/trellis-go/hmm/internal/simplex"
+	"github.com/trellis-go/hmm/internal/trellis"
+)
+
+// Categorical is a distribution over symbols in each state. Probabilities[i][k] is that of
+// Symbols[k] in state i.
+type Categorical struct {
+	Column        string
+	Symbols       []string
+	Probabilities [][]float64
+}
+
+type categorical struct {
+	Categorical
+	logs      kernel.Matrix
+	lotteries func() []simplex.Lottery
+}
+
+// Compile implements [hmm.Emission].
+func (c Categorical) Compile(states int) (hmm.Density, error) {
+	if n := len(c.Symbols); n == 0 || n > hmm.MaxSymbols {
+		return nil, &hmm.ModelError{Part: "symbols", Cause: fmt.Sprintf("has %d, but needs from 1 to %d", n, hmm.MaxSymbols)}
+	}
+	rows, fault := simplex.Rows("probabilities", c.Probabilities, states, len(c.Symbols))
+	if fault != nil {
+		return nil, (*hmm.ModelError)(fault)
+	}
+	d := &categorical{Categorical: Categorical{c.Column, slices.Clone(c.Symbols), rows}, logs: kernel.NewTable(states, len(c.Symbols))}
+	for i, row := range rows {
+		logs := d.logs.Row(i)
+		for k, p := range row {
+			logs[k] = trellis.Log(p)
+		}
+	}
+	d.lotteries = sync.OnceValue(func() (lotteries []simplex.Lottery) {
+		for _, row := range rows {
+			lotteries = append(lotteries, simplex.NewLottery(row))
+		}
+		return lotteries
+	})
+	return d, nil
+}
+
+func (c *categorical) Emission() hmm.Emission {
+	return Categorical{c.Column, slices.Clone(c.Symbols), simplex.Clone(c.Probabilities)}
+}
+
+func (c *categorical) Fields() []hmm.Field {
+	return []hmm.Field{{Column: c.Column, Symbolic: true, Symbols: c.Symbols}}
+}
+
+func (c *categorical) Parameters() int          { return simplex.Free(c.Probabilities...) }
+func (c *categorical) Check(int, float64) error { return nil }
+
+func (c *categorical) LogDensities(b *hmm.Block) {
+	kernel.Lookup(matrixOf(b, c.logs.Rows), b.Columns[0], c.logs, 0)
+}
+
+func (c *categorical) Sample(row []float64, state int, r *rand.Rand) {
+	row[0] = float64(c.lotteries()[state].Draw(r))
+}
+
+func (c *categorical) Statistics() int { return c.logs.Rows * c.logs.Cols }
+
+func (c *categorical) countsOf(sums []float64) kernel.Matrix {
+	return kernel.Matrix{Values: sums, Rows: c.logs.Rows, Cols: c.logs.Cols, Stride: c.logs.Cols}
+}
+
+func (c *categorical) Accumulate(sums []float64, b *hmm.Block) {
+	kernel.Tally(c.countsOf(sums), matrixOf(b, c.logs.Rows), b.Columns[0], b.Scratch)
+}
+
+func (c *categorical) Maximize(sums []float64) (hmm.Emission, []hmm.Warning) {
+	next := Categorical{c.Column, slices.Clone(c.Symbols), make([][]float64, c.logs.Rows)}
+	var warnings []hmm.Warning
+	for i, previous := range c.Probabilities {
+		var weighted bool
+		if next.Probabilities[i], weighted = simplex.Estimate(c.countsOf(sums).Row(i), previous); !weighted {
+			warnings = append(warnings, hmm.Warning{Kind: hmm.NoValues, State: i, Column: c.Column})
+		}
+	}
+	return next, warnings
+}
+
+// Starts implements fit.Family. The symbols are those of the data, sorted.
+func (c Categorical) Starts(d *hmm.Data) (func(rows []int, r *rand.Rand) hmm.Emission, error) {
+	column, err := d.Column(hmm.Field{Column: c.Column, Symbolic: true})
+	if err != nil {
+		return nil, err
+	}
+	names, codes := column.Codes()
+	byCode, frequency := make([]float64, len(names)+1), map[string]float64{}
+	for _, code := range codes {
+		byCode[code+1]++
+	}
+	for code, n := range byCode[1:] {
+		if n > 0 {
+			frequency[names[code]] += n
+		}
+	}
+	if len(frequency) == 0 {
+		return nil, noValues(c.Column)
+	}
+	symbols := slices.Sorted(maps.Keys(frequency))
+	return func(rows []int, r *rand.Rand) hmm.Emission {
+		start := Categorical{Column: c.Column, Symbols: symbols}
+		contrast := 0.1 + 1.5*r.Float64()*r.Float64()
+		for _, row := range rows {
+			weights := make([]float64, len(symbols))
+			for k, symbol := range symbols {
+				tilt := r.NormFloat64()
+				if code := codes[row]; code >= 0 && names[code] == symbol {
+					tilt++
+				}
+				weights[k] = frequency[symbol] * math.Exp(contrast*tilt)
+			}
+			weights, _ = simplex.Estimate(weights, nil)
+			start.Probabilities = append(start.Probabilities, weights)
+		}
+		return start
+	}, nil
+}
+
+// Means implements fit.Family. A state's mean is that of its symbol's index.
+func (c Categorical) Means() []float64 {
+	means := make([]float64, len(c.Probabilities))
+	for i, row := range c.Probabilities {
+		for k, p := range row {
+			means[i] += float64(k) * p
+		}
+	}
+	return means
+}
+
+// Select implements fit.Family.
+func (c Categorical) Select(states []int) hmm.Emission {
+	return Categorical{c.Column, c.Symbols, simplex.Pick(c.Probabilities, states)}
+}

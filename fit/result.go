@@ -1,0 +1,70 @@
+package fit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/trellis-go/hmm"
+)
+
+// A Report is what a model file keeps of the fit that made it.
+type Report struct {
+	LogLikelihood float64 // of the training data, under the model as it is
+	Parameters    int     // the free ones, with those that were fitted as 0
+	AIC, BIC      float64 // BIC's n is the number of rows
+	Iterations    int
+	Converged     bool
+	Warnings      []string // reasons to distrust the model, each with what to do
+}
+
+// A Result is a fitted model.
+type Result struct {
+	Model *hmm.Model
+	Report
+	Restarts int       // the starts that were tried
+	Agreed   int       // how many of them were run to the end and reached this likelihood
+	Shares   []float64 // each state's expected share of the rows
+}
+
+func (r *run) result(parameters, restarts, agreed int) *Result {
+	rows, k := float64(r.statistics.Rows), float64(parameters)
+	result := &Result{Model: r.model, Restarts: restarts, Agreed: agreed, Report: Report{
+		LogLikelihood: r.logLikelihood(),
+		Parameters:    parameters,
+		AIC:           2*k - 2*r.logLikelihood(),
+		BIC:           math.Log(rows)*k - 2*r.logLikelihood(),
+		Iterations:    r.iterations,
+		Converged:     r.converged,
+		Warnings:      r.describeWarnings(),
+	}}
+	for _, visits := range r.statistics.Visits {
+		result.Shares = append(result.Shares, visits/rows)
+	}
+	return result
+}
+
+func (r *run) describeWarnings() []string {
+	const noRows = 0.01
+	names, lines := r.model.States(), []string{}
+	warnings := slices.Clone(r.warnings)
+	for i, visits := range r.statistics.Visits {
+		if visits < noRows {
+			lines = append(lines, fmt.Sprintf("state %q explains no rows, so its parameters mean nothing; try fewer states", names[i]))
+			warnings = slices.DeleteFunc(warnings, func(w hmm.Warning) bool { return w.State == i })
+		}
+	}
+	for _, w := range warnings {
+		state := fmt.Sprintf("state %q ", names[w.State])
+		switch w.Kind {
+		case hmm.NoMoves:
+			lines = append(lines, state+"is never followed by another row, so its transitions were not learnt; use longer sequences or fewer states")
+		case hmm.NoValues:
+			lines = append(lines, state+fmt.Sprintf("has no values of %q, so that emission was not learnt; try fewer states", w.Column))
+		case hmm.Collapsed:
+			lines = append(lines, state+fmt.Sprintf("has collapsed onto one value of %q, which inflates the likelihood; "+
+				"look for repeated values or an outlier, or try fewer states", w.Column))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,98 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/trellis-go/hmm"
+)
+
+const (
+	// Every start gets a short trial, and the best few go on to the end.
+	trialIterations = 25
+	finalists       = 4
+	// Runs this close in log-likelihood have found the same optimum.
+	sameOptimum = 0.01
+)
+
+// Search learns a model of so many states, with an emission from each family. Its states are ordered
+// by the first family's mean.
+func Search(ctx context.Context, d *hmm.Data, states int, families []Family, o Options) (*Result, error) {
+	o, err := o.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	if states < 1 || states > hmm.MaxStates {
+		return nil, fmt.Errorf("cannot fit %d states: a model has from 1 to %d", states, hmm.MaxStates)
+	}
+	starts, err := newStarter(d, families, o.Seed)
+	if err != nil {
+		return nil, err
+	}
+	if states == 1 {
+		o.Restarts = 1
+	}
+	t := &trainer{Options: o, data: d, runs: o.Restarts + min(o.Restarts, finalists)}
+
+	// One state has one optimum, which is the yardstick for the others.
+	baseline, err := starts.run(1, 0)
+	if err != nil {
+		return nil, err
+	}
+	if err := (&trainer{Options: Options{Threads: o.Threads}, data: d}).train(ctx, []*run{baseline}, 2); err != nil {
+		return nil, err
+	}
+
+	var best []*run
+	parameters := 0
+	rank := func() { slices.SortStableFunc(best, byMerit(baseline, parameters)) }
+	for first := 0; first < o.Restarts; first += DefaultRestarts { // in groups, to bound memory
+		trials := make([]*run, min(DefaultRestarts, o.Restarts-first))
+		for k := range trials {
+			if trials[k], err = starts.run(states, first+k); err != nil {
+				return nil, err
+			}
+		}
+		parameters = trials[0].model.Parameters()
+		if err := t.train(ctx, trials, min(trialIterations, o.MaxIterations)); err != nil {
+			return nil, err
+		}
+		best = append(best, trials...)
+		rank()
+		best = best[:min(len(best), finalists)]
+	}
+	if err := t.train(ctx, best, o.MaxIterations); err != nil {
+		return nil, err
+	}
+	rank()
+
+	winner, agreed := best[0], 0
+	for _, r := range best {
+		if math.Abs(r.logLikelihood()-winner.logLikelihood()) <= sameOptimum {
+			agreed++
+		}
+	}
+	if err := winner.sortStates(); err != nil {
+		return nil, err
+	}
+	return winner.result(parameters, o.Restarts, agreed), nil
+}
+
+// byMerit puts the best run first. A collapsed state can raise the likelihood at will, so sound runs
+// come before all others. But a run is sound only if it also beats one state, by AIC: otherwise the
+// data may truly have a state of one value, such as a stuck sensor.
+func byMerit(baseline *run, parameters int) func(a, b *run) int {
+	bar := baseline.logLikelihood() + float64(parameters-baseline.model.Parameters())
+	soundness := func(r *run) int {
+		if r.collapsed() || r.logLikelihood() <= bar {
+			return 0
+		}
+		return 1
+	}
+	return func(a, b *run) int {
+		return cmp.Or(soundness(b)-soundness(a), cmp.Compare(b.logLikelihood(), a.logLikelihood()))
+	}
+}

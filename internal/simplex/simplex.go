@@ -1,0 +1,155 @@
+// Package simplex checks, estimates and draws from rows of probabilities.
+package simplex
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sort"
+)
+
+// A Fault says which part of a model is wrong. It converts to hmm.ModelError.
+type Fault struct {
+	Part  string
+	Cause string
+}
+
+const (
+	exact   = 1e-12       // a row that sums to 1 this closely keeps its bits
+	rounded = 0.01 + 1e-9 // one this close was typed with few digits, such as 0.33 three times
+)
+
+// Row returns a copy of a row of n probabilities that sums to 1.
+func Row(part string, row []float64, n int) ([]float64, *Fault) {
+	if len(row) != n {
+		return nil, &Fault{part, fmt.Sprintf("has %d values, but needs %d", len(row), n)}
+	}
+	for k, p := range row {
+		if !(p >= 0 && p <= 1+rounded) {
+			return nil, &Fault{fmt.Sprintf("%s[%d]", part, k), fmt.Sprintf("%v is not a probability", p)}
+		}
+	}
+	switch total := sum(row); {
+	case math.Abs(total-1) <= exact:
+		return slices.Clone(row), nil
+	case math.Abs(total-1) <= rounded:
+		return divided(row, total), nil
+	default:
+		return nil, &Fault{part, fmt.Sprintf("sums to %.6g, not to 1", total)}
+	}
+}
+
+// Rows is [Row] for a matrix with a row for each state.
+func Rows(part string, rows [][]float64, states, n int) ([][]float64, *Fault) {
+	checked, fault := make([][]float64, len(rows)), (*Fault)(nil)
+	if len(rows) != states {
+		fault = &Fault{part, fmt.Sprintf("has %d rows, but needs one for each of %d states", len(rows), states)}
+	}
+	for i := 0; i < states && fault == nil; i++ {
+		checked[i], fault = Row(fmt.Sprintf("%s[%d]", part, i), rows[i], n)
+	}
+	if fault == nil {
+		return checked, nil
+	}
+	if len(rows) == n && columnsSumToOne(rows, states) {
+		fault.Cause += "; the columns sum to 1, so the matrix seems to be transposed"
+	}
+	return nil, fault
+}
+
+func columnsSumToOne(rows [][]float64, cols int) bool {
+	totals := make([]float64, cols)
+	for _, row := range rows {
+		if len(row) != cols {
+			return false
+		}
+		for k, p := range row {
+			totals[k] += p
+		}
+	}
+	return !slices.ContainsFunc(totals, func(total float64) bool { return !(math.Abs(total-1) <= rounded) })
+}
+
+// Clone returns a deep copy.
+func Clone(rows [][]float64) [][]float64 {
+	rows = slices.Clone(rows)
+	for i := range rows {
+		rows[i] = slices.Clone(rows[i])
+	}
+	return rows
+}
+
+// Pick returns the values at the given indices.
+func Pick[T any](values []T, indices []int) []T {
+	picked := make([]T, len(indices))
+	for k, i := range indices {
+		picked[k] = values[i]
+	}
+	return picked
+}
+
+// NoWeight is the expected count below which nothing is estimated. It is far above what the
+// recursions may add to a count or drop from it.
+const NoWeight = 1e-20
+
+// Estimate returns counts as probabilities, or else false and the previous row if they have no weight.
+func Estimate(counts, previous []float64) ([]float64, bool) {
+	if total := sum(counts); total > NoWeight {
+		return divided(counts, total), true
+	}
+	return slices.Clone(previous), false
+}
+
+// Free returns the number of free parameters of rows whose zeros are fixed.
+func Free(rows ...[]float64) int {
+	free := -len(rows)
+	for _, row := range rows {
+		for _, p := range row {
+			if p > 0 {
+				free++
+			}
+		}
+	}
+	return free
+}
+
+// A Lottery draws indices in proportion to their weights. It holds their running totals.
+type Lottery []float64
+
+// With returns the lottery with one more index.
+func (l Lottery) With(weight float64) Lottery {
+	if len(l) > 0 {
+		weight += l[len(l)-1]
+	}
+	return append(l, weight)
+}
+
+// NewLottery returns the lottery of these weights.
+func NewLottery(weights []float64) Lottery {
+	l := make(Lottery, 0, len(weights))
+	for _, weight := range weights {
+		l = l.With(weight)
+	}
+	return l
+}
+
+// Draw never gives an index of weight 0.
+func (l Lottery) Draw(r *rand.Rand) int {
+	return sort.SearchFloat64s(l, (1-r.Float64())*l[len(l)-1])
+}
+
+func sum(row []float64) (total float64) {
+	for _, x := range row {
+		total += x
+	}
+	return total
+}
+
+func divided(row []float64, by float64) []float64 {
+	result := make([]float64, len(row))
+	for k, x := range row {
+		result[k] = x / by
+	}
+	return result
+}

@@ -1,0 +1,64 @@
+package trellis
+
+import "github.com/trellis-go/hmm/internal/kernel"
+
+// buffers is the memory that a walker keeps from one batch, and one call, to the next.
+type buffers struct {
+	priorValues, latestValues, densityValues buffer // for any walk
+	filteredValues, weighedValues            buffer // for smoothing
+	smoothedValues, moveValues               buffer
+
+	offsets [maxSteps * kernel.Lanes]float64
+	from    []int32 // Viterbi's back pointers: for each step, laid out as prior is
+	places  []int
+}
+
+type buffer []float64
+
+// take returns n values, which hold whatever was last put there.
+func (b *buffer) take(n int) []float64 {
+	if len(*b) < n {
+		*b = kernel.Aligned(n)
+	}
+	return (*b)[:n]
+}
+
+// resized is take for a slice of any type.
+func resized[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n)
+	}
+	return s[:n]
+}
+
+// planeSize is the number of values that one step's vectors take.
+func (w *walker) planeSize() int { return kernel.Padded(w.graph.nodes * w.lanes) }
+
+// plane returns a matrix for one step's vectors, with every value x.
+func (w *walker) plane(b *buffer, x float64) kernel.Matrix {
+	values := b.take(w.planeSize())
+	for k := range values {
+		values[k] = x
+	}
+	return kernel.Matrix{Values: values, Rows: w.graph.nodes, Cols: w.lanes, Stride: w.lanes}
+}
+
+// tileStride leaves room for one step more than a tile has.
+func (w *walker) tileStride() int { return kernel.Stride((w.graph.tileSteps(w.lanes) + 1) * w.lanes) }
+
+func (w *walker) tileSize() int { return w.graph.nodes * w.tileStride() }
+
+// tileMatrix views values as a matrix for the current tile.
+func (w *walker) tileMatrix(values []float64) kernel.Matrix {
+	return kernel.Matrix{Values: values, Rows: w.graph.nodes, Cols: kernel.Padded(w.tile.steps * w.lanes), Stride: w.tileStride()}
+}
+
+// stepOf views one step of a tile's matrix.
+func (w *walker) stepOf(m kernel.Matrix, step int) kernel.Matrix {
+	return m.Columns(step*w.lanes, w.lanes)
+}
+
+// byLane is a matrix that has values[lane] for every node.
+func (w *walker) byLane(values *[kernel.Lanes]float64) kernel.Matrix {
+	return kernel.Repeated(values[:w.lanes], w.graph.nodes)
+}

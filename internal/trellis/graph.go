@@ -1,0 +1,114 @@
+package trellis
+
+import (
+	"math"
+	"sync"
+
+	"github.com/trellis-go/hmm/internal/kernel"
+)
+
+// An Edge is a move with a weight above 0.
+type Edge struct {
+	From, To int
+	Weight   float64
+}
+
+// A Graph is a chain, in the forms that the arithmetics need. Goroutines may share it.
+type Graph struct {
+	nodes int
+	edges []Edge
+	start vector
+	flat  vector // what backward starts from, and the first guess at any seam
+
+	// Scaled arithmetic raises every positive value to at least floor, so that a product never
+	// underflows and a 0 is always exact. Dust bounds what that can add within one tile.
+	floor, dust float64
+
+	weights     [2]func() *kernel.Weights // by direction
+	logWeights  func() *kernel.Weights
+	wideWeights func() []wide // by edge
+}
+
+const (
+	// A value, a weight and a density multiply to at least 2^-productBits.
+	productBits = 1000
+	weightBits  = productBits / 3
+)
+
+// NewGraph returns a graph of len(start) nodes. The edges are sorted by From, and the weights that
+// leave a node sum to at most 1.
+func NewGraph(start []float64, edges []Edge) *Graph {
+	g := &Graph{nodes: len(start), edges: edges}
+	g.start, g.flat = make(vector, g.nodes), make(vector, g.nodes)
+	for i, p := range start {
+		g.start[i], g.flat[i] = widen(p), one
+	}
+
+	const leastWeight = 1.0 / (1 << weightBits)
+	least := 1.0
+	for _, e := range edges {
+		least = min(least, e.Weight)
+	}
+	g.floor = math.Ldexp(1, -(productBits+math.Ilogb(max(least, leastWeight)))/2)
+	g.dust = 8 * maxSteps * float64(g.nodes) * g.floor
+
+	for _, dir := range []direction{forward, backward} {
+		g.weights[dir] = sync.OnceValue(func() *kernel.Weights {
+			return g.matrix(dir, 0, func(w float64) float64 { return max(w, leastWeight) })
+		})
+	}
+	g.logWeights = sync.OnceValue(func() *kernel.Weights { return g.matrix(forward, logZero, Log) })
+	g.wideWeights = sync.OnceValue(func() []wide {
+		weights := make([]wide, len(edges))
+		for k, e := range edges {
+			weights[k] = widen(e.Weight)
+		}
+		return weights
+	})
+	return g
+}
+
+func (g *Graph) matrix(dir direction, zero float64, value func(weight float64) float64) *kernel.Weights {
+	entries := make([]kernel.Entry, len(g.edges))
+	for k, e := range g.edges {
+		source, row := e.ends(dir)
+		entries[k] = kernel.Entry{Row: row, Source: source, Value: value(e.Weight)}
+	}
+	return kernel.NewWeights(g.nodes, entries, zero)
+}
+
+func (e Edge) ends(dir direction) (source, target int) {
+	if dir == forward {
+		return e.From, e.To
+	}
+	return e.To, e.From
+}
+
+// Nodes returns the number of nodes.
+func (g *Graph) Nodes() int { return g.nodes }
+
+// Edges returns the edges, which must not be changed.
+func (g *Graph) Edges() []Edge { return g.edges }
+
+// Start returns the probability of starting in a node.
+func (g *Graph) Start(node int) float64 { return g.start[node].over(one) }
+
+// LogFloor returns the log of the least relative density that [Reader.Densities] may give.
+func (g *Graph) LogFloor() float64 { return math.Log(g.floor) }
+
+type direction int
+
+const (
+	forward direction = iota
+	backward
+)
+
+func (d direction) reverse() direction { return 1 - d }
+
+// nth returns which of n things comes kth in this direction.
+func (d direction) nth(k, n int) int {
+	if d == backward {
+		return n - 1 - k
+	}
+	return k
+}

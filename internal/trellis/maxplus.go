@@ -1,0 +1,105 @@
+package trellis
+
+import (
+	"math"
+
+	"github.com/trellis-go/hmm/internal/kernel"
+)
+
+// tie is the margin, in logs, within which two paths count as equally good. Sums of the same terms
+// in another order differ by less, so rounding does not decide a tie.
+const tie = 0x1p-36
+
+// maxPlus is the best path in float64 logs, less the best score at the start of each tile.
+//
+// Logs cannot underflow, but a large one rounds away what is added to it. A lane is hard if its best
+// score moves by that much within a tile, or if it hands on a prior that is that far behind.
+type maxPlus struct {
+	*walker
+	weights                *kernel.Weights
+	prior, latest, density kernel.Matrix
+
+	offset   [kernel.Lanes]Sum
+	shift    [kernel.Lanes]float64
+	measures kernel.Measures
+	ends     [kernel.Lanes]int32 // the node in which each lane's path ends
+}
+
+// farBehind is more than largeLog, as a path that falls behind slowly loses little in rounding.
+const farBehind = -16 * largeLog
+
+func (a *maxPlus) begin(w *walker, b batch) *maxPlus {
+	w.begin(b, forward)
+	w.from = resized(w.from, b[0].rows()*w.planeSize())
+	a.walker, a.weights, a.offset = w, w.graph.logWeights(), [kernel.Lanes]Sum{}
+	a.prior, a.latest = w.plane(&w.priorValues, logZero), w.plane(&w.latestValues, logZero)
+	return a
+}
+
+func (a *maxPlus) load() {
+	a.density = a.tileMatrix(a.densityValues.take(a.tileSize()))
+	a.reader.LogDensities(a.density)
+}
+
+func (a *maxPlus) mix(step int) {
+	kernel.MixBest(a.prior, a.from[(a.tile.step+step)*len(a.prior.Values):], a.weights, a.latest, tie)
+}
+
+func (a *maxPlus) enter(lane int) {
+	entry := a.entry(lane)
+	if lane > 0 && &entry[0] == &a.entry(lane - 1)[0] { // saves the logs for each of many short sequences
+		for at := lane; at < len(entry)*a.lanes; at += a.lanes {
+			a.prior.Values[at] = a.prior.Values[at-1]
+		}
+		return
+	}
+	for i, x := range entry {
+		a.prior.Values[i*a.lanes+lane] = x.log()
+	}
+}
+
+func (a *maxPlus) rescale() {
+	kernel.Measure(&a.measures, a.prior, logZero)
+	for lane := range a.tile.busy {
+		a.shift[lane] = -a.book(lane, a.measures.Top[lane])
+	}
+	kernel.Add(a.prior, a.prior, a.byLane(&a.shift))
+}
+
+// book adds a lane's best score to its offset.
+func (a *maxPlus) book(lane int, best float64) float64 {
+	if !(math.Abs(best) <= largeLog) {
+		a.batch[lane].hard = true
+		return 0
+	}
+	a.offset[lane].Add(best)
+	return best
+}
+
+func (a *maxPlus) weigh(step int) { kernel.Add(a.latest, a.prior, a.stepOf(a.density, step)) }
+
+func (a *maxPlus) unload(low, high int) {
+	if low == high {
+		return
+	}
+	kernel.Measure(&a.measures, a.prior, logZero)
+	for lane := low; lane < high; lane++ {
+		p, best := a.batch[lane], logZero
+		a.ends[lane] = 0
+		for i := range a.graph.nodes {
+			if score := a.latest.Values[i*a.lanes+lane]; score > best+tie {
+				best, a.ends[lane] = score, int32(i)
+			}
+		}
+		if s := p.exit(forward); s != nil {
+			best = a.measures.Top[lane]
+			p.hard = p.hard || a.measures.Least[lane]-best < farBehind
+			s.found[forward] = make(vector, a.graph.nodes)
+			for i := range a.graph.nodes {
+				s.found[forward][i] = wideExp(a.prior.Values[i*a.lanes+lane] - best)
+			}
+		}
+		a.book(lane, best)
+		p.logProbability, p.impossibleAt = a.offset[lane].Value(), -1
+	}
+}

@@ -1,0 +1,126 @@
+package trellis
+
+import (
+	"context"
+
+	"github.com/trellis-go/hmm/internal/kernel"
+)
+
+// A plan is a task, cut into pieces.
+type plan struct {
+	crew
+	pieces []piece   // in the order of their rows
+	cut    [][]piece // those of each sequence that has more than one
+	warmUp int       // the rows over which the chain forgets; 0 if seams are not to be guessed
+}
+
+const (
+	// A sequence up to this long is never cut: that would not pay for its seams.
+	shortRows = 400
+	// One up to this long is not cut where there are enough others to fill the lanes.
+	mediumRows = 4096
+	// A piece is so many warm-ups long, and at least so many rows, where there are enough of them.
+	pieceWarmUps, pieceRows = 12, 512
+)
+
+// capacity is the most rows of a piece. It bounds what a thread stores to about 128 MB.
+func (g *Graph) capacity() int {
+	const values = 1 << 24
+	if g.nodes > maxLaneNodes {
+		return max(values/4/g.nodes, maxSteps)
+	}
+	return min(values/kernel.Lanes/g.nodes, 1<<15)
+}
+
+// newPlan cuts the task's sequences. Forward is the walk whose memory decides the cuts. The plan
+// must be closed, also after an error.
+func newPlan(ctx context.Context, task Task, forward func(*walker, batch)) (*plan, error) {
+	p := &plan{crew: crew{ctx: ctx, Task: task}}
+	var longest piece
+	for s := range len(task.Bounds) - 1 {
+		if first, end := task.Bounds[s], task.Bounds[s+1]; end-first > longest.rows() {
+			longest = piece{first: first, last: end - 1}
+		}
+	}
+	length := task.Graph.capacity()
+	if rows := longest.rows(); rows > shortRows && rows > min(mediumRows, length, p.rows()/(2*kernel.Lanes)) {
+		var err error
+		if p.warmUp, err = p.probe(longest, forward); err != nil {
+			return p, err
+		}
+	}
+	if p.warmUp > 0 {
+		// Whole batches, and an even number of them, keep the lanes and the threads busy.
+		length = min(length, max(pieceWarmUps*p.warmUp, pieceRows))
+		batches := ceilDiv(p.rows(), kernel.Lanes*length)
+		if batches > 1 {
+			batches += batches % 2
+		}
+		length = max(ceilDiv(p.rows(), kernel.Lanes*batches), min(length, maxSteps))
+	}
+	p.cutSequences(length)
+	return p, nil
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// cutSequences makes pieces of at most so many moves.
+func (p *plan) cutSequences(moves int) {
+	p.pieces = make([]piece, 0, len(p.Bounds)+p.rows()/moves)
+	for s := range len(p.Bounds) - 1 {
+		first, last := p.Bounds[s], p.Bounds[s+1]-1
+		if last < first {
+			continue
+		}
+		opening, next := len(p.pieces), piece{first: first, last: last, impossibleAt: -1}
+		if last-first > moves {
+			seams := make([]seam, ceilDiv(last-first, moves)-1)
+			even := ceilDiv(last-first, len(seams)+1)
+			for k := 0; last-next.first > even; k++ {
+				next.last, next.seams[backward] = next.first+even, &seams[k]
+				p.pieces = append(p.pieces, next)
+				next = piece{first: next.last, last: last, seams: [2]*seam{&seams[k]}, impossibleAt: -1}
+			}
+			p.cut = append(p.cut, p.pieces[opening:len(p.pieces)+1])
+		}
+		p.pieces = append(p.pieces, next)
+	}
+}
+
+func pointers(pieces []piece) []*piece {
+	all := make([]*piece, len(pieces))
+	for k := range pieces {
+		all[k] = &pieces[k]
+	}
+	return all
+}
+
+// eachSequence calls f with the pieces of each sequence. An empty sequence has none.
+func (p *plan) eachSequence(f func(sequence int, pieces []piece)) {
+	rest := p.pieces
+	for s, end := range p.Bounds[1:] {
+		n := 0
+		for n < len(rest) && rest[n].last < end {
+			n++
+		}
+		f(s, rest[:n])
+		rest = rest[n:]
+	}
+}
+
+// outcomes adds up the pieces, once the forward seams are settled.
+func (p *plan) outcomes() []Outcome {
+	outcomes := make([]Outcome, len(p.Bounds)-1)
+	p.eachSequence(func(s int, pieces []piece) {
+		var sum Sum
+		for k := range pieces {
+			if row := pieces[k].impossibleAt; row >= 0 {
+				outcomes[s] = Outcome{logZero, row - p.Bounds[s]}
+				return
+			}
+			sum.Add(pieces[k].logProbability)
+		}
+		outcomes[s] = Outcome{sum.Value(), -1}
+	})
+	return outcomes
+}

@@ -1,0 +1,136 @@
+package trellis
+
+import (
+	"math"
+
+	"github.com/trellis-go/hmm/internal/kernel"
+)
+
+// scaled is the sum over paths in plain float64s, rescaled at each tile by a power of two.
+//
+// A value that would fall below the graph's floor is raised to it. That is harmless unless later
+// evidence makes the value matter, so each lane keeps a bound, its slack, on the absolute error of
+// its vector. Densities and weights are at most 1, so the slack grows only when the vector is scaled
+// up. Whenever all positive priors are far above the slack, the error is no more than rounding, and
+// the slack is forgiven. A lane that leaves with a slack that could be seen is hard.
+type scaled struct {
+	*walker
+	weights       *kernel.Weights
+	prior, latest kernel.Matrix
+	density       kernel.Matrix
+	alpha         kernel.Matrix // latest at each step of the tile, when smoothing
+
+	// The log of what each lane has been divided by is offset + exponent·log 2.
+	offset   [kernel.Lanes]Sum
+	exponent [kernel.Lanes]int
+	slack    [kernel.Lanes]float64
+	factor   [kernel.Lanes]float64
+	measures kernel.Measures
+}
+
+const (
+	// negligible is a relative error that is lost in rounding.
+	negligible = 0x1p-60
+	// largeLog is the size of log at which float64 starts to round away evidence that is added to it.
+	largeLog = 1 << 20
+)
+
+func (a *scaled) begin(w *walker, b batch, dir direction) *scaled {
+	w.begin(b, dir)
+	a.walker, a.weights, a.offset = w, w.graph.weights[dir](), [kernel.Lanes]Sum{}
+	a.prior, a.latest = w.plane(&w.priorValues, 0), w.plane(&w.latestValues, 0)
+	return a
+}
+
+func (a *scaled) load() {
+	a.density = a.tileMatrix(a.densityValues.take(a.tileSize()))
+	a.reader.Densities(a.density, a.offsets[:a.density.Cols])
+	if a.dir == backward {
+		return // the forward walk has the same rows
+	}
+
+	offsets := kernel.Matrix{Values: a.offsets[:], Rows: a.tile.steps, Cols: a.lanes, Stride: a.lanes}
+	kernel.Measure(&a.measures, offsets, logZero)
+	summed := a.reader.Factors() > 1
+	for lane, p := range a.batch[:a.tile.busy] {
+		sum := a.measures.Sum[lane]
+		if sum < leastLog || summed && math.Abs(sum) > largeLog {
+			p.hard = true
+		}
+		if lane >= a.tile.ending && p.exit(forward) != nil { // the next piece counts the last row
+			sum = 0
+			for step := range a.tile.steps - 1 {
+				sum += a.offsets[step*a.lanes+lane]
+			}
+		}
+		a.offset[lane].Add(sum)
+	}
+}
+
+func (a *scaled) mix(int) { kernel.Mix(a.prior, a.weights, a.latest) }
+
+func (a *scaled) enter(lane int) {
+	for i, x := range a.entry(lane) {
+		if x.m != 0 {
+			a.prior.Values[i*a.lanes+lane] = max(x.over(one), a.graph.floor)
+		}
+	}
+	a.exponent[lane], a.slack[lane] = 0, a.graph.dust
+}
+
+func (a *scaled) rescale() {
+	kernel.Measure(&a.measures, a.prior, 0)
+	for lane := range a.lanes {
+		const bias, shift = 1022, 52
+		exponent := int(math.Float64bits(a.measures.Sum[lane])>>shift) - bias
+		a.exponent[lane] += exponent
+		a.scaleLane(lane, math.Float64frombits(uint64(bias+1-exponent)<<shift), a.graph.dust)
+	}
+	a.multiply(a.prior, a.prior, a.byLane(&a.factor))
+}
+
+// scaleLane sets the factor for a lane whose prior has been measured, and books the coming tile's dust.
+func (a *scaled) scaleLane(lane int, factor, dust float64) {
+	a.factor[lane] = factor
+	if a.solid(lane) {
+		a.slack[lane] = dust
+	} else {
+		a.slack[lane] = a.slack[lane]*factor + dust
+	}
+}
+
+// solid reports whether every measured value of a lane is accurate relative to itself.
+func (a *scaled) solid(lane int) bool { return a.slack[lane] <= negligible*a.measures.Least[lane] }
+
+func (a *scaled) multiply(m, x, y kernel.Matrix) {
+	kernel.Multiply(m, x, y, a.graph.floor, a.graph.floor)
+}
+
+func (a *scaled) weigh(step int) { a.multiply(a.latest, a.prior, a.stepOf(a.density, step)) }
+
+func (a *scaled) unload(low, high int) {
+	if low == high {
+		return
+	}
+	kernel.Measure(&a.measures, a.latest, 0)
+	totals := a.measures.Sum
+	kernel.Measure(&a.measures, a.prior, 0)
+	for lane := low; lane < high; lane++ {
+		p, total := a.batch[lane], totals[lane]
+		accurate := a.dir == backward || a.slack[lane] <= negligible*total
+		if s := p.exit(a.dir); s != nil {
+			total = a.measures.Sum[lane]
+			if accurate = total > 0 && a.solid(lane); accurate {
+				s.found[a.dir] = make(vector, a.graph.nodes)
+				for i := range a.graph.nodes {
+					s.found[a.dir][i] = widen(a.prior.Values[i*a.lanes+lane] / total)
+				}
+			}
+		}
+		p.hard = p.hard || !accurate
+		if a.dir == forward {
+			a.offset[lane].Add(float64(a.exponent[lane])*math.Ln2 + math.Log(total))
+			p.logProbability, p.impossibleAt = a.offset[lane].Value(), -1
+		}
+	}
+}

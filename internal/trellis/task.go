@@ -1,0 +1,45 @@
+package trellis
+
+import "github.com/trellis-go/hmm/internal/kernel"
+
+// A Task is a graph and the sequences to run it over.
+type Task struct {
+	Graph     *Graph
+	Bounds    []int         // sequence s has the rows from Bounds[s] up to Bounds[s+1]
+	NewReader func() Reader // called once for each thread
+	Threads   int
+	Progress  func(done, total int) // in rows; may be nil; called by one goroutine at a time
+}
+
+// A Reader evaluates the emissions on one tile of rows at a time. Its matrices have a row for each
+// node, and the column step·lanes + lane stands for the row starts[lane] + step. The columns are
+// padded to a multiple of kernel.Lanes with rows in which all is missing.
+type Reader interface {
+	// Seek moves to a tile. There is one lane, or there are kernel.Lanes.
+	Seek(starts []int, steps int)
+	// Factors returns the number of factors that a row's density has.
+	Factors() int
+	// LogFactor writes the logs of one factor, and LogDensities their sum over all factors.
+	LogFactor(m kernel.Matrix, factor int)
+	LogDensities(m kernel.Matrix)
+	// Densities writes what kernel.Exp makes of LogDensities at the graph's LogFloor.
+	Densities(m kernel.Matrix, offsets []float64)
+	// Accumulate adds to the emissions' statistics, given each node's probability at each row.
+	Accumulate(statistics []float64, weights kernel.Matrix)
+}
+
+// An Outcome is what a recursion found for one sequence.
+type Outcome struct {
+	LogProbability float64
+	ImpossibleAt   int // the first position that no path explains, or -1
+}
+
+// AllPossible reports whether no sequence has probability 0.
+func AllPossible(outcomes []Outcome) bool {
+	for _, o := range outcomes {
+		if o.ImpossibleAt >= 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,101 @@
+package trellis
+
+import "context"
+
+// Viterbi returns the best path's node at each row, and each sequence's probability along it. The
+// path means nothing if any sequence is impossible.
+//
+// Only the batch at hand has back pointers. Each piece traces its path back from the node that it
+// assumes at its last row, and that guess is checked like any other: going backward, a seam holds a
+// vector with a 1 at that node.
+func Viterbi(ctx context.Context, task Task) ([]Outcome, []int32, error) {
+	p, err := newPlan(ctx, task, (*walker).sweepBest)
+	defer p.close()
+	if err != nil {
+		return nil, nil, err
+	}
+	if p.warmUp == 0 && len(p.cut) > 0 {
+		p.passes = 2
+	}
+	path := make([]int32, p.rows())
+	decode := func(w *walker, b batch) { w.decode(b, path) }
+	err = inOrder(
+		func() error { return p.guess(forward, (*walker).sweepBest) },
+		func() error { return p.guess(backward, func(w *walker, b batch) { w.decode(b, nil) }) },
+		func() error { return p.run(ready(pointers(p.pieces), forward), p.counted(decode)) },
+		func() error { return p.settle(forward, decode) },
+	)
+	if err != nil {
+		return nil, nil, err
+	}
+	outcomes := p.outcomes()
+	if AllPossible(outcomes) {
+		err = p.settle(backward, decode)
+	}
+	return outcomes, path, err
+}
+
+// inOrder stops at the first step that fails.
+func inOrder(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sweepBest is [walker.sweep] for the best path.
+func (w *walker) sweepBest(b batch) {
+	b.fastThenCareful(
+		func(b batch) { w.walk(w.maxPlus.begin(w, b)) },
+		func(b batch) { w.walk(w.careful.beginBest(w, b)) })
+}
+
+// decode also traces the paths back, and writes them unless path is nil.
+func (w *walker) decode(b batch, path []int32) {
+	b.fastThenCareful(
+		func(b batch) {
+			w.walk(w.maxPlus.begin(w, b))
+			w.traceBack(w.maxPlus.ends[:len(b)], path)
+		},
+		func(b batch) {
+			w.walk(w.careful.beginBest(w, b))
+			w.traceBack([]int32{int32(w.careful.latest.best())}, path)
+		})
+}
+
+// traceBack follows the back pointers of all lanes side by side, so that their loads overlap. Nodes
+// has where each path ends if its piece assumes nothing.
+func (w *walker) traceBack(nodes, path []int32) {
+	if w.ctx.Err() != nil {
+		return
+	}
+	for lane, p := range w.batch {
+		if end := p.entry(backward); end != nil {
+			nodes[lane] = int32(end.best())
+		}
+		w.starts[lane] = p.first
+	}
+	size, lanes := w.planeSize(), w.lanes
+	for k := len(w.tiles) - 1; k >= 0; k-- {
+		t := w.tiles[k]
+		for step := t.step + t.steps - 1; step >= max(t.step, 1); step-- {
+			from := w.from[step*size:][:size]
+			for lane, node := range nodes[:t.busy] {
+				if path != nil {
+					path[w.starts[lane]+step] = node
+				}
+				nodes[lane] = from[int(node)*lanes+lane]
+			}
+		}
+	}
+	for lane, p := range w.batch {
+		if s := p.exit(backward); s != nil {
+			s.found[backward] = make(vector, w.graph.nodes)
+			s.found[backward][nodes[lane]] = one
+		} else if path != nil {
+			path[p.first] = nodes[lane]
+		}
+	}
+}

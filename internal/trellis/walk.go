@@ -1,0 +1,128 @@
+package trellis
+
+import (
+	"context"
+
+	"github.com/trellis-go/hmm/internal/kernel"
+)
+
+// An arithmetic holds the recursion's vectors, prior and latest, in one kind of number.
+type arithmetic interface {
+	// load reads the densities of the walker's tile.
+	load()
+	// mix sets prior from latest, which is 0 in a lane that has not been entered.
+	mix(step int)
+	// enter replaces a lane's prior by the one that its piece is entered with.
+	enter(lane int)
+	// rescale brings prior back into range.
+	rescale()
+	// weigh sets latest to prior times the step's densities.
+	weigh(step int)
+	// unload finishes the tile, in which the lanes from low up to high took their last step.
+	unload(low, high int)
+}
+
+// A walker is one thread's place in a batch, and the memory that it works in.
+type walker struct {
+	ctx    context.Context
+	graph  *Graph
+	reader Reader
+
+	batch batch
+	lanes int
+	dir   direction
+	tiles []tile
+	tile  tile
+
+	starts  [kernel.Lanes]int
+	scaled  scaled
+	maxPlus maxPlus
+	careful careful
+	buffers
+}
+
+// walk is the recursion. It stops early, with nothing of use, if the context ends.
+func (w *walker) walk(a arithmetic) {
+	for k := range w.tiles {
+		if w.ctx.Err() != nil {
+			return
+		}
+		w.seek(w.tiles[w.dir.nth(k, len(w.tiles))])
+		a.load()
+		for s := range w.tile.steps {
+			step := w.dir.nth(s, w.tile.steps)
+			a.mix(step)
+			if s == 0 {
+				for lane, high := w.tile.entering(w.dir); lane < high; lane++ {
+					a.enter(lane)
+				}
+				a.rescale()
+			}
+			a.weigh(step)
+		}
+		a.unload(w.tile.entering(w.dir.reverse()))
+	}
+}
+
+// begin sets out on a batch.
+func (w *walker) begin(b batch, dir direction) {
+	w.batch, w.lanes, w.dir = b, b.lanes(), dir
+	w.tiles = b.tiles(w.tiles[:0], w.graph.tileSteps(w.lanes))
+}
+
+func (w *walker) seek(t tile) {
+	w.tile = t
+	for lane := range w.lanes {
+		// An idle lane reads along with the longest piece, so that it too sees valid data.
+		p := w.batch[0]
+		if lane < t.busy {
+			p = w.batch[lane]
+		}
+		w.starts[lane] = p.first + t.step
+	}
+	w.reader.Seek(w.starts[:w.lanes], t.steps)
+}
+
+// entry returns the prior that a lane is entered with.
+func (w *walker) entry(lane int) vector {
+	p := w.batch[lane]
+	switch v := p.entry(w.dir); {
+	case v != nil:
+		return v
+	case w.dir == forward && p.opens():
+		return w.graph.start
+	}
+	return w.graph.flat
+}
+
+// fastThenCareful calls fast on the batch, and then careful on each piece that proved hard.
+func (b batch) fastThenCareful(fast, careful func(batch)) {
+	if b.anyEasy() {
+		fast(b)
+	}
+	b.eachHard(careful)
+}
+
+func (b batch) anyEasy() bool {
+	for _, p := range b {
+		if !p.hard {
+			return true
+		}
+	}
+	return false
+}
+
+func (b batch) eachHard(f func(batch)) {
+	for lane, p := range b {
+		if p.hard {
+			f(b[lane : lane+1])
+		}
+	}
+}
+
+// sweep walks a batch for what it leaves with: its pieces' probabilities and their seams' priors.
+func (w *walker) sweep(b batch, dir direction) {
+	b.fastThenCareful(
+		func(b batch) { w.walk(w.scaled.begin(w, b, dir)) },
+		func(b batch) { w.walk(w.careful.begin(w, b, dir)) })
+}

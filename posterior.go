@@ -1,0 +1,79 @@
+package hmm
+
+import (
+	"context"
+
+	"github.com/trellis-go/hmm/internal/trellis"
+)
+
+// A Posterior has the probability of each state at each row, given all rows of the sequence.
+type Posterior struct {
+	LogLikelihood float64 // log P(O)
+	states        int
+	probabilities []float64
+}
+
+// Len returns the number of rows.
+func (p Posterior) Len() int { return len(p.probabilities) / max(p.states, 1) }
+
+// At returns each state's probability at row t.
+func (p Posterior) At(t int) []float64 {
+	return p.probabilities[t*p.states : (t+1)*p.states : (t+1)*p.states]
+}
+
+// Posterior returns the state probabilities of each sequence, by the forward-backward algorithm.
+// A sequence of probability 0 is an [*ImpossibleError].
+func (m *Model) Posterior(ctx context.Context, d *Data, options ...Option) ([]Posterior, error) {
+	source, err := newSource(m, d)
+	if err != nil {
+		return nil, err
+	}
+	outcomes, probabilities, err := trellis.Posterior(ctx, source.task(options))
+	if err != nil {
+		return nil, err
+	}
+	if err := source.impossible(outcomes); err != nil {
+		return nil, err
+	}
+	n := len(m.states)
+	posteriors := make([]Posterior, len(outcomes))
+	for s, o := range outcomes {
+		start, end := d.Span(s)
+		posteriors[s] = Posterior{o.LogProbability, n, probabilities[start*n : end*n : end*n]}
+	}
+	return posteriors, nil
+}
+
+// PosteriorRows is [Model.Posterior] in memory that does not grow with the data. It calls each with
+// consecutive parts of the sequences, at least one for every sequence. A part starts at the given
+// position, has the whole sequence's log-likelihood, and lasts only until each returns. Any fault
+// of the data is found before the first call.
+func (m *Model) PosteriorRows(ctx context.Context, d *Data, each func(sequence, position int, part Posterior) error, options ...Option) error {
+	source, err := newSource(m, d)
+	if err != nil {
+		return err
+	}
+	var outcomes []trellis.Outcome
+	n, sequence, position := len(m.states), 0, 0
+	split := func(probabilities []float64) error {
+		for sequence < d.Len() && (len(probabilities) > 0 || d.length(sequence) == 0) {
+			size := min((d.length(sequence)-position)*n, len(probabilities))
+			if err := each(sequence, position, Posterior{outcomes[sequence].LogProbability, n, probabilities[:size:size]}); err != nil {
+				return err
+			}
+			probabilities = probabilities[size:]
+			if position += size / n; position == d.length(sequence) {
+				sequence, position = sequence+1, 0
+			}
+		}
+		return nil
+	}
+	begin := func(found []trellis.Outcome) error {
+		outcomes = found
+		if err := source.impossible(outcomes); err != nil {
+			return err
+		}
+		return split(nil) // for data that has only empty sequences
+	}
+	return trellis.StreamPosterior(ctx, source.task(options), begin, split)
+}

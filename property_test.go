@@ -1,0 +1,254 @@
+package hmm_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/kernel"
+	"github.com/trellis-go/hmm/internal/oracle"
+)
+
+var effort = flag.Int("effort", 1, "multiplies the number of random trials")
+
+func TestAgainstEnumeration(t *testing.T) {
+	runTrials(t, 300, oracle.Enumerate, func(r *rand.Rand) (int, []int) {
+		lengths := make([]int, oneOf(r, 1, 1, 5))
+		for s := range lengths {
+			lengths[s] = r.IntN(6)
+		}
+		return 1 + r.IntN(3), lengths
+	})
+}
+
+// Tiles have 8, 16 or 32 steps, and a batch has 32 lanes.
+func TestAroundTilesAndLanes(t *testing.T) {
+	runTrials(t, 120, oracle.Solve, func(r *rand.Rand) (int, []int) {
+		lengths := make([]int, oneOf(r, 1, 2, 3, 7, 31, 32, 33, 65))
+		for s := range lengths {
+			lengths[s] = oneOf(r, 1, 8, 16, 32, 64) + r.IntN(3) - 1
+		}
+		return 1 + r.IntN(6), lengths
+	})
+}
+
+// Bands have 4 states, tiles shrink after 16, and a narrow vector has 32.
+func TestAroundBands(t *testing.T) {
+	runTrials(t, 24, oracle.Solve, func(r *rand.Rand) (int, []int) {
+		return oneOf(r, 7, 8, 9, 16, 17, 31, 32, 33, 41), oneOf(r, []int{33}, []int{9, 9, 8, 9, 9, 7, 9, 9, 9, 10})
+	})
+}
+
+// A sequence is cut from 401 rows on, into 32 pieces.
+func TestAroundSeams(t *testing.T) {
+	runTrials(t, 100, oracle.Solve, func(r *rand.Rand) (int, []int) {
+		long := oneOf(r, 400, 32*32+1, 32*48+1, 32*97+1) + r.IntN(3) - 1
+		return 2 + r.IntN(3), oneOf(r, []int{long}, []int{3, long, 0, 700, 20})
+	})
+}
+
+// A piece has at most 32,768 moves, and beyond 16,384 rows there can be several batches.
+func TestLongSequences(t *testing.T) {
+	runTrials(t, 8, oracle.Solve, func(r *rand.Rand) (int, []int) { return 2, []int{1<<15 + r.IntN(4)} })
+}
+
+func runTrials(t *testing.T, count int, solve func(oracle.Problem) oracle.Answer, shape func(*rand.Rand) (states int, lengths []int)) {
+	if testing.Short() {
+		count /= 4
+	}
+	for seed := range count * *effort {
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			r := rand.New(rand.NewPCG(uint64(seed), 0))
+			states, lengths := shape(r)
+			columns := oneOf(r, 1, 1, 2)
+			c := hostileTrial(r, states, columns, lengths)
+			model, data, err := c.build(columns)
+			if err != nil {
+				t.Fatal(err)
+			}
+			check := checker{T: t, trial: c, model: model, data: data}
+			for _, problem := range c.problems() {
+				check.answers = append(check.answers, solve(problem))
+			}
+			kernel.EachTier(func(tier kernel.Tier) {
+				t.Log("on", tier)
+				check.score()
+				check.feed(r)
+				check.viterbi()
+				check.posterior()
+				check.expect()
+			})
+		})
+	}
+}
+
+// A checker holds the library to the oracle's answers.
+type checker struct {
+	*testing.T
+	trial
+	model   *hmm.Model
+	data    *hmm.Data
+	answers []oracle.Answer
+}
+
+func (c checker) near(got, want float64, what ...any) {
+	c.Helper()
+	if got != want && !(math.Abs(got-want) <= 1e-9+1e-13*math.Abs(want)) || math.IsInf(want, 0) && got != want {
+		c.Fatalf("%v: got %v, want %v", what, got, want)
+	}
+}
+
+// possible checks that err names the first impossible sequence, and reports whether there is none.
+func (c checker) possible(err error) bool {
+	c.Helper()
+	for s, answer := range c.answers {
+		if want := (hmm.ImpossibleError{Sequence: s, Position: answer.ImpossibleAt}); want.Position >= 0 {
+			if got, ok := errors.AsType[*hmm.ImpossibleError](err); !ok || *got != want {
+				c.Fatalf("got the error %v, want %v", err, &want)
+			}
+			return false
+		}
+	}
+	if err != nil {
+		c.Fatal(err)
+	}
+	return true
+}
+
+func (c checker) checkScore(s int, got hmm.Score) {
+	c.Helper()
+	c.near(got.LogLikelihood, c.answers[s].LogLikelihood, "log-likelihood", s)
+	if got.ImpossibleAt != c.answers[s].ImpossibleAt || got.Length != c.lengths[s] {
+		c.Fatalf("sequence %d: got %+v, want length %d, impossible at %d", s, got, c.lengths[s], c.answers[s].ImpossibleAt)
+	}
+}
+
+func (c checker) score() {
+	scores, err := c.model.Score(c.Context(), c.data)
+	if err != nil || len(scores) != len(c.answers) {
+		c.Fatal(scores, err)
+	}
+	for s, score := range scores {
+		c.checkScore(s, score)
+	}
+}
+
+// feed scores all sequences side by side, in three loads of random sizes.
+func (c checker) feed(r *rand.Rand) {
+	streams := make([]*hmm.Stream, len(c.lengths))
+	for s := range streams {
+		streams[s] = new(hmm.Stream)
+	}
+	for load := range 3 {
+		var rows []float64
+		lengths := make([]int, len(streams))
+		for s, stream := range streams {
+			next, end := c.data.Span(s)
+			next += stream.Score().Length
+			if lengths[s] = end - next; load < 2 {
+				lengths[s] = r.IntN(lengths[s] + 1)
+			}
+			for k := range lengths[s] {
+				rows = append(rows, float64(next+k))
+			}
+		}
+		if err := c.model.Feed(c.Context(), hmm.Sequences(lengths, hmm.Numbers("a", rows...), hmm.Numbers("b", rows...)), streams); err != nil {
+			c.Fatal(err)
+		}
+	}
+	for s, stream := range streams {
+		c.checkScore(s, stream.Score())
+	}
+}
+
+func (c checker) viterbi() {
+	paths, err := c.model.Viterbi(c.Context(), c.data)
+	if !c.possible(err) {
+		return
+	}
+	for s, want := range c.answers {
+		c.near(paths[s].LogProbability, want.PathLogProbability, "path's log-probability", s)
+		if slices.Equal(paths[s].States, want.Path) {
+			continue
+		}
+		// Paths within 1e-11 of each other tie for us, but not for the oracle. An exact tie must go its way.
+		if regret := oracle.Regret(c.problems()[s], paths[s].States); !(regret > 1e-25 && regret < 1e-9) {
+			c.Fatalf("sequence %d: the path is not the best one, by %v", s, regret)
+		}
+	}
+}
+
+func (c checker) checkRows(s, position int, got hmm.Posterior) {
+	c.near(got.LogLikelihood, c.answers[s].LogLikelihood, "posterior's log-likelihood", s)
+	for t := range got.Len() {
+		for i, want := range c.answers[s].Posterior[position+t] {
+			if p := got.At(t)[i]; !(math.Abs(p-want) <= 1e-9 && p >= 0 && p <= 1) {
+				c.Fatalf("sequence %d, row %d, state %d: got %v, want %v", s, position+t, i, p, want)
+			}
+		}
+	}
+}
+
+func (c checker) posterior() {
+	posteriors, err := c.model.Posterior(c.Context(), c.data)
+	if c.possible(err) {
+		for s, got := range posteriors {
+			c.near(float64(got.Len()), float64(c.lengths[s]), "rows", s)
+			c.checkRows(s, 0, got)
+		}
+	}
+
+	var seen []int
+	err = c.model.PosteriorRows(c.Context(), c.data, func(s, position int, part hmm.Posterior) error {
+		if position == 0 {
+			seen = append(seen, 0)
+		}
+		c.near(float64(position), float64(seen[s]), "position", s)
+		c.checkRows(s, position, part)
+		seen[s] += part.Len()
+		return nil
+	})
+	if c.possible(err) && !slices.Equal(seen, c.lengths) || err != nil && seen != nil {
+		c.Fatalf("got parts of %v rows for sequences of %v, and the error %v", seen, c.lengths, err)
+	}
+}
+
+func (c checker) expect() {
+	got, err := c.model.Expect(c.Context(), c.data)
+	if !c.possible(err) {
+		return
+	}
+	// The sums are the starts, the moves that are possible, and the statistics of scripted.
+	want, logLikelihood := make([]float64, c.states()), 0.0
+	for i, row := range c.chain.Transitions {
+		for j, p := range row {
+			moves := 0.0
+			for _, answer := range c.answers {
+				moves += answer.Moves[i][j]
+			}
+			if p > 0 {
+				want = append(want, moves)
+			}
+		}
+	}
+	for _, answer := range c.answers {
+		logLikelihood += answer.LogLikelihood
+		for t, row := range answer.Posterior {
+			want = append(want, row...)
+			for i, p := range row {
+				want[i] += p * truth(t == 0)
+			}
+		}
+	}
+	c.near(got.LogLikelihood, logLikelihood, "statistics' log-likelihood")
+	for k, sum := range want {
+		if !(math.Abs(got.Sums[k]-sum) <= 1e-9*max(sum, 1)) {
+			c.Fatalf("sum %d: got %v, want %v", k, got.Sums[k], sum)
+		}
+	}
+}

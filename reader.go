@@ -1,0 +1,106 @@
+package hmm
+
+import (
+	"math"
+
+	"github.com/trellis-go/hmm/internal/kernel"
+	"github.com/trellis-go/hmm/internal/trellis"
+)
+
+// A reader shows the emissions one tile of a source at a time, as [trellis.Reader] describes.
+type reader struct {
+	*source
+	tile   [][]float64 // by field
+	places []int       // where each step starts in a tile
+	block  Block
+	addend []float64
+}
+
+func (s *source) newReader() trellis.Reader {
+	return &reader{source: s, tile: make([][]float64, len(s.columns))}
+}
+
+func (r *reader) Seek(starts []int, steps int) {
+	r.places = r.places[:0]
+	for step := range steps {
+		r.places = append(r.places, step*len(starts))
+	}
+	used := steps * len(starts)
+	size := kernel.Padded(used)
+	for k, column := range r.columns {
+		if cap(r.tile[k]) < size {
+			r.tile[k] = kernel.Aligned(size)
+		}
+		values := r.tile[k][:size]
+		r.tile[k] = values
+		for pad := used; pad < size; pad++ {
+			values[pad] = math.NaN()
+		}
+		if column.symbolic {
+			kernel.Transpose(values, r.places, column.codes, starts)
+			kernel.Lookup(kernel.Repeated(values, 1), values, column.recode, math.NaN())
+		} else {
+			kernel.Transpose(values, r.places, column.numbers, starts)
+		}
+	}
+}
+
+func (r *reader) blockFor(f factor, m kernel.Matrix) *Block {
+	b := &r.block
+	b.Columns, b.Values, b.Stride, b.rows = r.tile[f.fields.start:f.fields.end], m.Values, m.Stride, m.Cols
+	return b
+}
+
+func (r *reader) Factors() int { return len(r.model.factors) }
+
+func (r *reader) LogFactor(m kernel.Matrix, k int) {
+	f := r.model.factors[k]
+	f.LogDensities(r.blockFor(f, m))
+}
+
+func (r *reader) LogDensities(m kernel.Matrix) {
+	r.LogFactor(m, 0)
+	for k := 1; k < r.Factors(); k++ {
+		if len(r.addend) < m.Rows*m.Cols {
+			r.addend = kernel.Aligned(m.Rows * m.Cols)
+		}
+		addend := kernel.Matrix{Values: r.addend, Rows: m.Rows, Cols: m.Cols, Stride: m.Cols}
+		r.LogFactor(addend, k)
+		kernel.Add(m, m, addend)
+	}
+}
+
+func (r *reader) Densities(m kernel.Matrix, offsets []float64) {
+	if r.model.densities == nil {
+		r.LogDensities(m)
+		kernel.Exp(m, offsets, r.model.graph.LogFloor())
+		return
+	}
+	table := r.model.densities()
+	kernel.Lookup(m, r.tile[0], table, 1)
+	table.Values = table.Values[m.Rows*table.Stride:]
+	kernel.Lookup(kernel.Repeated(offsets, 1), r.tile[0], table, 0)
+}
+
+// tabulate fills [Model.densities] from a block that has each symbol once.
+func (m *Model) tabulate() kernel.Matrix {
+	states, symbols := len(m.states), len(m.fields[0].Symbols)
+	table := kernel.NewTable(states+1, symbols)
+	codes := make([]float64, table.Stride)
+	for k := range codes {
+		if codes[k] = float64(k); k >= symbols {
+			codes[k] = math.NaN()
+		}
+	}
+	r := reader{source: &source{model: m}, tile: [][]float64{codes}}
+	logs := kernel.Matrix{Values: table.Values, Rows: states, Cols: table.Stride, Stride: table.Stride}
+	r.LogDensities(logs)
+	kernel.Exp(logs, table.Values[states*table.Stride:], m.graph.LogFloor())
+	return table
+}
+
+func (r *reader) Accumulate(statistics []float64, weights kernel.Matrix) {
+	for _, f := range r.model.factors {
+		f.Accumulate(statistics[f.statistics.start:f.statistics.end], r.blockFor(f, weights))
+	}
+}

@@ -1,0 +1,94 @@
+package hmm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/trellis-go/hmm/internal/trellis"
+)
+
+// A Score says how likely a sequence is.
+type Score struct {
+	Length        int
+	LogLikelihood float64 // log P(O); -Inf if the sequence is impossible
+	ImpossibleAt  int     // the first position that no path explains, or -1
+}
+
+// Score returns the score of each sequence, by the forward algorithm. A sequence of probability 0
+// is no error.
+func (m *Model) Score(ctx context.Context, d *Data, options ...Option) ([]Score, error) {
+	source, err := newSource(m, d)
+	if err != nil {
+		return nil, err
+	}
+	outcomes, err := trellis.Score(ctx, source.task(options))
+	if err != nil {
+		return nil, err
+	}
+	if err := source.invalid(outcomes); err != nil {
+		return nil, err
+	}
+	scores := make([]Score, len(outcomes))
+	for s, o := range outcomes {
+		scores[s] = Score{d.length(s), o.LogProbability, o.ImpossibleAt}
+	}
+	return scores, nil
+}
+
+// A Stream is a sequence that is scored part by part, in memory that does not grow with its length.
+// The zero value has no rows yet.
+type Stream struct {
+	graph         *trellis.Graph // of the model that has fed it
+	state         trellis.State
+	length        int
+	logLikelihood trellis.Sum
+	impossible    bool
+	impossibleAt  int
+}
+
+// Score returns the score of the rows so far.
+func (s *Stream) Score() Score {
+	if s.impossible {
+		return Score{s.length, math.Inf(-1), s.impossibleAt}
+	}
+	return Score{s.length, s.logLikelihood.Value(), -1}
+}
+
+// Feed appends each sequence of d to its own stream. After an error the streams are as they were.
+func (m *Model) Feed(ctx context.Context, d *Data, streams []*Stream, options ...Option) error {
+	source, err := newSource(m, d)
+	if err != nil {
+		return err
+	}
+	if len(streams) != d.Len() {
+		return fmt.Errorf("%d streams for %d sequences", len(streams), d.Len())
+	}
+	states, taken := make([]trellis.State, len(streams)), make(map[*Stream]bool, len(streams))
+	for s, stream := range streams {
+		if stream == nil || taken[stream] {
+			return errors.New("each sequence needs a stream of its own")
+		}
+		if stream.graph != nil && stream.graph != m.graph {
+			return errors.New("a stream was begun under another model")
+		}
+		states[s], taken[stream] = stream.state, true
+	}
+	outcomes, states, err := trellis.Resume(ctx, source.task(options), states)
+	if err != nil {
+		return err
+	}
+	if err := source.invalid(outcomes); err != nil {
+		return err
+	}
+	for s, stream := range streams {
+		if at := outcomes[s].ImpossibleAt; at >= 0 && !stream.impossible {
+			stream.impossible, stream.impossibleAt = true, stream.length+at
+		}
+		stream.graph, stream.state = m.graph, states[s]
+		stream.length += d.length(s)
+		stream.logLikelihood.Add(outcomes[s].LogProbability)
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package hmm
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/trellis-go/hmm/internal/kernel"
+	"github.com/trellis-go/hmm/internal/trellis"
+)
+
+// A source is data, matched to the fields of a model.
+type source struct {
+	model   *Model
+	data    *Data
+	columns []sourceColumn // by field
+}
+
+type sourceColumn struct {
+	Column
+	recode kernel.Matrix // the model's code for each of the data's symbols
+}
+
+func newSource(m *Model, d *Data) (*source, error) {
+	if !m.made() {
+		return nil, errNoModel
+	}
+	if err := d.Err(); err != nil {
+		return nil, err
+	}
+	s := &source{m, d, make([]sourceColumn, len(m.fields))}
+	for k, f := range m.fields {
+		column, err := d.Column(f.Field)
+		if err != nil {
+			return nil, err
+		}
+		if s.columns[k].Column = column; f.Symbolic {
+			if s.columns[k].recode, err = f.recode(column); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return s, nil
+}
+
+func (f field) recode(c Column) (kernel.Matrix, error) {
+	const unknown = -1
+	table := kernel.NewTable(1, len(c.symbols))
+	codes := table.Row(0)
+	for k, symbol := range c.symbols {
+		codes[k] = unknown
+		if code, ok := f.codes[symbol]; ok {
+			codes[k] = float64(code)
+		}
+	}
+	if slices.Contains(codes, unknown) { // which is harmless unless a row has it
+		for row, code := range c.codes {
+			if code >= 0 && codes[code] == unknown {
+				return table, &DataError{c.name, row, fmt.Sprintf("the model has no symbol %q", c.symbols[code])}
+			}
+		}
+	}
+	return table, nil
+}
+
+// check returns an error for the first number that its emission refuses. Such a number makes its
+// sequence impossible, so good data is spared this pass.
+func (s *source) check() error {
+	for _, f := range s.model.factors {
+		for k, column := range s.columns[f.fields.start:f.fields.end] {
+			for row, x := range column.numbers {
+				if math.IsNaN(x) {
+					continue
+				}
+				if err := f.Check(k, x); err != nil {
+					return &DataError{column.name, row, err.Error()}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// invalid returns the error behind an impossible sequence if the data is at fault, and else nil.
+func (s *source) invalid(outcomes []trellis.Outcome) error {
+	if trellis.AllPossible(outcomes) {
+		return nil
+	}
+	return s.check()
+}
+
+// impossible returns an error unless every sequence is possible.
+func (s *source) impossible(outcomes []trellis.Outcome) error {
+	for sequence, o := range outcomes {
+		if o.ImpossibleAt >= 0 {
+			return cmp.Or(s.check(), error(&ImpossibleError{sequence, o.ImpossibleAt}))
+		}
+	}
+	return nil
+}
