@@ -1,0 +1,93 @@
+package table
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"strconv"
+	"time"
+)
+
+// A moment is a date or a number. One float64 would confuse nanoseconds.
+type moment struct {
+	whole int64
+	part  float64
+}
+
+var beforeAll = moment{math.MinInt64, math.Inf(-1)}
+
+func (m moment) compare(other moment) int {
+	return cmp.Or(cmp.Compare(m.whole, other.whole), cmp.Compare(m.part, other.part))
+}
+
+// A date such as 01/02/2024 is in both lists. Every other is in one.
+var (
+	usualLayouts = append(withTimes(
+		"2006-01-02", "2006-1-2", "2006/1/2", "2006.1.2", "2006年1月2日",
+		"2/1/2006", "2-1-2006", "2.1.2006", "2/1/06", "02.01.06",
+		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06", "Jan 2, 2006", "January 2, 2006"),
+		"2006-01", "2006/01", "Jan 2006", "January 2006",
+		"2006Q1", "2006-Q1", "2006 Q1") // a quarter sorts rightly when read as a month
+	monthFirstLayouts = withTimes("1/2/2006", "1-2-2006", "1/2/06")
+)
+
+func withTimes(dates ...string) []string {
+	times := []string{"", " 3:04 PM", " 3:04:05 PM"}
+	for _, clock := range []string{"15:04", "15:04:05", "15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04:05 Z0700", "15:04:05 UTC"} {
+		times = append(times, " "+clock, "T"+clock)
+	}
+	var layouts []string
+	for _, date := range dates {
+		for _, clock := range times {
+			layouts = append(layouts, date+clock)
+		}
+	}
+	return layouts
+}
+
+// dateStart spares text that is plainly no date the trial of every layout.
+var dateStart = regexp.MustCompile(`^(\d{1,4}[-/. Q年]|[A-Za-z]{3,9} \d)`)
+
+// dateParser returns a function that reads dates in any of the layouts.
+func dateParser(layouts []string) func([]byte) (moment, bool) {
+	recent := 0
+	return func(cell []byte) (moment, bool) {
+		text := string(cell)
+		for tried := range layouts {
+			if t, err := time.Parse(layouts[recent], text); err == nil {
+				return moment{t.Unix(), float64(t.Nanosecond())}, true
+			}
+			if tried == 0 && !dateStart.MatchString(text) {
+				break
+			}
+			recent = (recent + 1) % len(layouts)
+		}
+		return moment{}, false
+	}
+}
+
+// numberParser returns a function that reads numbers as moments.
+func numberParser(n notation) func([]byte) (moment, bool) {
+	return func(cell []byte) (moment, bool) {
+		x, err := n.parse(cell)
+		if math.Abs(x) < 1<<53 {
+			return moment{int64(math.Floor(x)), x - math.Floor(x)}, err == nil
+		}
+		whole, err := strconv.ParseInt(string(cell), 10, 64)
+		if err != nil && math.Abs(x) < 1<<63 {
+			whole, err = int64(x), nil
+		}
+		return moment{whole: whole}, err == nil
+	}
+}
+
+func isDate(cell []byte) bool {
+	if isNumber(cell) {
+		return false
+	}
+	_, ok := dateParser(usualLayouts)(cell)
+	if !ok {
+		_, ok = dateParser(monthFirstLayouts)(cell)
+	}
+	return ok
+}

@@ -1,0 +1,205 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+)
+
+// delimited reads CSV and its kin.
+type delimited struct {
+	*layout
+	binding
+	splitter *splitter
+	head     *header
+	clock    *clock // nil if no column has dates
+
+	current *sequence
+	first   int // the index of the source's first sequence
+	groups  map[string]*sequence
+
+	// Rows of bare delimiters wait here, with the row below them, until it is known that there is one.
+	bareRows, bareLine int
+	waiting            []byte
+	bareIsMissing      bool
+	warned             bool
+}
+
+func newDelimited(text io.Reader, o *Options) (format, error) {
+	head, all, err := readHead(text)
+	if err != nil {
+		return nil, err
+	}
+	l := findLayout(head, o.Fields)
+	if l == nil {
+		return nil, errNoRows
+	}
+	d := &delimited{layout: l, splitter: newSplitter(bufio.NewReaderSize(all, bufferSize), l.delimiter)}
+	if d.head = newHeader(l.names); l.names == nil {
+		d.head = numberedHeader(l.width)
+	}
+	for range l.skip {
+		if _, err := d.splitter.next(); err != nil {
+			return nil, err
+		}
+	}
+	return d, nil
+}
+
+func (d *delimited) header() *header      { return d.head }
+func (d *delimited) kind(column int) Kind { return kindOf(d.column(column)) }
+
+func (d *delimited) start(r *reader, b binding) error {
+	d.binding, d.first, d.groups = b, r.grouping.started, map[string]*sequence{}
+	d.clock = newClock(d.layout, d.head, b, &r.memory.load)
+	d.bareIsMissing = len(b.fields) == d.width && b.sequence < 0 && b.time < 0
+	for k, c := range r.columns {
+		if c.alphabet == nil {
+			c.notation.mark = d.markOf(b.fields[k])
+		}
+	}
+	if b.spare > 0 {
+		if d.delimiter == ',' && d.kind(0) == Wholes && d.kind(1) == Wholes {
+			return errors.New("has no header, so its commas may part columns or mark decimals; add a line of column names")
+		}
+		r.warn(0, "has no header, so the model reads the first %d of its %d columns", len(b.fields), len(b.fields)+b.spare)
+	}
+	if b.sequence < 0 {
+		d.current = r.grouping.start("")
+		if r.Sequence != "" {
+			r.warn(0, "has no column %s, so it is read as one sequence", quote(r.Sequence))
+		}
+	}
+	return r.keep(cells{names: d.head.names, numbered: r.several && b.sequence < 0})
+}
+
+// markOf returns the decimal mark that the sample proves for a column. Semicolons come from
+// spreadsheets, which have one mark for all columns.
+func (d *delimited) markOf(column int) byte {
+	mark := decimalMark(d.column(column))
+	for k := 0; mark == 0 && d.delimiter == ';' && k < d.width; k++ {
+		mark = decimalMark(d.column(k))
+	}
+	return mark
+}
+
+func (d *delimited) step(r *reader) (err error) {
+	line := d.waiting
+	if line == nil {
+		if line, err = d.splitter.next(); err != nil {
+			return d.end(r, err)
+		}
+	}
+	number := d.splitter.number
+	if d.splitter.isBare(line) {
+		if d.delimiter != aligned && bytes.IndexByte(line, d.delimiter) >= 0 {
+			if d.bareRows++; d.bareRows == 1 {
+				d.bareLine = number
+			}
+		}
+		return nil
+	}
+	if d.waiting = nil; d.bareRows > 0 {
+		d.waiting = line
+		return d.bareRow(r)
+	}
+	cells, err := d.splitter.split(line)
+	if err != nil {
+		return err
+	}
+	if !d.fits(cells) {
+		return &Error{Line: number, Err: d.misfit(cells)}
+	}
+	return d.add(r, cells[:d.width], number)
+}
+
+// bareRow deals with a row of bare delimiters inside the table. That is how a spreadsheet saves a
+// blank row, but also how a row of missing values looks if the table has nothing but observations.
+func (d *delimited) bareRow(r *reader) error {
+	if !d.warned {
+		d.warned = true
+		if d.bareIsMissing {
+			r.warn(d.bareLine, "rows of empty cells are read as missing values; delete them if they are only spacing")
+		} else {
+			r.warn(d.bareLine, "rows of empty cells are skipped; write NA in them if they are missing values")
+		}
+	}
+	if !d.bareIsMissing {
+		d.bareRows = 0
+		return nil
+	}
+	d.bareRows--
+	d.bareLine++
+	return d.add(r, make([][]byte, d.width), d.bareLine-1)
+}
+
+func (d *delimited) misfit(cells [][]byte) error {
+	if len(cells) < d.width {
+		return fmt.Errorf("has %d of the table's %d cells, and starts with %s", len(cells), d.width, quote(cells[0]))
+	}
+	return fmt.Errorf("has %d cells, but the table has %d columns; a cell that holds the delimiter %q needs quotation marks", filled(cells), d.width, d.delimiter)
+}
+
+func (d *delimited) add(r *reader, cells [][]byte, line int) error {
+	if d.sequence >= 0 {
+		if err := d.enter(r, trim(cells[d.sequence])); err != nil {
+			return &Error{Line: line, Column: d.head.names[d.sequence], Err: err}
+		}
+	}
+	for k, column := range d.fields {
+		if err := r.columns[k].add(cells[column]); err != nil {
+			return &Error{Line: line, Column: r.columns[k].name, Err: err}
+		}
+	}
+	if d.clock != nil {
+		if err := d.clock.tick(cells[d.clock.column], d.current.Index-d.first, line); err != nil {
+			return err
+		}
+	}
+	if r.cells != nil {
+		r.cells.addRow(cells)
+	}
+	r.onLine(line)
+	r.added(d.current, 1)
+	return nil
+}
+
+// enter makes the sequence of that name the current one.
+func (d *delimited) enter(r *reader, name []byte) error {
+	if d.current != nil && d.current.Name == string(name) {
+		return nil
+	}
+	if d.current = d.groups[string(name)]; d.current != nil {
+		return nil
+	}
+	if len(name) == 0 {
+		return errors.New("is empty, so the row is in no sequence")
+	}
+	if !utf8.Valid(name) {
+		return fmt.Errorf("%s %w", quote(name), errNotUTF8)
+	}
+	d.current = r.grouping.start(string(name))
+	d.groups[d.current.Name] = d.current
+	r.memory.source += int64(len(name)) + entryBytes
+	return nil
+}
+
+// end passes on the error that ended the text. If that is its true end, it hands over the times.
+func (d *delimited) end(r *reader, err error) error {
+	if err != io.EOF || d.time < 0 {
+		return err
+	}
+	times, err := d.clock.moments()
+	if err != nil {
+		return err
+	}
+	if r.times == nil {
+		r.times = times
+	} else {
+		r.times = append(r.times, times...)
+	}
+	return io.EOF
+}

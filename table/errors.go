@@ -1,0 +1,127 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/trellis-go/hmm"
+)
+
+// Causes that an [Error] may wrap, and for which there is an option.
+var (
+	ErrBackwards     = errors.New("the dates run backwards")           // see Options.Time
+	ErrUnknownSymbol = errors.New("is not one of the model's symbols") // see Options.UnknownMissing
+)
+
+// An Error says where in the input something is wrong. Parts that do not apply are zero.
+type Error struct {
+	Source   string
+	Line     int    // counted from 1
+	Sequence string // its name
+	Position int    // in the sequence, counted from 1
+	Column   string
+	Err      error
+}
+
+func (e *Error) Error() string {
+	place := e.Source
+	if e.Line > 0 {
+		place += fmt.Sprintf(", line %d", e.Line)
+	}
+	if e.Sequence != "" {
+		place += ", sequence " + quote(e.Sequence)
+	}
+	if e.Position > 0 {
+		place += fmt.Sprintf(", position %d", e.Position)
+	}
+	if e.Column != "" {
+		place += ", column " + quote(e.Column)
+	}
+	return place + ": " + e.Err.Error()
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Explain turns an [hmm.DataError] or [hmm.ImpossibleError] about t.Data into an [Error] that
+// points into the input. It returns other errors as they are.
+func (t *Table) Explain(err error) error {
+	if e, ok := errors.AsType[*hmm.ImpossibleError](err); ok {
+		start, _ := t.Data.Span(e.Sequence)
+		at := t.locate(start + e.Position)
+		at.Sequence, at.Position = t.Sequences[e.Sequence].Name, e.Position+1
+		at.Err = reworded{e, "no path explains this row, so the sequence has probability 0"}
+		return at
+	}
+	e, ok := errors.AsType[*hmm.DataError](err)
+	if !ok {
+		return err
+	}
+	if e.Row < 0 {
+		source := t.origins[0].source
+		if len(t.origins) > 1 {
+			source += fmt.Sprintf(" and %d more", len(t.origins)-1)
+		}
+		return &Error{Source: source, Err: err}
+	}
+	at := t.locate(e.Row)
+	at.Column, at.Err = e.Column, reworded{e, e.Cause}
+	return at
+}
+
+// reworded hides the message of an error that counts rows as Go does, and not as the file does.
+type reworded struct {
+	cause   error
+	message string
+}
+
+func (r reworded) Error() string { return r.message }
+func (r reworded) Unwrap() error { return r.cause }
+
+// An origin says that the input's rows from row on come from a source.
+type origin struct {
+	source string
+	row    int
+	jumps  []jump // empty if the source has no line for each row
+}
+
+// A jump gives the line of a row that does not stand right below the row before it.
+type jump struct{ row, line int }
+
+// locate returns the place in the input of a row of t.Data.
+func (t *Table) locate(row int) *Error {
+	input := row
+	if t.order != nil {
+		input = slices.Index(t.order, int32(row))
+	}
+	o := t.origins[sort.Search(len(t.origins), func(k int) bool { return t.origins[k].row > input })-1]
+	if len(o.jumps) == 0 {
+		sequence, position := t.Data.Locate(row)
+		return &Error{Source: o.source, Sequence: t.Sequences[sequence].Name, Position: position + 1}
+	}
+	j := o.jumps[sort.Search(len(o.jumps), func(k int) bool { return o.jumps[k].row > input })-1]
+	return &Error{Source: o.source, Line: j.line + input - j.row}
+}
+
+// quote makes text from the input fit for a message: short, and free of control characters.
+func quote[T string | []byte](text T) string {
+	const most = 80
+	if len(text) > most {
+		return fmt.Sprintf("%q...", strings.ToValidUTF8(string(text[:most]), ""))
+	}
+	return fmt.Sprintf("%q", text)
+}
+
+func quoteAll(names []string) string {
+	const most = 30
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, quote(name))
+	}
+	if len(names) > most {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(quoted, ", ")
+}

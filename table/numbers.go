@@ -1,0 +1,154 @@
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+)
+
+// A notation reads the numbers of one column, which must agree on their decimal mark.
+type notation struct {
+	mark byte // '.', ',', or 0 while no cell has shown which
+}
+
+// parse returns the number in a cell, or NaN if it is missing.
+func (n *notation) parse(cell []byte) (float64, error) {
+	cell = trim(cell)
+	if x, ok := parseShort(cell, n.mark); ok {
+		return x, nil
+	}
+	if isMissingNumber(cell) {
+		return math.NaN(), nil
+	}
+	if n.mark == 0 {
+		if n.mark = provenMark(cell); n.mark == 0 && bytes.IndexByte(cell, '.') >= 0 {
+			n.mark = '.'
+		}
+	}
+	x, ok := parseWith(cell, n.mark)
+	switch {
+	case ok && n.mark == 0 && bytes.IndexByte(cell, ',') >= 0:
+		return 0, fmt.Errorf("the comma in %s may mark thousands or decimals; save the file without thousands separators and with decimal points", quote(cell))
+	case ok && (math.IsInf(x, 0) || math.IsNaN(x)):
+		return 0, fmt.Errorf("%s is not a finite number", quote(cell))
+	case ok:
+		return x, nil
+	case isNumber(cell):
+		return 0, fmt.Errorf("%s does not have the decimal mark %q of the other numbers", quote(cell), n.mark)
+	}
+	return 0, fmt.Errorf("%s is not a number; a missing value is written as NA or left empty", quote(cell))
+}
+
+// parseShort reads a plain number of up to 15 digits. These digits and their power of ten are
+// exact in a float64, so one division rounds correctly (Clinger, 1990).
+func parseShort(cell []byte, mark byte) (float64, bool) {
+	sign := 1.0
+	if len(cell) > 0 && cell[0] == '-' {
+		sign, cell = -1, cell[1:]
+	}
+	if len(cell) == 0 || len(cell) > 15 {
+		return 0, false
+	}
+	digits, decimals := int64(0), 0
+	for k, c := range cell {
+		switch {
+		case c-'0' <= 9:
+			digits = digits*10 + int64(c-'0')
+		case c == mark && mark != 0 && decimals == 0 && k < len(cell)-1:
+			decimals = len(cell) - 1 - k
+		default:
+			return 0, false
+		}
+	}
+	return sign * float64(digits) / math.Pow10(decimals), true
+}
+
+var (
+	groupedWithPoint = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([,' \x{a0}\x{202f}]\d{3})+(\.\d*)?$`)
+	groupedWithComma = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([.' \x{a0}\x{202f}]\d{3})+(,\d*)?$`)
+)
+
+// parseWith reads a number that may have thousands separators. Its decimal mark is a point unless
+// mark is a comma.
+func parseWith(cell []byte, mark byte) (float64, bool) {
+	if rest, ok := bytes.CutPrefix(cell, []byte("−")); ok {
+		cell = append([]byte("-"), rest...)
+	}
+	grouped, plain := groupedWithPoint, cell
+	if mark == ',' {
+		grouped, plain = groupedWithComma, swapMarks(cell)
+	}
+	if x, err := strconv.ParseFloat(string(plain), 64); err == nil || math.IsInf(x, 0) {
+		return x, true
+	}
+	if !grouped.Match(cell) {
+		return 0, false
+	}
+	x, _ := strconv.ParseFloat(string(bytes.Map(dropSeparator, plain)), 64) // too large gives Inf
+	return x, true
+}
+
+func swapMarks(cell []byte) []byte {
+	swapped := bytes.Clone(cell)
+	for k, c := range swapped {
+		if c == '.' || c == ',' {
+			swapped[k] = '.' + ',' - c
+		}
+	}
+	return swapped
+}
+
+func dropSeparator(r rune) rune {
+	if r == '-' || r == '.' || '0' <= r && r <= '9' {
+		return r
+	}
+	return -1
+}
+
+func isNumber(cell []byte) bool {
+	_, ok := parseWith(cell, '.')
+	if !ok {
+		_, ok = parseWith(cell, ',')
+	}
+	return ok
+}
+
+// provenMark returns the decimal mark with which alone the cell is a number, or else 0.
+func provenMark(cell []byte) byte {
+	if !bytes.ContainsAny(cell, ".,") {
+		return 0
+	}
+	_, point := parseWith(cell, '.')
+	_, comma := parseWith(cell, ',')
+	switch {
+	case point == comma:
+		return 0
+	case point:
+		return '.'
+	}
+	return ','
+}
+
+// decimalMark returns the mark that the first telling cell proves, or else 0.
+func decimalMark(cells [][]byte) byte {
+	for _, cell := range cells {
+		if mark := provenMark(cell); mark != 0 {
+			return mark
+		}
+	}
+	return 0
+}
+
+var missingSpellings = []string{"", "NA", "NaN", "null"}
+
+// isMissingNumber allows any letter case, since among numbers these words can mean nothing else.
+func isMissingNumber(cell []byte) bool {
+	for _, spelling := range missingSpellings {
+		if len(cell) == len(spelling) && bytes.EqualFold(cell, []byte(spelling)) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,75 @@
+package table
+
+import (
+	"runtime/debug"
+	"unsafe"
+)
+
+const (
+	minBlock     = 64
+	maxBlock     = 1 << 17
+	releaseBytes = 64 << 20
+)
+
+// A pile is a list that grows block by block. A slice that grew by append would copy itself again
+// and again, and leave several times its size to the collector.
+type pile[T any] struct {
+	full [][]T
+	last []T
+	size int    // of the full blocks
+	held *int64 // counts the bytes that the pile allocates
+}
+
+func (p *pile[T]) add(value T) {
+	if len(p.last) == cap(p.last) {
+		p.grow(1)
+	}
+	p.last = append(p.last, value)
+}
+
+// extend adds n values in one block, and returns them to be set.
+func (p *pile[T]) extend(n int) []T {
+	if len(p.last)+n > cap(p.last) {
+		p.grow(n)
+	}
+	p.last = p.last[:len(p.last)+n]
+	return p.last[len(p.last)-n:]
+}
+
+func (p *pile[T]) grow(n int) {
+	p.full, p.size = p.blocks(), p.size+len(p.last)
+	p.last = make([]T, 0, max(n, min(p.size/2, maxBlock), minBlock))
+	*p.held += int64(p.bytes(cap(p.last)))
+}
+
+func (p *pile[T]) bytes(n int) int { return n * int(unsafe.Sizeof(*new(T))) }
+
+func (p *pile[T]) blocks() [][]T {
+	if len(p.last) == 0 {
+		return p.full
+	}
+	return append(p.full, p.last)
+}
+
+// take empties the pile into a slice, with value k at index order[k], or at k if order is nil.
+// It hands spent blocks back to the system as it goes, so that the values are not resident twice.
+func (p *pile[T]) take(order []int32) []T {
+	blocks, values := p.blocks(), make([]T, p.size+len(p.last))
+	*p = pile[T]{held: p.held}
+	done, released := 0, 0
+	for b, block := range blocks {
+		if order == nil {
+			copy(values[done:], block)
+		} else {
+			for k, value := range block {
+				values[order[done+k]] = value
+			}
+		}
+		done, blocks[b] = done+len(block), nil
+		if p.bytes(done-released) >= releaseBytes {
+			debug.FreeOSMemory()
+			released = done
+		}
+	}
+	return values
+}

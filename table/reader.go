@@ -1,0 +1,207 @@
+package table
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/trellis-go/hmm"
+)
+
+// A format reads one source.
+type format interface {
+	header() *header
+	kind(column int) Kind
+
+	// start prepares to fill r's columns from those that b names.
+	start(r *reader, b binding) error
+
+	// step adds a row or a few to r. It returns io.EOF at the end.
+	step(r *reader) error
+}
+
+var errNoRows = errors.New("has no rows of data")
+
+// memory counts the bytes that are held.
+type memory struct {
+	load    int64 // until the end of this load
+	source  int64 // until the end of this source
+	lasting int64
+}
+
+// A reader reads sources in turn, and collects their rows into loads.
+type reader struct {
+	Options
+	sources []Source // the current one, and those after it
+	several bool     // there was more than one to begin with
+	format  format   // nil between sources
+	file    io.Closer
+	hasRows bool // the current source has had a row
+	memory  memory
+
+	columns  []*column
+	grouping grouping
+	times    []moment
+	origins  []origin
+	cells    *cells // nil unless they are kept
+}
+
+func newReader(o Options, sources []Source) *reader {
+	o.Memory = cmp.Or(o.Memory, DefaultMemory)
+	r := &reader{Options: o, sources: sources, several: len(sources) > 1}
+	r.grouping = newGrouping(&r.memory.load)
+	return r
+}
+
+// load reads to the end or, if bounded, until it has the rows of one load.
+func (r *reader) load(ctx context.Context, bounded bool) (*Table, error) {
+	if len(r.sources) == 0 {
+		return nil, errors.New("table: no source to read")
+	}
+	for len(r.sources) > 0 {
+		err := r.fill(ctx, bounded)
+		if err == nil {
+			break
+		}
+		if err != io.EOF {
+			return nil, err
+		}
+		r.close()
+		r.sources, r.memory.source = r.sources[1:], 0
+		r.grouping.finish()
+	}
+	return r.take()
+}
+
+// fill reads the current source until the load is full, or until its end, which gives io.EOF.
+func (r *reader) fill(ctx context.Context, bounded bool) error {
+	if r.format == nil {
+		if err := r.open(); err != nil {
+			return err
+		}
+	}
+	r.origins = append(r.origins, origin{source: r.sources[0].name, row: r.grouping.rows})
+	loadRows := max(loadValues/len(r.columns), minLoadRows)
+	for steps := 0; !bounded || r.grouping.rows < loadRows && len(r.grouping.sequences) < loadSequences; steps++ {
+		if steps%256 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		switch err := r.format.step(r); {
+		case err == io.EOF && !r.hasRows:
+			return r.inSource(errNoRows)
+		case err == io.EOF:
+			return err
+		case err != nil:
+			return r.inSource(err)
+		}
+		if r.memory.load+r.memory.source+r.memory.lasting > r.Memory {
+			return r.inSource(fmt.Errorf("is too large: it needs more memory than the limit of %d MiB", r.Memory>>20))
+		}
+		if r.grouping.rows >= MaxRows {
+			return r.inSource(fmt.Errorf("is too large: it reaches the limit of %d rows in memory", MaxRows))
+		}
+	}
+	return nil
+}
+
+func (r *reader) open() (err error) {
+	if r.sources[0].open == nil {
+		return errors.New("table: a source is the zero value")
+	}
+	r.hasRows = false
+	if r.format, r.file, err = r.sources[0].open(&r.Options); err != nil {
+		return r.inSource(err)
+	}
+	h := r.format.header()
+	b, err := h.keys(&r.Options)
+	if err != nil {
+		return r.inSource(err)
+	}
+	if r.columns == nil {
+		if err := r.makeColumns(b); err != nil {
+			return err
+		}
+	}
+	for _, c := range r.columns {
+		c.notation = notation{}
+	}
+	if err = h.bindFields(&b, r.Fields); err == nil {
+		err = r.format.start(r, b)
+	}
+	if err != nil {
+		return r.inSource(err)
+	}
+	return nil
+}
+
+func (r *reader) makeColumns(b binding) (err error) {
+	if len(r.Fields) == 0 && r.Choose != nil {
+		if r.Fields, err = r.Choose(survey(r.format, b)); err != nil {
+			return err
+		}
+	}
+	if len(r.Fields) == 0 {
+		return errors.New("table: no field to read")
+	}
+	for _, f := range r.Fields {
+		r.columns = append(r.columns, newColumn(f, r.UnknownMissing, &r.memory))
+	}
+	return nil
+}
+
+func (r *reader) close() {
+	if r.file != nil {
+		r.file.Close()
+	}
+	r.format, r.file = nil, nil
+}
+
+// added counts rows that were just added to every column, and that belong to s.
+func (r *reader) added(s *sequence, rows int) {
+	r.hasRows = r.hasRows || rows > 0
+	r.grouping.add(s, rows)
+}
+
+// onLine notes the line of the row that is about to be added.
+func (r *reader) onLine(line int) {
+	o, row := &r.origins[len(r.origins)-1], r.grouping.rows
+	if n := len(o.jumps); n == 0 || o.jumps[n-1].line-o.jumps[n-1].row != line-row {
+		o.jumps = append(o.jumps, jump{row, line})
+		r.memory.load += 32 // with what append leaves behind
+	}
+}
+
+// take returns the load, and starts the next.
+func (r *reader) take() (*Table, error) {
+	t := &Table{Finished: r.grouping.finished, origins: r.origins, cells: r.cells}
+	var lengths []int
+	t.Sequences, lengths, t.order = r.grouping.take(r.times)
+	columns := make([]hmm.Column, len(r.columns))
+	for k, c := range r.columns {
+		columns[k] = c.take(t.order)
+	}
+	t.Data = hmm.Sequences(lengths, columns...)
+	r.times, r.origins, r.cells, r.memory.load = nil, nil, r.cells.emptied(), 0
+	if err := t.Data.Err(); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// inSource names the current source in an error.
+func (r *reader) inSource(err error) error {
+	e, ok := err.(*Error)
+	if !ok {
+		e = &Error{Err: err}
+	}
+	e.Source = r.sources[0].name
+	return e
+}
+
+func (r *reader) warn(line int, format string, args ...any) {
+	if r.Warn != nil {
+		r.Warn(r.inSource(&Error{Line: line, Err: fmt.Errorf(format, args...)}).Error())
+	}
+}
