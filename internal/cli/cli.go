@@ -1,0 +1,137 @@
+// Package cli is the hmm command: flags in, library calls, results out.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/table"
+)
+
+const (
+	exitDone     = 0
+	exitBadInput = 1
+	exitBadUsage = 2
+	exitSignal   = 128 // plus the signal's number, as shells have it
+)
+
+// app is what all commands share.
+type app struct {
+	output  output
+	threads int
+	memory  int64 // the bytes that the process may use
+}
+
+// Main runs the command that os.Args gives, and returns the exit status.
+func Main() int {
+	signal.Ignore(syscall.SIGPIPE)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+
+	// The work has its own goroutine, because nothing can cancel a blocked read or write.
+	a := &app{memory: limitMemory()}
+	defer a.output.discard()
+	status := make(chan int, 1)
+	go func() { status <- report(a.root().ExecuteContextC(context.Background())) }()
+	select {
+	case code := <-status:
+		return code
+	case s := <-signals:
+		return exitSignal + int(s.(syscall.Signal))
+	}
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "hmm",
+		Short: "Score, decode, simulate and fit hidden Markov models",
+		Example: `  hmm fit nile.csv --emit volume=gaussian --states 2 -o nile.json
+  hmm decode nile.json nile.csv`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().StringVarP(&a.output.path, "output", "o", "", "write the result to this `file`, not to standard output")
+	root.PersistentFlags().IntVar(&a.threads, "threads", 0, "use at most `N` cores, which changes no result (default all)")
+	root.AddCommand(a.score(), a.decode(), a.posterior(), a.sample(), a.fit(), a.show(), a.version())
+	return root
+}
+
+// run wraps a command's work in what all commands do before and after.
+func (a *app) run(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if _, err := hmm.Kernel(); err != nil {
+			return err
+		}
+		if a.threads < 0 {
+			return errors.New("--threads cannot be negative")
+		}
+		err := a.output.open(args)
+		if err == nil {
+			err = work(cmd.Context(), args)
+		}
+		if err == nil {
+			err = a.output.commit()
+		}
+		if _, usage := errors.AsType[usageError](err); err == nil || usage {
+			return err
+		}
+		return failure{err}
+	}
+}
+
+// A failure is an error of the work itself. Every other error, such as cobra's, is bad usage.
+type failure struct{ error }
+
+// A usageError is bad usage that shows only once the work has begun.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// report prints the error that ended a command, if any, and returns the exit status.
+func report(cmd *cobra.Command, err error) int {
+	f, failed := errors.AsType[failure](err)
+	switch {
+	case err == nil || errors.Is(f.error, syscall.EPIPE):
+		return exitDone
+	case failed:
+		note("%v%s", err, hint(f.error))
+		return exitBadInput
+	}
+	for k, line := range strings.Split(strings.TrimSpace(err.Error()), "\n") {
+		if k == 0 {
+			note("%s", line)
+		} else {
+			fmt.Fprintln(os.Stderr, table.Printable(strings.ReplaceAll(line, "\t", "  ")))
+		}
+	}
+	fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+	return exitBadUsage
+}
+
+func hint(err error) string {
+	switch {
+	case errors.Is(err, table.ErrBackwards):
+		return "; sort the rows with --time COLUMN or, if they are several series, name them with --sequence COLUMN"
+	case errors.Is(err, table.ErrUnknownSymbol):
+		return "; --unknown missing reads such symbols as missing values"
+	}
+	return ""
+}
+
+// note writes a line to standard error.
+func note(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, "hmm:", table.Printable(fmt.Sprintf(format, args...)))
+}
+
+func warn(message string) { note("warning: %s", message) }

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"encoding/json"
+	"math"
+	"strconv"
+)
+
+// Results may hold a value for each of 1e8 rows, so they are appended piece by piece.
+
+// appendNumber gives the shortest digits that read back to x.
+func appendNumber(line []byte, x float64) []byte {
+	if size := math.Abs(x); size == 0 || 1e-4 <= size && size < 1e21 {
+		return strconv.AppendFloat(line, x, 'f', -1, 64)
+	}
+	return strconv.AppendFloat(line, x, 'e', -1, 64)
+}
+
+func appendNumbers(line []byte, values []float64) []byte {
+	for k, x := range values {
+		if k > 0 {
+			line = append(line, ',')
+		}
+		line = appendNumber(line, x)
+	}
+	return line
+}
+
+func jsonNumber(x float64) string {
+	if math.IsInf(x, 0) {
+		return "null"
+	}
+	return string(appendNumber(nil, x))
+}
+
+func jsonString(text string) string {
+	encoded, _ := json.Marshal(text) // a string always has an encoding
+	return string(encoded)
+}
+
+func encodeAll[T any](values []T, encode func(T) string) []string {
+	encoded := make([]string, len(values))
+	for k, value := range values {
+		encoded[k] = encode(value)
+	}
+	return encoded
+}

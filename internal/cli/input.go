@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trellis-go/hmm/modelfile"
+	"github.com/trellis-go/hmm/table"
+)
+
+const dataHelp = `
+
+DATA is one or more files of delimited text or FASTA, plain or gzip-compressed,
+or - for standard input. Each file starts a new sequence.`
+
+// dataFlags are the flags of a command that reads data.
+type dataFlags struct {
+	command                      *cobra.Command
+	obs, sequence, time, unknown string
+}
+
+// register adds the flags to a command that has so many arguments before DATA.
+func (d *dataFlags) register(cmd *cobra.Command, before int) {
+	d.command = cmd
+	cmd.Long += dataHelp
+	cmd.Flags().StringVar(&d.obs, "obs", "", "take this `list` as the data, such as red,white,red")
+	cmd.Flags().StringVar(&d.sequence, "sequence", "", "group rows into sequences by this `column` (default the model's)")
+	cmd.Flags().StringVar(&d.time, "time", "", "sort each sequence by this `column` of dates or numbers")
+	cmd.Flags().StringVar(&d.unknown, "unknown", "error", "what a symbol that the model lacks is: `error|missing`")
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) < before {
+			return errNoModel
+		}
+		return d.check(args[before:])
+	}
+}
+
+func (d *dataFlags) check(paths []string) error {
+	typed, stdin := d.command.Flags().Changed("obs"), slices.Index(paths, "-")
+	switch {
+	case typed && len(paths) > 0:
+		return errors.New("give either DATA or --obs, not both; put no spaces in the list")
+	case !typed && len(paths) == 0:
+		return errors.New("DATA is missing: give a file, - for standard input, or --obs")
+	case stdin >= 0 && slices.Contains(paths[stdin+1:], "-"):
+		return errors.New("standard input can be read only once")
+	case d.unknown != "error" && d.unknown != "missing":
+		return fmt.Errorf("--unknown is error or missing, not %q", d.unknown)
+	}
+	return nil
+}
+
+func (d *dataFlags) sources(paths []string) []table.Source {
+	if len(paths) == 0 {
+		return []table.Source{table.List("--obs", d.obs)}
+	}
+	sources := make([]table.Source, len(paths))
+	for k, path := range paths {
+		if sources[k] = table.File(path); path == "-" {
+			sources[k] = table.Stream("standard input", os.Stdin)
+		}
+	}
+	return sources
+}
+
+// options says how to read data for a model file, which may be nil.
+func (d *dataFlags) options(a *app, file *modelfile.File) table.Options {
+	o := table.Options{Sequence: d.sequence, Time: d.time, UnknownMissing: d.unknown == "missing", Memory: a.halfMemory(), Warn: warn}
+	if file != nil {
+		o.Fields = file.Model.Fields()
+		if !d.command.Flags().Changed("sequence") {
+			o.Sequence, o.SequenceOptional = file.Sequence, true
+		}
+	}
+	return o
+}
+
+// inferenceFlags are the flags of a command that takes MODEL DATA.
+type inferenceFlags struct {
+	dataFlags
+	json bool
+}
+
+func (f *inferenceFlags) register(cmd *cobra.Command) *cobra.Command {
+	f.dataFlags.register(cmd, 1)
+	cmd.Flags().BoolVar(&f.json, "json", false, "write JSON Lines, an object for each sequence, and not CSV")
+	return cmd
+}
+
+// readAll reads the model and all of the data, with the input's cells if CSV is to be written.
+func (f *inferenceFlags) readAll(ctx context.Context, a *app, args []string) (*modelfile.File, *table.Table, error) {
+	file, err := readModel(args[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	o := f.options(a, file)
+	o.KeepCells = !f.json
+	t, err := table.Read(ctx, o, f.sources(args[1:])...)
+	return file, t, err
+}
+
+var errNoModel = errors.New("MODEL is missing")
+
+func onlyModel(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errNoModel
+	}
+	return cobra.ExactArgs(1)(cmd, args)
+}
+
+func readModel(path string) (*modelfile.File, error) {
+	r, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
+	}
+	defer r.Close()
+	file, err := modelfile.Read(r)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
+	}
+	return file, nil
+}

@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"runtime/debug"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/trellis-go/hmm/table"
+)
+
+// limitMemory returns the bytes that the process may use, and has the collector keep within them.
+// Go cannot recover from a failed allocation, so work that will not fit must be refused beforehand.
+func limitMemory() int64 {
+	limit := debug.SetMemoryLimit(-1) // GOMEMLIMIT
+	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup, addressSpace} {
+		if bytes, err := provider(); err == nil && bytes <= math.MaxInt64 {
+			limit = min(limit, int64(bytes)/10*9)
+		}
+	}
+	if limit == math.MaxInt64 {
+		return 2 * table.DefaultMemory
+	}
+	debug.SetMemoryLimit(limit)
+	return limit
+}
+
+// The data may take half of the memory, and the work on it the other half.
+func (a *app) halfMemory() int64 { return max(a.memory/2, 1) }
+
+// afford refuses work that needs so many bytes for each row, if they will not fit.
+func (a *app) afford(t *table.Table, bytesPerRow int) error {
+	if need := int64(t.Data.Rows()) * int64(bytesPerRow); need > a.halfMemory() {
+		return fmt.Errorf("the data is too large: its %d rows need %d MiB for the result, and the limit is %d MiB", t.Data.Rows(), need>>20, a.halfMemory()>>20)
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/table"
+)
+
+func (a *app) posterior() *cobra.Command {
+	var flags inferenceFlags
+	return flags.register(&cobra.Command{
+		Use:   "posterior MODEL DATA...",
+		Short: "Give the probability of each state at each row",
+		Long: `Give the probability of each state at each row, given all rows of its sequence,
+by the forward-backward algorithm. The result is the input with one more column
+for each state, named p_STATE.`,
+		Example: `  hmm posterior boxes.json --obs red,white,red
+  hmm posterior nile.json nile.csv -o probabilities.csv`,
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			file, t, err := flags.readAll(ctx, a, args)
+			if err != nil {
+				return err
+			}
+			if flags.json {
+				return t.Explain(a.writePosteriorJSON(ctx, file.Model, t))
+			}
+			return t.Explain(a.writePosteriorCSV(ctx, file.Model, t))
+		}),
+	})
+}
+
+func (a *app) writePosteriorCSV(ctx context.Context, m *hmm.Model, t *table.Table) error {
+	columns := encodeAll(m.States(), func(state string) string { return "p_" + state })
+	rows, err := t.NewWriter(a.output.Writer, columns...)
+	if err != nil {
+		return err
+	}
+	if !t.Reordered() {
+		return m.PosteriorRows(ctx, t.Data, func(_, first int, part hmm.Posterior) error {
+			return rows.Write(part.Len(), func(line []byte, _, position int) []byte {
+				return appendNumbers(line, part.At(position-first))
+			})
+		}, hmm.Threads(a.threads))
+	}
+
+	// The input's first row may be the last to be computed, so all must be held.
+	if err := a.afford(t, 8*len(columns)); err != nil {
+		return err
+	}
+	posteriors, err := m.Posterior(ctx, t.Data, hmm.Threads(a.threads))
+	if err != nil {
+		return err
+	}
+	return rows.Write(t.Data.Rows(), func(line []byte, sequence, position int) []byte {
+		return appendNumbers(line, posteriors[sequence].At(position))
+	})
+}
+
+func (a *app) writePosteriorJSON(ctx context.Context, m *hmm.Model, t *table.Table) error {
+	w, states := a.output.Writer, strings.Join(encodeAll(m.States(), jsonString), ",")
+	var line []byte
+	return m.PosteriorRows(ctx, t.Data, func(sequence, first int, part hmm.Posterior) error {
+		if first == 0 {
+			fmt.Fprintf(w, `{"sequence":%s,"log_likelihood":%s,"states":[%s],"probabilities":[`,
+				jsonString(t.Sequences[sequence].Name), jsonNumber(part.LogLikelihood), states)
+		}
+		for k := range part.Len() {
+			if line = line[:0]; first+k > 0 {
+				line = append(line, ',')
+			}
+			line = append(appendNumbers(append(line, '['), part.At(k)), ']')
+			if _, err := w.Write(line); err != nil {
+				return err
+			}
+		}
+		if start, end := t.Data.Span(sequence); first+part.Len() == end-start {
+			w.WriteString("]}\n")
+		}
+		return nil
+	}, hmm.Threads(a.threads))
+}

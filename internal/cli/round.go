@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+)
+
+const shownDigits = 4
+
+// probability rounds p, but never to a certainty that it is not.
+func probability(p float64) string {
+	switch {
+	case p == 0 || p == 1:
+		return fmt.Sprint(p)
+	case p < 0.001:
+		return fmt.Sprintf("%.1e", p)
+	case p >= 0.99995:
+		return ">0.9999"
+	}
+	return fmt.Sprintf("%.4f", p)
+}
+
+// rounded gives values one number of decimals: enough for four digits of the smallest scale. So a
+// mean of 1e9 with a spread of 1 keeps the digits that matter. Extreme values get exponents.
+func rounded(values, scales []float64) []string {
+	smallest := math.Inf(1)
+	for _, scale := range scales {
+		if scale > 0 {
+			smallest = min(smallest, scale)
+		}
+	}
+	decimals := 0
+	if !math.IsInf(smallest, 1) {
+		decimals = shownDigits - 1 - exponent(smallest)
+	}
+	texts := make([]string, len(values))
+	for k, x := range values {
+		switch {
+		case math.IsInf(x, 1):
+			texts[k] = "forever"
+		case decimals <= 8 && math.Abs(x) < 1e12:
+			texts[k] = strconv.FormatFloat(x, 'f', max(decimals, 0), 64)
+		default:
+			digits := shownDigits + max(exponent(x)-exponent(scales[k]), 0)
+			texts[k] = strconv.FormatFloat(x, 'g', min(digits, 17), 64)
+		}
+	}
+	return texts
+}
+
+func exponent(x float64) int { return int(math.Floor(math.Log10(max(math.Abs(x), 1e-307)))) }
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

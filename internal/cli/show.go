@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trellis-go/hmm/table"
+)
+
+func (a *app) show() *cobra.Command {
+	return &cobra.Command{
+		Use:   "show MODEL",
+		Short: "Print a model's parameters, stationary distribution and expected stays",
+		Long: `Print a model's parameters, rounded for reading; the stationary distribution,
+which is each state's share of a long run; and the number of rows that a visit
+to each state is expected to last.`,
+		Example: "  hmm show nile.json",
+		Args:    onlyModel,
+		RunE: a.run(func(_ context.Context, args []string) error {
+			file, err := readModel(args[0])
+			if err != nil {
+				return err
+			}
+			w := a.output.Writer
+			describeModel(w, file.Model, nil)
+			if file.Sequence != "" {
+				fmt.Fprintf(w, "\nSequences are named by the column %s.\n", table.Printable(file.Sequence))
+			}
+			if file.Fit != nil {
+				describeFit(w, file.Fit)
+			}
+			return nil
+		}),
+	}
+}

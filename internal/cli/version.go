@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trellis-go/hmm"
+)
+
+func (a *app) version() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version, and the vector kernel in use",
+		Long: `Print the version, and the vector kernel in use: avx512, avx2, or go for none.
+The environment variable HMM_KERNEL forces a lower one than the processor has.`,
+		Example: "  HMM_KERNEL=avx2 hmm version",
+		Args:    cobra.NoArgs,
+		RunE: a.run(func(context.Context, []string) error {
+			version := "(devel)"
+			if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+				version = build.Main.Version
+			}
+			kernel, err := hmm.Kernel()
+			fmt.Fprintf(a.output.Writer, "hmm %s, %s %s/%s, kernel %s\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH, kernel)
+			return err
+		}),
+	}
+}
