@@ -2,10 +2,14 @@ package kernel
 
 import "slices"
 
+// square is the side of what the assembly transposes at once.
+const square = 8
+
+func paddedToSquares(n int) int { return (n + square - 1) &^ (square - 1) }
+
 // Transpose sets dst[dstAt[c]+r] to src[srcAt[r]+c], for each r and c. It carries rows of data
 // into lanes, and results back. No offset may be negative.
 func Transpose[T float64 | int32](dst []float64, dstAt []int, src []T, srcAt []int) {
-	const square = 8
 	rows, cols := len(srcAt)&^(square-1), len(dstAt)&^(square-1)
 	if tier == Go || rows == 0 || cols == 0 {
 		transpose(dst, dstAt, src, srcAt)

@@ -20,10 +20,10 @@ func measureVector(m *float64, mStride, rows, cols int, zero float64, sum, top, 
 func expVector(m *float64, mStride, rows, cols int, logFloor float64, offsets *float64)
 
 //go:noescape
-func mixVector(m *float64, mStride, rows, cols int, src *float64, srcStride int, ends, sources *int, weights *float64, weightsStride int)
+func mixVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, floor float64)
 
 //go:noescape
-func mixBestVector(m *float64, mStride, rows, cols int, src *float64, srcStride int, ends, sources *int, weights *float64, weightsStride int, labels *float64, from *int32, fromStride int, tie float64)
+func mixBestVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels *float64, from *int32, fromStride, fromStep int)
 
 //go:noescape
 func productsVector(sums *[16]float64, a, b *[4]*float64, cols int)

@@ -14,17 +14,20 @@ const bandHeight = 4
 // lists the sources that any of its rows has, with four weights for each, so that one load of a
 // source feeds four sums. For a dense matrix that is the usual blocking of a matrix product.
 type Weights struct {
-	size    int
+	size int
+	bands
+	values []float64 // four for each source
+	slots  []int     // where each entry is in values
+
+	// For one lane, unless the matrix is too sparse: its dense transpose, and a band of all sources.
+	dense   []float64
+	oneBand bands
+}
+
+type bands struct {
 	ends    []int     // band b has the sources from ends[b-1] up to ends[b]; at least one
 	sources []int     // ascending within a band
 	labels  []float64 // the sources again, as the assembly writes them out
-	values  []float64 // four for each source
-	slots   []int     // where each entry is in values
-
-	// With one column the lanes would be empty, so the matrix takes their place: a dense transpose
-	// is mixed by a single row of weights, which is that column. Unset where the matrix is too sparse.
-	dense   Matrix
-	oneBand *Weights
 }
 
 // NewWeights returns a matrix of the given entries.
@@ -68,16 +71,16 @@ func NewWeights(size int, entries []Entry, zero float64) *Weights {
 }
 
 func (w *Weights) addDense(entries []Entry, zero float64) {
-	cols := Padded(w.size)
-	w.dense = Matrix{filled(Aligned(w.size*Stride(cols)), zero), w.size, cols, Stride(cols)}
+	stride := Stride(Padded(w.size))
+	w.dense = filled(Aligned(w.size*stride), zero)
 	for _, entry := range entries {
-		w.dense.Row(entry.Source)[entry.Row] = entry.Value
+		w.dense[entry.Source*stride+entry.Row] = entry.Value
 	}
 	all := make([]int, w.size)
 	for source := range all {
 		all[source] = source
 	}
-	w.oneBand = &Weights{ends: []int{w.size}, sources: all, labels: labelsOf(all)}
+	w.oneBand = bands{[]int{w.size}, all, labelsOf(all)}
 }
 
 func labelsOf(sources []int) []float64 {

@@ -4,9 +4,8 @@ import "github.com/trellis-go/hmm/internal/kernel"
 
 // buffers is the memory that a walker keeps from one batch, and one call, to the next.
 type buffers struct {
-	priorValues, latestValues, densityValues buffer // for any walk
-	filteredValues, weighedValues            buffer // for smoothing
-	smoothedValues, moveValues               buffer
+	priorValues, latestValues, densityValues   buffer // for any walk
+	filteredValues, smoothedValues, moveValues buffer // for smoothing
 
 	offsets [maxSteps * kernel.Lanes]float64
 	from    []int32 // Viterbi's back pointers: for each step, laid out as prior is
@@ -32,21 +31,17 @@ func resized[T any](s []T, n int) []T {
 }
 
 // planeSize is the number of values that one step's vectors take.
-func (w *walker) planeSize() int { return kernel.Padded(w.graph.nodes * w.lanes) }
+func (w *walker) planeSize() int { return kernel.Plane(w.graph.nodes, w.lanes) }
 
-// plane returns a matrix for one step's vectors, with every value x.
-func (w *walker) plane(b *buffer, x float64) kernel.Matrix {
-	values := b.take(w.planeSize())
-	for k := range values {
-		values[k] = x
-	}
-	return kernel.Matrix{Values: values, Rows: w.graph.nodes, Cols: w.lanes, Stride: w.lanes}
+// planeIn returns a matrix for one step's vectors.
+func (w *walker) planeIn(b *buffer) kernel.Matrix {
+	return kernel.Matrix{Values: b.take(w.planeSize()), Rows: w.graph.nodes, Cols: w.lanes, Stride: w.lanes}
 }
 
 // tileStride leaves room for one step more than a tile has.
 func (w *walker) tileStride() int { return kernel.Stride((w.graph.tileSteps(w.lanes) + 1) * w.lanes) }
 
-func (w *walker) tileSize() int { return w.graph.nodes * w.tileStride() }
+func (w *walker) tileSize() int { return kernel.TileRows(w.graph.nodes, w.lanes) * w.tileStride() }
 
 // tileMatrix views values as a matrix for the current tile.
 func (w *walker) tileMatrix(values []float64) kernel.Matrix {

@@ -48,7 +48,21 @@ func (a *careful) load() {
 	}
 }
 
-func (a *careful) mix(step int) {
+func (a *careful) mix() { a.mixInto(a.dir.nth(0, a.tile.steps)) }
+
+func (a *careful) advance() { a.takeSteps(a.weigh) }
+
+func (a *careful) takeSteps(weigh func(step int)) {
+	for k := range a.tile.steps {
+		step := a.dir.nth(k, a.tile.steps)
+		if k > 0 {
+			a.mixInto(step)
+		}
+		weigh(step)
+	}
+}
+
+func (a *careful) mixInto(step int) {
 	a.priorScale = a.latestScale
 	if !a.maximizes {
 		a.graph.mixWide(a.prior, a.latest, a.dir)

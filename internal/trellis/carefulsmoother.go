@@ -15,6 +15,8 @@ func (a *careful) alpha(step int) vector {
 // carefulFilter is [filter] in wide numbers.
 type carefulFilter struct{ *careful }
 
+func (f carefulFilter) advance() { f.takeSteps(f.weigh) }
+
 func (f carefulFilter) weigh(step int) {
 	f.careful.weigh(step)
 	copy(f.alpha(step), f.latest)
@@ -32,6 +34,8 @@ func (s *carefulSmoother) load() {
 	s.smoothed = s.tileMatrix(s.smoothedValues.take(s.tileSize()))
 	clear(s.smoothed.Values)
 }
+
+func (s *carefulSmoother) advance() { s.takeSteps(s.weigh) }
 
 func (s *carefulSmoother) weigh(step int) {
 	products := s.alpha(step)

@@ -15,24 +15,18 @@ const tie = 0x1p-36
 // Logs cannot underflow, but a large one rounds away what is added to it. A lane is hard if its best
 // score moves by that much within a tile, or if it hands on a prior that is that far behind.
 type maxPlus struct {
-	*walker
-	weights                *kernel.Weights
-	prior, latest, density kernel.Matrix
-
-	offset   [kernel.Lanes]Sum
-	shift    [kernel.Lanes]float64
-	measures kernel.Measures
-	ends     [kernel.Lanes]int32 // the node in which each lane's path ends
+	floats
+	shift [kernel.Lanes]float64
+	ends  [kernel.Lanes]int32 // the node in which each lane's path ends
 }
 
 // farBehind is more than largeLog, as a path that falls behind slowly loses little in rounding.
 const farBehind = -16 * largeLog
 
 func (a *maxPlus) begin(w *walker, b batch) *maxPlus {
-	w.begin(b, forward)
+	a.floats.begin(w, b, forward, w.graph.logWeights(), logZero)
+	a.recursion.Tie = tie
 	w.from = resized(w.from, b[0].rows()*w.planeSize())
-	a.walker, a.weights, a.offset = w, w.graph.logWeights(), [kernel.Lanes]Sum{}
-	a.prior, a.latest = w.plane(&w.priorValues, logZero), w.plane(&w.latestValues, logZero)
 	return a
 }
 
@@ -41,8 +35,9 @@ func (a *maxPlus) load() {
 	a.reader.LogDensities(a.density)
 }
 
-func (a *maxPlus) mix(step int) {
-	kernel.MixBest(a.prior, a.from[(a.tile.step+step)*len(a.prior.Values):], a.weights, a.latest, tie)
+func (a *maxPlus) mix() {
+	a.recursion.From = a.from[a.tile.step*a.planeSize():]
+	a.floats.mix()
 }
 
 func (a *maxPlus) enter(lane int) {
@@ -76,7 +71,10 @@ func (a *maxPlus) book(lane int, best float64) float64 {
 	return best
 }
 
-func (a *maxPlus) weigh(step int) { kernel.Add(a.latest, a.prior, a.stepOf(a.density, step)) }
+func (a *maxPlus) advance() {
+	kernel.Add(a.first(a.density), a.first(a.density), a.prior)
+	a.takeRest(&a.prior)
+}
 
 func (a *maxPlus) unload(low, high int) {
 	if low == high {
@@ -87,7 +85,7 @@ func (a *maxPlus) unload(low, high int) {
 		p, best := a.batch[lane], logZero
 		a.ends[lane] = 0
 		for i := range a.graph.nodes {
-			if score := a.latest.Values[i*a.lanes+lane]; score > best+tie {
+			if score := a.latest.Values[i*a.latest.Stride+lane]; score > best+tie {
 				best, a.ends[lane] = score, int32(i)
 			}
 		}

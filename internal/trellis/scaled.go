@@ -14,18 +14,10 @@ import (
 // up. Whenever all positive priors are far above the slack, the error is no more than rounding, and
 // the slack is forgiven. A lane that leaves with a slack that could be seen is hard.
 type scaled struct {
-	*walker
-	weights       *kernel.Weights
-	prior, latest kernel.Matrix
-	density       kernel.Matrix
-	alpha         kernel.Matrix // latest at each step of the tile, when smoothing
-
-	// The log of what each lane has been divided by is offset + exponent·log 2.
-	offset   [kernel.Lanes]Sum
-	exponent [kernel.Lanes]int
+	floats
+	exponent [kernel.Lanes]int // each lane has also been divided by 2 to this power
 	slack    [kernel.Lanes]float64
 	factor   [kernel.Lanes]float64
-	measures kernel.Measures
 }
 
 const (
@@ -36,14 +28,15 @@ const (
 )
 
 func (a *scaled) begin(w *walker, b batch, dir direction) *scaled {
-	w.begin(b, dir)
-	a.walker, a.weights, a.offset = w, w.graph.weights[dir](), [kernel.Lanes]Sum{}
-	a.prior, a.latest = w.plane(&w.priorValues, 0), w.plane(&w.latestValues, 0)
+	a.floats.begin(w, b, dir, w.graph.weights[dir](), 0)
+	a.recursion.Floor = w.graph.floor
 	return a
 }
 
-func (a *scaled) load() {
-	a.density = a.tileMatrix(a.densityValues.take(a.tileSize()))
+func (a *scaled) load() { a.loadInto(a.tileMatrix(a.densityValues.take(a.tileSize()))) }
+
+func (a *scaled) loadInto(density kernel.Matrix) {
+	a.density = density
 	a.reader.Densities(a.density, a.offsets[:a.density.Cols])
 	if a.dir == backward {
 		return // the forward walk has the same rows
@@ -66,8 +59,6 @@ func (a *scaled) load() {
 		a.offset[lane].Add(sum)
 	}
 }
-
-func (a *scaled) mix(int) { kernel.Mix(a.prior, a.weights, a.latest) }
 
 func (a *scaled) enter(lane int) {
 	for i, x := range a.entry(lane) {
@@ -106,15 +97,20 @@ func (a *scaled) multiply(m, x, y kernel.Matrix) {
 	kernel.Multiply(m, x, y, a.graph.floor, a.graph.floor)
 }
 
-func (a *scaled) weigh(step int) { a.multiply(a.latest, a.prior, a.stepOf(a.density, step)) }
+func (a *scaled) advance() {
+	a.multiply(a.first(a.density), a.first(a.density), a.prior)
+	a.takeRest(&a.prior)
+}
 
-func (a *scaled) unload(low, high int) {
+func (a *scaled) unload(low, high int) { a.leave(low, high, a.prior) }
+
+func (a *scaled) leave(low, high int, prior kernel.Matrix) {
 	if low == high {
 		return
 	}
 	kernel.Measure(&a.measures, a.latest, 0)
 	totals := a.measures.Sum
-	kernel.Measure(&a.measures, a.prior, 0)
+	kernel.Measure(&a.measures, prior, 0)
 	for lane := low; lane < high; lane++ {
 		p, total := a.batch[lane], totals[lane]
 		accurate := a.dir == backward || a.slack[lane] <= negligible*total
@@ -123,7 +119,7 @@ func (a *scaled) unload(low, high int) {
 			if accurate = total > 0 && a.solid(lane); accurate {
 				s.found[a.dir] = make(vector, a.graph.nodes)
 				for i := range a.graph.nodes {
-					s.found[a.dir][i] = widen(a.prior.Values[i*a.lanes+lane] / total)
+					s.found[a.dir][i] = widen(prior.Row(i)[lane] / total)
 				}
 			}
 		}

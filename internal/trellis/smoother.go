@@ -64,24 +64,16 @@ func (w *walker) filtered() kernel.Matrix {
 // A filter is a forward walk that keeps α.
 type filter struct{ *scaled }
 
-func (f filter) load() {
-	f.scaled.load()
-	f.alpha = f.filtered()
-}
-
-func (f filter) weigh(step int) {
-	f.latest = f.stepOf(f.alpha, step)
-	f.scaled.weigh(step)
-}
+func (f filter) load() { f.loadInto(f.filtered()) }
 
 // A smoother is a backward walk after a filter, so its prior is β. It scales β such that Σ α·β = 1.
 // Then α·β is a node's probability, and α[i]·w[i][j]·latest[j] that of a move into the next row.
 type smoother struct {
 	*scaled
 	sink
-	weighed  kernel.Matrix // latest at each step of the tile, and at the step after it
-	smoothed kernel.Matrix
-	moves    []float64 // Σ α[i]·latest[j], in the slots of the forward weights
+	alpha    kernel.Matrix
+	smoothed kernel.Matrix // β at each step of the tile, and then α·β
+	moves    []float64     // Σ α[i]·latest[j], in the slots of the forward weights
 }
 
 const (
@@ -95,16 +87,18 @@ const (
 func (s *smoother) load() {
 	s.scaled.load()
 	s.alpha = s.filtered()
-	s.weighed = s.tileMatrix(s.weighedValues.take(s.tileSize()))
 	s.smoothed = s.tileMatrix(s.smoothedValues.take(s.tileSize()))
 	if used := s.tile.steps * s.lanes; used < s.alpha.Cols {
 		for i := range s.graph.nodes {
 			clear(s.alpha.Row(i)[used:])
 			clear(s.smoothed.Row(i)[used:])
-			clear(s.weighed.Columns(s.lanes, s.alpha.Cols).Row(i)[used:])
+			clear(s.following().Row(i)[used:])
 		}
 	}
 }
+
+// following has, at each step of the tile, the latest of the step after it.
+func (s *smoother) following() kernel.Matrix { return s.density.Columns(s.lanes, s.density.Cols) }
 
 func (s *smoother) enter(lane int) {
 	if !s.batch[lane].hard {
@@ -113,10 +107,9 @@ func (s *smoother) enter(lane int) {
 }
 
 func (s *smoother) rescale() {
-	last := s.tile.steps - 1
-	products := s.stepOf(s.smoothed, last)
-	kernel.Multiply(products, s.stepOf(s.alpha, last), s.prior, 0, 0)
-	kernel.Measure(&s.measures, products, 0)
+	beta := s.first(s.smoothed)
+	kernel.Multiply(beta, s.first(s.alpha), s.prior, 0, 0)
+	kernel.Measure(&s.measures, beta, 0)
 	overlap := s.measures.Sum
 	kernel.Measure(&s.measures, s.prior, 0)
 
@@ -129,20 +122,26 @@ func (s *smoother) rescale() {
 			p.hard = true
 		}
 	}
-	s.multiply(s.prior, s.prior, s.byLane(&s.factor))
-	kernel.Multiply(s.stepOf(s.weighed, last+1), s.latest, s.byLane(&s.factor), 0, 0)
+	s.multiply(beta, s.prior, s.byLane(&s.factor))
+	kernel.Multiply(s.first(s.following()), s.latest, s.byLane(&s.factor), 0, 0)
 }
 
-func (s *smoother) weigh(step int) {
-	kernel.Multiply(s.stepOf(s.smoothed, step), s.stepOf(s.alpha, step), s.prior, leastProbability, 0)
-	s.latest = s.stepOf(s.weighed, step)
-	s.scaled.weigh(step)
+func (s *smoother) advance() {
+	s.multiply(s.first(s.density), s.first(s.density), s.first(s.smoothed))
+	s.takeRest(&s.smoothed)
+	// The next tile needs latest after it has loaded its densities over it.
+	kept := s.planeIn(&s.latestValues)
+	kernel.Add(kept, s.latest, s.byLane(&zeros))
+	s.latest = kept
 }
+
+var zeros [kernel.Lanes]float64
 
 func (s *smoother) unload(low, high int) {
-	s.scaled.unload(low, high)
+	s.leave(low, high, s.stepOf(s.smoothed, 0))
+	kernel.Multiply(s.smoothed, s.smoothed, s.alpha, leastProbability, 0)
 	if s.counts != nil {
-		kernel.AddProducts(s.moves, s.graph.weights[forward](), s.alpha, s.weighed.Columns(s.lanes, s.alpha.Cols))
+		kernel.AddProducts(s.moves, s.graph.weights[forward](), s.alpha, s.following())
 	}
 	s.deliver(s.smoothed, s.sink)
 }

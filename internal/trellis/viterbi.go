@@ -1,6 +1,10 @@
 package trellis
 
-import "context"
+import (
+	"context"
+	"math/bits"
+	"slices"
+)
 
 // Viterbi returns the best path's node at each row, and each sequence's probability along it. The
 // path means nothing if any sequence is impossible.
@@ -65,7 +69,7 @@ func (w *walker) decode(b batch, path []int32) {
 		})
 }
 
-// traceBack follows the back pointers of all lanes side by side, so that their loads overlap. Nodes
+// traceBack follows the back pointers a tile at a time, which keeps them in the cache. Nodes
 // has where each path ends if its piece assumes nothing.
 func (w *walker) traceBack(nodes, path []int32) {
 	if w.ctx.Err() != nil {
@@ -75,19 +79,16 @@ func (w *walker) traceBack(nodes, path []int32) {
 		if end := p.entry(backward); end != nil {
 			nodes[lane] = int32(end.best())
 		}
-		w.starts[lane] = p.first
 	}
-	size, lanes := w.planeSize(), w.lanes
-	for k := len(w.tiles) - 1; k >= 0; k-- {
-		t := w.tiles[k]
-		for step := t.step + t.steps - 1; step >= max(t.step, 1); step-- {
-			from := w.from[step*size:][:size]
-			for lane, node := range nodes[:t.busy] {
-				if path != nil {
-					path[w.starts[lane]+step] = node
-				}
-				nodes[lane] = from[int(node)*lanes+lane]
+	var unwanted [maxSteps]int32
+	for _, t := range slices.Backward(w.tiles) {
+		step := max(t.step, 1) // a piece's first row may not be its own
+		for lane, p := range w.batch[:t.busy] {
+			rows := unwanted[:t.step+t.steps-step]
+			if path != nil {
+				rows = path[p.first+step:][:len(rows)]
 			}
+			nodes[lane] = follow(rows, nodes[lane], w.from[step*w.planeSize():], w.planeSize(), lane, w.lanes)
 		}
 	}
 	for lane, p := range w.batch {
@@ -98,4 +99,14 @@ func (w *walker) traceBack(nodes, path []int32) {
 			path[p.first] = nodes[lane]
 		}
 	}
+}
+
+// follow fills rows from the last, which is in node, and returns the node before the first.
+func follow(rows []int32, node int32, from []int32, plane, lane, lanes int) int32 {
+	shift := bits.TrailingZeros(uint(lanes)) & 63
+	for k := len(rows) - 1; k >= 0; k-- {
+		rows[k] = node
+		node = from[k*plane+lane+int(node)<<shift]
+	}
+	return node
 }

@@ -8,16 +8,16 @@ import (
 
 // An arithmetic holds the recursion's vectors, prior and latest, in one kind of number.
 type arithmetic interface {
-	// load reads the densities of the walker's tile.
+	// mix sets the prior of the walker's tile from latest, which is 0 in a lane not yet entered.
+	mix()
+	// load reads the tile's densities.
 	load()
-	// mix sets prior from latest, which is 0 in a lane that has not been entered.
-	mix(step int)
 	// enter replaces a lane's prior by the one that its piece is entered with.
 	enter(lane int)
 	// rescale brings prior back into range.
 	rescale()
-	// weigh sets latest to prior times the step's densities.
-	weigh(step int)
+	// advance weighs prior by the densities of the tile's first step, and takes its other steps.
+	advance()
 	// unload finishes the tile, in which the lanes from low up to high took their last step.
 	unload(low, high int)
 }
@@ -48,18 +48,13 @@ func (w *walker) walk(a arithmetic) {
 			return
 		}
 		w.seek(w.tiles[w.dir.nth(k, len(w.tiles))])
+		a.mix()
 		a.load()
-		for s := range w.tile.steps {
-			step := w.dir.nth(s, w.tile.steps)
-			a.mix(step)
-			if s == 0 {
-				for lane, high := w.tile.entering(w.dir); lane < high; lane++ {
-					a.enter(lane)
-				}
-				a.rescale()
-			}
-			a.weigh(step)
+		for lane, high := w.tile.entering(w.dir); lane < high; lane++ {
+			a.enter(lane)
 		}
+		a.rescale()
+		a.advance()
 		a.unload(w.tile.entering(w.dir.reverse()))
 	}
 }

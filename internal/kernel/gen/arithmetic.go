@@ -2,7 +2,10 @@ package main
 
 import (
 	"math"
+	"math/big"
 
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -16,12 +19,14 @@ func elementwise(op func(a, b vec) vec) {
 }
 
 func multiply() {
-	least, instead, zero := splatParameter("least"), splatParameter("instead"), constant(0)
-	elementwise(func(a, b vec) vec {
-		x := mul(a, b)
-		replacement := only(differs(x, zero), instead)
-		return choose(less(x, least), replacement, x)
-	})
+	least, instead := splatParameter("least"), splatParameter("instead")
+	elementwise(func(a, b vec) vec { return replaceSmall(mul(a, b), least, instead) })
+}
+
+// replaceSmall is x, but instead where x is below least and not 0.
+func replaceSmall(x, least, instead vec) vec {
+	replacement := only(differs(x, constant(0)), instead)
+	return choose(less(x, least), replacement, x)
 }
 
 func measure() {
@@ -58,14 +63,15 @@ func exp() {
 	})
 }
 
-// exponential is e^x = 2^k·e^r, for x = k·ln 2 + r and |r| ≤ ln 2 / 2. It changes x, which must lie
-// between -700 and 0.
+// exponential is e^x = 2^k·e^r, for x = k·ln 2 + r. It changes x, which must lie between -700 and 0.
+// AVX-512 takes k in sixteenths, from a table in two registers, and so needs half the terms for e^r.
 func exponential(x vec) vec {
-	const (
-		// Adding this rounds to an integer, and leaves k plus the exponent's bias in the lowest bits.
-		rounder = 3<<51 + 1023
-		ln2High = 0x1.62e42fefa39efp-1
-	)
+	const ln2High = 0x1.62e42fefa39efp-1
+	// Adding the rounder leaves k in the lowest bits; for AVX2, with the exponent's bias.
+	rounder, terms := float64(3<<51+1023), 12
+	if wide() {
+		rounder, terms = 3<<47, 6
+	}
 	shifted := variable(constant(rounder))
 	addProduct(shifted, x, constant(math.Log2E))
 	k := sub(shifted, constant(rounder))
@@ -73,8 +79,25 @@ func exponential(x vec) vec {
 	subtractProduct(x, k, constant(math.Ln2-ln2High))
 
 	taylor := []float64{1}
-	for n := 1; n <= 12; n++ { // the remainder is below 2e-16
+	for n := 1; n <= terms; n++ { // the remainder is below 5e-16
 		taylor = append(taylor, taylor[n-1]/float64(n))
 	}
-	return mul(polynomial(x, taylor), asExponent(shifted))
+	if !wide() {
+		return mul(polynomial(x, taylor), asExponent(shifted))
+	}
+	return mul(polynomial(x, taylor), binary(VSCALEFPD, permute(sixteenths(), shifted), k))
+}
+
+// sixteenths is the table of 2^(j/16).
+func sixteenths() Mem {
+	table := GLOBL("sixteenths", RODATA|NOPTR)
+	for j := range 16 {
+		power := new(big.Float).SetPrec(200).SetInt64(1 << j)
+		for range 4 {
+			power.Sqrt(power)
+		}
+		rounded, _ := power.Float64()
+		DATA(8*j, U64(math.Float64bits(rounded)))
+	}
+	return table
 }

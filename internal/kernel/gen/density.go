@@ -89,15 +89,17 @@ func lookup() {
 	if wide() {
 		whenAtMost(inMemory("size"), U32(16), func() {
 			lookupBy(func(codes vec) picker {
-				pick := permuter(codes)
-				return func(table reg.Register) vec { return pick(at(table)) }
+				indices := toInt64(codes)
+				return func(table reg.Register) vec { return permute(at(table), indices) }
 			})
 			JMP(LabelRef(done))
 		})
 		whenAtMost(inMemory("size"), U32(32), func() {
 			lookupBy(func(codes vec) picker {
-				pick, low := permuter(codes), less(codes, constant(16))
-				return func(table reg.Register) vec { return choose(low, pick(at(table)), pick(at(table).Offset(128))) }
+				indices, low := toInt64(codes), less(codes, constant(16))
+				return func(table reg.Register) vec {
+					return choose(low, permute(at(table), indices), permute(at(table).Offset(128), indices))
+				}
 			})
 			JMP(LabelRef(done))
 		})

@@ -12,7 +12,7 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 )
 
-// Strides and column counts are in float64s. Column counts are multiples of 32, and no count is 0.
+// Strides, steps and column counts are in float64s. Column counts are multiples of 32, and no count is 0.
 var kernels = []struct {
 	name, parameters string
 	describe         func()
@@ -22,8 +22,8 @@ var kernels = []struct {
 	{"multiplyVector", binaryParameters + ", least, instead float64", multiply},
 	{"measureVector", matrixParameters + ", zero float64, sum, top, least *float64", measure},
 	{"expVector", matrixParameters + ", logFloor float64, offsets *float64", exp},
-	{"mixVector", mixParameters, mix},
-	{"mixBestVector", mixParameters + ", labels *float64, from *int32, fromStride int, tie float64", mixBest},
+	{"mixVector", mixParameters + ", floor float64", mix},
+	{"mixBestVector", mixParameters + ", tie float64, labels *float64, from *int32, fromStride, fromStep int", mixBest},
 	{"productsVector", "sums *[16]float64, a, b *[4]*float64, cols int", products},
 	{"gaussianVector", matrixParameters + ", x *float64, states *Normal", gaussian},
 	{"momentsVector", matrixParameters + ", x *float64, states *Normal, sums *float64", moments},
@@ -34,9 +34,10 @@ var kernels = []struct {
 }
 
 const (
-	matrixParameters    = "m *float64, mStride, rows, cols int"
-	binaryParameters    = matrixParameters + ", a *float64, aStride int, b *float64, bStride int"
-	mixParameters       = matrixParameters + ", src *float64, srcStride int, ends, sources *int, weights *float64, weightsStride int"
+	matrixParameters = "m *float64, mStride, rows, cols int"
+	binaryParameters = matrixParameters + ", a *float64, aStride int, b *float64, bStride int"
+	mixParameters    = "rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, " +
+		"src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int"
 	transposeParameters = "dst *float64, dstAt, srcAt *int, rows, cols int, src *"
 )
 

@@ -56,15 +56,41 @@ func (b band) eachSource(col reg.Register, body func(k reg.Register, x vec, weig
 	JL(LabelRef(top))
 }
 
-// write stores the band's rows in the named matrix, whose values have size bytes.
-func (b band) write(name string, size uint8, col reg.Register, rows []vec, store func(Mem, vec)) {
+// in calls f with the place of each of the band's rows in the named matrix, whose values have size bytes.
+func (b band) in(name string, size uint8, col reg.Register, f func(r int, place Mem)) {
 	offset, base := copyOf(b.first), parameter(name)
 	IMULQ(inMemory(name+"Stride"), offset)
 	ADDQ(col, offset)
-	for _, row := range rows {
-		store(Mem{Base: base, Index: offset, Scale: size}, row)
+	for r := range b.height {
+		f(r, Mem{Base: base, Index: offset, Scale: size})
 		ADDQ(inMemory(name+"Stride"), offset)
 	}
+}
+
+// finish stores the band's priors, and weighs the tile by them unless it is nil.
+func (b band) finish(col reg.Register, priors []vec, weigh func(prior, density vec) vec) {
+	skip := newLabel()
+	CMPQ(inMemory("tile"), U32(0))
+	JEQ(LabelRef(skip))
+	b.in("tile", 8, col, func(r int, place Mem) { store(place, weigh(priors[r], load(place))) })
+	Label(skip)
+	b.in("m", 8, col, func(r int, place Mem) { store(place, priors[r]) })
+}
+
+// eachStep emits body for each step, after which the matrices move on.
+func eachStep(body func()) {
+	count(inMemory("steps"), 1, func(reg.Register) {
+		body()
+		for _, name := range []string{"m", "src", "weights", "tile"} {
+			stepOn(name, 8)
+		}
+	})
+}
+
+func stepOn(name string, size uint8) {
+	next := GP64()
+	LEAQ(Mem{Base: parameter(name), Index: parameter(name + "Step"), Scale: size}, next)
+	MOVQ(next, inMemory(name))
 }
 
 func variables(n int, value float64) []vec {
@@ -76,78 +102,55 @@ func variables(n int, value float64) []vec {
 }
 
 func mix() {
-	eachBand(func(b band) {
-		eachStrip(func(col reg.Register) {
-			sums := variables(b.height, 0)
-			b.eachSource(col, func(_ reg.Register, x vec, weights cursor) {
-				for r, sum := range sums {
-					addProduct(sum, x, splat(weights.field(r)))
-				}
+	floor := splatParameter("floor")
+	eachStep(func() {
+		eachBand(func(b band) {
+			eachStrip(func(col reg.Register) {
+				sums := variables(b.height, 0)
+				b.eachSource(col, func(_ reg.Register, x vec, weights cursor) {
+					for r, sum := range sums {
+						addProduct(sum, x, splat(weights.field(r)))
+					}
+				})
+				b.finish(col, sums, func(prior, density vec) vec { return raiseSmall(mul(prior, density), floor) })
 			})
-			b.write("m", 8, col, sums, store)
 		})
 	})
 }
+
+// raiseSmall is replaceSmall(x, floor, floor), in fewer steps.
+func raiseSmall(x, floor vec) vec { return only(differs(x, constant(0)), atLeast(x, floor)) }
 
 func mixBest() {
 	tie := splatParameter("tie")
-	eachBand(func(b band) {
-		unroll := target.unroll
-		if b.height > 1 { // each row needs two vecs
-			unroll /= 2
-		}
-		unrolled(unroll, func() {
-			eachStrip(func(col reg.Register) {
-				// A bar is the best so far plus the tie margin: what a later source has to beat.
-				bars, from := variables(b.height, math.Inf(-1)), variables(b.height, 0)
-				labels := parameter("labels")
-				b.eachSource(col, func(k reg.Register, x vec, weights cursor) {
-					label := splat(element(labels, k))
-					for r, bar := range bars {
-						score := add(x, splat(weights.field(r)))
-						better := less(bar, score)
-						setSumWhere(better, bar, score, tie)
-						setWhere(better, from[r], label)
-					}
-				})
-				b.write("from", 4, col, from, storeInt32)
-				b.write("m", 8, col, bars, func(to Mem, bar vec) { store(to, sub(bar, tie)) })
-			})
-		})
-	})
-}
-
-// products takes as many rows of a at a time as leave room for their sums in the registers.
-func products() {
-	together := target.unroll
-	unrolled(1, func() {
-		for first := 0; first < 4; first += together {
-			a, b := pointers("a", first, together), pointers("b", 0, 4)
-			sums := variables(4*together, 0)
-			eachStrip(func(col reg.Register) {
-				var y [4]vec
-				for j := range y {
-					y[j] = load(element(b[j], col))
-				}
-				for i := range a {
-					x := load(element(a[i], col))
-					for j := range y {
-						addProduct(sums[4*i+j], x, y[j])
-					}
-				}
-			})
-			to := at(parameter("sums")).Offset(8 * 4 * first)
-			for k := 0; k < len(sums); k += target.lanes {
-				store(to.Offset(8*k), add(totals(sums[k:k+target.lanes]), load(to.Offset(8*k))))
+	eachStep(func() {
+		eachBand(func(b band) {
+			unroll := target.unroll
+			if b.height > 1 { // each row needs two vecs
+				unroll /= 2
 			}
-		}
+			unrolled(unroll, func() { eachStrip(func(col reg.Register) { b.best(col, tie) }) })
+		})
+		stepOn("from", 4)
 	})
 }
 
-func pointers(name string, first, n int) []reg.Register {
-	array, rows := parameter(name), make([]reg.Register, n)
-	for r := range rows {
-		rows[r] = copyOf(at(array).Offset(8 * (first + r)))
+func (b band) best(col reg.Register, tie vec) {
+	// A bar is the best so far plus the tie margin: what a later source has to beat.
+	bars, from := variables(b.height, math.Inf(-1)), variables(b.height, 0)
+	labels := parameter("labels")
+	b.eachSource(col, func(k reg.Register, x vec, weights cursor) {
+		label := splat(element(labels, k))
+		for r, bar := range bars {
+			score := add(x, splat(weights.field(r)))
+			better := less(bar, score)
+			setSumWhere(better, bar, score, tie)
+			setWhere(better, from[r], label)
+		}
+	})
+	b.in("from", 4, col, func(r int, place Mem) { storeInt32(place, from[r]) })
+	for r, bar := range bars {
+		bars[r] = sub(bar, tie)
 	}
-	return rows
+	b.finish(col, bars, add)
 }

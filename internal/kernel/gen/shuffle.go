@@ -85,13 +85,14 @@ func gatherer(indices vec) picker {
 	}
 }
 
-// permuter picks from a table of 16 values, which AVX-512 holds in two registers.
-func permuter(indices vec) func(table Mem) vec {
-	integers := build(len(indices), func(k int, dst Op) { VCVTTPD2QQ(indices[k], dst) })
-	return func(table Mem) vec {
-		return build(len(indices), func(k int, dst Op) {
-			VMOVUPD(table, dst)
-			VPERMT2PD(table.Offset(64), integers[k], dst)
-		})
-	}
+func toInt64(v vec) vec { return build(len(v), func(k int, dst Op) { VCVTTPD2QQ(v[k], dst) }) }
+
+// permute picks from a table of 16 values, by the lowest four bits of each index. It needs AVX-512.
+func permute(table Mem, indices vec) vec {
+	var halves vec
+	unrolled(2, func() { halves = load(table) })
+	return build(len(indices), func(k int, dst Op) {
+		VMOVAPD(indices[k], dst)
+		VPERMI2PD(halves[1], halves[0], dst)
+	})
 }

@@ -1,0 +1,280 @@
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// inputs makes a kernel's arguments. Each ends, or starts, at a page that cannot be touched.
+type inputs struct {
+	*rand.Rand
+	t          *testing.T
+	rows, cols int
+	atEnd      bool
+}
+
+func (in inputs) values(n int, draw func() float64) []float64 {
+	values := guarded[float64](in.t, n, in.atEnd)
+	for k := range values {
+		values[k] = draw()
+	}
+	return values
+}
+
+// matrix has gaps between its rows, which a kernel must leave alone.
+func (in inputs) matrix(rows, cols int, draw func() float64) Matrix {
+	stride := cols + in.IntN(3)
+	return Matrix{in.values((rows-1)*stride+cols, draw), rows, cols, stride}
+}
+
+// orElse draws one of the special values a fifth of the time.
+func (in inputs) orElse(draw func() float64, special ...float64) func() float64 {
+	return func() float64 {
+		if in.IntN(5) == 0 {
+			return special[in.IntN(len(special))]
+		}
+		return draw()
+	}
+}
+
+func (in inputs) below(n int) func() float64 { return func() float64 { return float64(in.IntN(n)) } }
+
+func (in inputs) weights(draw func() float64, zero float64) (*Weights, []Entry) {
+	var entries []Entry
+	density := []float64{0.05, 0.5, 1}[in.IntN(3)]
+	for source := range in.rows {
+		for row := range in.rows {
+			if in.Float64() < density {
+				entries = append(entries, Entry{row, source, draw()})
+			}
+		}
+	}
+	w := NewWeights(in.rows, entries, zero)
+	w.ends, w.sources, w.labels, w.values = guardedCopy(in, w.ends), guardedCopy(in, w.sources), guardedCopy(in, w.labels), guardedCopy(in, w.values)
+	return w, entries
+}
+
+func guardedCopy[T any](in inputs, values []T) []T {
+	copied := guarded[T](in.t, len(values), in.atEnd)
+	copy(copied, values)
+	return copied
+}
+
+// recur runs a recursion over one tile, and returns its priors, its latests and its back pointers.
+func (in inputs) recur(r Recursion, weight, density func() float64, zero float64) (out []float64) {
+	steps := 1 + in.IntN(Lanes)
+	r.Lanes, r.Backward = []int{1, Lanes}[in.IntN(2)], in.IntN(2) == 0
+	r.Weights, _ = in.weights(weight, zero)
+	if zero != 0 {
+		r.From = guarded[int32](in.t, steps*r.plane(), in.atEnd)
+	}
+	cols := Padded(steps * r.Lanes)
+	newTile := func() Matrix { return Matrix{in.values(TileRows(in.rows, r.Lanes)*cols, density), in.rows, cols, cols} }
+	tile, latest := newTile(), in.matrix(in.rows, r.Lanes, density)
+	prior := Matrix{in.values(r.plane(), density), in.rows, r.Lanes, r.Lanes}
+	r.Mix(&prior, &latest)
+	out = append(out, prior.Values[:in.rows*r.Lanes]...)
+	if in.IntN(2) == 0 {
+		prior = newTile()
+	}
+	r.Advance(&tile, &prior, steps)
+	for i := range in.rows {
+		out = slices.Concat(out, tile.Row(i), prior.Row(i))
+	}
+	for step := range len(r.From) / r.plane() {
+		for _, source := range r.From[step*r.plane():][:in.rows*r.Lanes] {
+			out = append(out, float64(source))
+		}
+	}
+	return out
+}
+
+func (in inputs) normals() []Normal {
+	states := guarded[Normal](in.t, in.rows, in.atEnd)
+	for i := range states {
+		states[i] = Normal{in.NormFloat64(), in.ExpFloat64(), in.NormFloat64() - 9}
+	}
+	return states
+}
+
+var nan, infinity = math.NaN(), math.Inf(1)
+
+// Each function runs a kernel on random arguments, and returns all that the kernel may have written.
+var kernels = map[string]func(in inputs) []float64{
+	"Add": func(in inputs) []float64 {
+		m := in.matrix(in.rows, in.cols, in.Float64)
+		Add(m, in.matrix(in.rows, in.cols, in.orElse(in.Float64, -infinity)), Repeated(in.values(in.cols, in.Float64), in.rows))
+		return m.Values
+	},
+	"Divide": func(in inputs) []float64 {
+		m := in.matrix(in.rows, in.cols, in.Float64)
+		Divide(m, m, in.matrix(in.rows, in.cols, in.Float64))
+		return m.Values
+	},
+	"Multiply": func(in inputs) []float64 {
+		m := in.matrix(in.rows, in.cols, in.Float64)
+		Multiply(m, in.matrix(in.rows, in.cols, in.orElse(in.Float64, 0, nan)), in.matrix(in.rows, in.cols, in.Float64), 0.1, 7)
+		return m.Values
+	},
+	"Measure": func(in inputs) []float64 {
+		var out Measures
+		zero := []float64{0, -infinity}[in.IntN(2)]
+		Measure(&out, in.matrix(in.rows, Lanes, in.orElse(in.Float64, zero)), zero)
+		return slices.Concat(out.Sum[:], out.Top[:], out.Least[:])
+	},
+	"Exp": func(in inputs) []float64 {
+		logs := in.orElse(func() float64 { return -100 * in.ExpFloat64() }, -infinity, 0, -1e300, 3)
+		m, offsets := in.matrix(in.rows, in.cols, logs), in.values(in.cols, in.Float64)
+		Exp(m, offsets, -340)
+		return slices.Concat(m.Values, offsets)
+	},
+	"Recursion": func(in inputs) []float64 {
+		return in.recur(Recursion{Floor: 0.01}, in.Float64, in.orElse(in.Float64, 0, 1e-9), 0)
+	},
+	"RecursionWithFrom": func(in inputs) []float64 {
+		return in.recur(Recursion{Tie: 0.25}, in.below(3), in.orElse(in.below(3), -infinity, 1.125, 1.5), -infinity)
+	},
+	"AddProducts": func(in inputs) (out []float64) {
+		w, entries := in.weights(in.Float64, 0)
+		slots := in.values(w.Slots(), in.Float64)
+		AddProducts(slots, w, in.matrix(in.rows, in.cols, in.Float64), in.matrix(in.rows, in.cols, in.Float64))
+		for e := range entries {
+			out = append(out, slots[w.Slot(e)])
+		}
+		return out
+	},
+	"Gaussian": func(in inputs) []float64 {
+		m := in.matrix(in.rows, in.cols, in.Float64)
+		Gaussian(m, in.values(in.cols, in.orElse(in.NormFloat64, nan, 1e200, -infinity)), in.normals())
+		return m.Values
+	},
+	"AddMoments": func(in inputs) []float64 {
+		sums, states := in.values(3*in.rows, in.Float64), in.normals()
+		weights, x := in.matrix(in.rows, in.cols, in.orElse(in.Float64, 0)), in.values(in.cols, in.orElse(in.Float64, nan))
+		x[1] = infinity // which must not count where it has no weight
+		for i := range states {
+			weights.Row(i)[1], states[i].Mean = 0, -1
+		}
+		AddMoments(sums, weights, x, states)
+		return sums
+	},
+	"Poisson": func(in inputs) []float64 {
+		m, x := in.matrix(in.rows, in.cols, in.Float64), in.values(in.cols, in.orElse(in.below(40), nan, 0, 1e12))
+		logs, states := in.values(in.cols, in.Float64), guarded[Rate](in.t, in.rows, in.atEnd)
+		for c := range x {
+			logs[c] = math.Log(max(x[c], 1))
+		}
+		for i := range states {
+			rate := in.orElse(func() float64 { return 30 * in.Float64() }, 0, 1e12+5e5)()
+			states[i] = Rate{rate, math.Log(rate)}
+		}
+		Poisson(m, x, logs, in.values(in.cols, func() float64 { return -10 - in.Float64() }), states)
+		return m.Values
+	},
+	"Lookup": func(in inputs) []float64 {
+		size := []int{0, 1, 15, 16, 17, 31, 32, 33, 64, 500}[in.IntN(10)]
+		m, table := in.matrix(in.rows, in.cols, in.Float64), NewTable(in.rows, size)
+		table.Values = in.values(len(table.Values), in.Float64)
+		Lookup(m, in.values(in.cols, in.orElse(in.below(size+1), nan, -1, 1e18)), table, 7)
+		return m.Values
+	},
+	"Tally": func(in inputs) []float64 {
+		counts := in.matrix(in.rows, 1+in.IntN(20), in.Float64)
+		Tally(counts, in.matrix(in.rows, in.cols, in.Float64), in.values(in.cols, in.orElse(in.below(counts.Cols), nan)),
+			func(n int) []float64 { return guarded[float64](in.t, n, in.atEnd) })
+		return counts.Values
+	},
+	"Transpose": func(in inputs) []float64 {
+		rows, cols := 1+in.IntN(40), 1+in.IntN(40)
+		dst, src, codes := in.matrix(cols, rows, in.Float64), in.matrix(rows, cols, in.below(1000)), []int32{}
+		for _, x := range src.Values {
+			codes = append(codes, int32(x)-1)
+		}
+		starts := func(m Matrix) []int {
+			at := guardedCopy(in, in.Perm(m.Rows))
+			for k := range at {
+				at[k] *= m.Stride
+			}
+			return at
+		}
+		Transpose(dst.Values, starts(dst), src.Values, starts(src))
+		out := slices.Clone(dst.Values)
+		Transpose(dst.Values, starts(dst), guardedCopy(in, codes), starts(src))
+		return append(out, dst.Values...)
+	},
+}
+
+func TestEachKernelEqualsItsTwin(t *testing.T) {
+	if Best() == Go {
+		t.Skip("this build has only the twins")
+	}
+	for name, run := range kernels {
+		for seed := range 120 {
+			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
+				var want []float64
+				EachTier(func(tier Tier) {
+					got := run(inputs{rand.New(rand.NewPCG(uint64(seed), 0)), t, 1 + seed%40, Lanes * (1 + seed%3), seed%7 > 1})
+					if tier == Go {
+						want = got
+					}
+					for k, x := range want {
+						same := got[k] == x || math.IsNaN(got[k]) && math.IsNaN(x)
+						if !same && !(math.Abs(got[k]/x-1) < 1e-14) {
+							t.Fatalf("%v, value %d: got %v, want %v", tier, k, got[k], x)
+						}
+					}
+				})
+			})
+		}
+	}
+}
+
+func TestExpIsWithinFourUlps(t *testing.T) {
+	const n = 1 << 16
+	EachTier(func(tier Tier) {
+		logs := make([]float64, n)
+		for k := range logs {
+			logs[k] = -700 * math.Pow(float64(k)/n, 3)
+		}
+		m := Matrix{append(slices.Clone(logs), make([]float64, n)...), 2, n, n}
+		Exp(m, make([]float64, n), -700)
+		for k, x := range logs {
+			if got, want := m.Values[k], math.Exp(x); math.Abs(got/want-1) > 0x1p-50 || m.Values[n+k] != 1 {
+				t.Fatalf("%v: exp(%v) is %v, want %v; exp(0) is %v", tier, x, got, want, m.Values[n+k])
+			}
+		}
+	})
+}
+
+func TestAViewPastItsValuesNeverReachesTheAssembly(t *testing.T) {
+	EachTier(func(tier Tier) {
+		defer func() {
+			if recover() == nil {
+				t.Errorf("%v wrote past the end", tier)
+			}
+		}()
+		m := Matrix{make([]float64, 2*Lanes-1), 2, Lanes, Lanes}
+		Add(m, m, m)
+	})
+}
+
+func TestTheSettingOnlyLowersTheTier(t *testing.T) {
+	for _, c := range []struct {
+		setting    string
+		best, want Tier
+		ignored    bool
+	}{
+		{"", AVX512, AVX512, false},
+		{"avx2", AVX512, AVX2, false},
+		{"go", AVX2, Go, false},
+		{"avx512", AVX2, AVX2, false},
+		{"sse", AVX2, AVX2, true},
+	} {
+		if got, err := choose(c.setting, c.best); got != c.want || (err != nil) != c.ignored {
+			t.Errorf("%q on %v: got %v, %v", c.setting, c.best, got, err)
+		}
+	}
+}
