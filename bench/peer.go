@@ -78,7 +78,7 @@ func installPeer() (string, error) {
 	return python, nil
 }
 
-// peerEnvironment gives the peer's BLAS our number of threads, and the best kernel that it can find.
+// peerEnvironment lets the peer do its best with our number of threads. A pinned BLAS kernel is slower.
 func peerEnvironment(threads int) []string {
 	env := slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
@@ -87,7 +87,8 @@ func peerEnvironment(threads int) []string {
 	for _, name := range []string{"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"} {
 		env = append(env, name+"="+strconv.Itoa(threads))
 	}
-	return env
+	// Go's heap reuses the warm-up's pages. Unless glibc does too, the peer is timed on page faults.
+	return append(env, "MALLOC_MMAP_MAX_=0", "MALLOC_TRIM_THRESHOLD_=17179869184")
 }
 
 func (p *peer) load(w *workload) error {
