@@ -16,16 +16,19 @@ func Add(m, a, b Matrix) {
 	}
 }
 
-// Divide sets m to a / b, value by value.
-func Divide(m, a, b Matrix) {
+// Normalize divides each column by its sum.
+func Normalize(m Matrix) {
 	if vectorized(m.Cols) {
-		divideVector(m.base(), m.Stride, m.Rows, m.Cols,
-			base(a.Values, a.Stride, m.Rows, m.Cols), a.Stride, base(b.Values, b.Stride, m.Rows, m.Cols), b.Stride)
+		normalizeVector(m.base(), m.Stride, m.Rows, m.Cols)
 		return
 	}
-	for r := range m.Rows {
-		for c := range m.Cols {
-			m.Values[r*m.Stride+c] = a.Values[r*a.Stride+c] / b.Values[r*b.Stride+c]
+	for c := range m.Cols {
+		sum := 0.0
+		for r := range m.Rows {
+			sum += m.Values[r*m.Stride+c]
+		}
+		for r := range m.Rows {
+			m.Values[r*m.Stride+c] /= sum
 		}
 	}
 }

@@ -109,9 +109,9 @@ var kernels = map[string]func(in inputs) []float64{
 		Add(m, in.matrix(in.rows, in.cols, in.orElse(in.Float64, -infinity)), Repeated(in.values(in.cols, in.Float64), in.rows))
 		return m.Values
 	},
-	"Divide": func(in inputs) []float64 {
+	"Normalize": func(in inputs) []float64 {
 		m := in.matrix(in.rows, in.cols, in.Float64)
-		Divide(m, m, in.matrix(in.rows, in.cols, in.Float64))
+		Normalize(m)
 		return m.Values
 	},
 	"Multiply": func(in inputs) []float64 {

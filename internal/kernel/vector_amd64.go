@@ -8,7 +8,7 @@ package kernel
 func addVector(m *float64, mStride, rows, cols int, a *float64, aStride int, b *float64, bStride int)
 
 //go:noescape
-func divideVector(m *float64, mStride, rows, cols int, a *float64, aStride int, b *float64, bStride int)
+func normalizeVector(m *float64, mStride, rows, cols int)
 
 //go:noescape
 func multiplyVector(m *float64, mStride, rows, cols int, a *float64, aStride int, b *float64, bStride int, least, instead float64)

@@ -89,90 +89,111 @@ l4:
 	VZEROUPPER
 	RET
 
-// func divideVector(m *float64, mStride int, rows int, cols int, a *float64, aStride int, b *float64, bStride int)
+// func normalizeVector(m *float64, mStride int, rows int, cols int)
 // Requires: AVX, AVX512F
-TEXT ·divideVector(SB), NOSPLIT, $0-64
+TEXT ·normalizeVector(SB), NOSPLIT, $0-32
 	LEAQ ·tier+0(SB), AX
 	CMPB (AX), $0x02
 	JNE  avx2
-	MOVQ mStride+8(FP), AX
-	SHLQ $0x03, AX
-	MOVQ m+0(FP), CX
-	MOVQ aStride+40(FP), DX
-	SHLQ $0x03, DX
-	MOVQ a+32(FP), BX
-	MOVQ bStride+56(FP), SI
-	SHLQ $0x03, SI
-	MOVQ b+48(FP), DI
-	MOVQ $0x00000000, R8
+	MOVQ $0x00000000, AX
 
 l5:
-	MOVQ $0x00000000, R9
+	VBROADCASTSD c0000000000000000<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	VMOVAPD      Z0, Z0
+	MOVQ         mStride+8(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         m+0(FP), DX
+	MOVQ         $0x00000000, BX
 
 l6:
-	VMOVUPD (BX)(R9*8), Z0
-	VMOVUPD 64(BX)(R9*8), Z1
-	VMOVUPD 128(BX)(R9*8), Z2
-	VMOVUPD 192(BX)(R9*8), Z3
-	VMOVUPD (DI)(R9*8), Z4
-	VMOVUPD 64(DI)(R9*8), Z5
-	VMOVUPD 128(DI)(R9*8), Z6
-	VMOVUPD 192(DI)(R9*8), Z7
-	VDIVPD  Z4, Z0, Z0
-	VDIVPD  Z5, Z1, Z1
-	VDIVPD  Z6, Z2, Z2
-	VDIVPD  Z7, Z3, Z3
-	VMOVUPD Z0, (CX)(R9*8)
-	VMOVUPD Z1, 64(CX)(R9*8)
-	VMOVUPD Z2, 128(CX)(R9*8)
-	VMOVUPD Z3, 192(CX)(R9*8)
-	ADDQ    $0x00000020, R9
-	CMPQ    R9, cols+24(FP)
+	VMOVUPD (DX)(AX*8), Z4
+	VMOVUPD 64(DX)(AX*8), Z5
+	VMOVUPD 128(DX)(AX*8), Z6
+	VMOVUPD 192(DX)(AX*8), Z7
+	VADDPD  Z4, Z1, Z1
+	VADDPD  Z5, Z2, Z2
+	VADDPD  Z6, Z3, Z3
+	VADDPD  Z7, Z0, Z0
+	ADDQ    CX, DX
+	ADDQ    $0x00000001, BX
+	CMPQ    BX, rows+16(FP)
 	JL      l6
-	ADDQ    AX, CX
-	ADDQ    DX, BX
-	ADDQ    SI, DI
-	ADDQ    $0x00000001, R8
-	CMPQ    R8, rows+16(FP)
+	MOVQ    mStride+8(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    m+0(FP), DX
+	MOVQ    $0x00000000, BX
+
+l7:
+	VMOVUPD (DX)(AX*8), Z4
+	VMOVUPD 64(DX)(AX*8), Z5
+	VMOVUPD 128(DX)(AX*8), Z6
+	VMOVUPD 192(DX)(AX*8), Z7
+	VDIVPD  Z1, Z4, Z4
+	VDIVPD  Z2, Z5, Z5
+	VDIVPD  Z3, Z6, Z6
+	VDIVPD  Z0, Z7, Z7
+	VMOVUPD Z4, (DX)(AX*8)
+	VMOVUPD Z5, 64(DX)(AX*8)
+	VMOVUPD Z6, 128(DX)(AX*8)
+	VMOVUPD Z7, 192(DX)(AX*8)
+	ADDQ    CX, DX
+	ADDQ    $0x00000001, BX
+	CMPQ    BX, rows+16(FP)
+	JL      l7
+	ADDQ    $0x00000020, AX
+	CMPQ    AX, cols+24(FP)
 	JL      l5
 	VZEROUPPER
 	RET
 
 avx2:
-	MOVQ mStride+8(FP), AX
-	SHLQ $0x03, AX
-	MOVQ m+0(FP), CX
-	MOVQ aStride+40(FP), DX
-	SHLQ $0x03, DX
-	MOVQ a+32(FP), BX
-	MOVQ bStride+56(FP), SI
-	SHLQ $0x03, SI
-	MOVQ b+48(FP), DI
-	MOVQ $0x00000000, R8
-
-l7:
-	MOVQ $0x00000000, R9
+	MOVQ $0x00000000, AX
 
 l8:
-	VMOVUPD (BX)(R9*8), Y0
-	VMOVUPD 32(BX)(R9*8), Y1
-	VMOVUPD (DI)(R9*8), Y2
-	VMOVUPD 32(DI)(R9*8), Y3
-	VDIVPD  Y2, Y0, Y0
-	VDIVPD  Y3, Y1, Y1
-	VMOVUPD Y0, (CX)(R9*8)
-	VMOVUPD Y1, 32(CX)(R9*8)
-	ADDQ    $0x00000008, R9
-	CMPQ    R9, cols+24(FP)
+	VBROADCASTSD c0000000000000000<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y0
+	MOVQ         mStride+8(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         m+0(FP), DX
+	MOVQ         $0x00000000, BX
+
+l9:
+	VMOVUPD (DX)(AX*8), Y2
+	VMOVUPD 32(DX)(AX*8), Y3
+	VADDPD  Y2, Y1, Y1
+	VADDPD  Y3, Y0, Y0
+	ADDQ    CX, DX
+	ADDQ    $0x00000001, BX
+	CMPQ    BX, rows+16(FP)
+	JL      l9
+	MOVQ    mStride+8(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    m+0(FP), DX
+	MOVQ    $0x00000000, BX
+
+l10:
+	VMOVUPD (DX)(AX*8), Y2
+	VMOVUPD 32(DX)(AX*8), Y3
+	VDIVPD  Y1, Y2, Y2
+	VDIVPD  Y0, Y3, Y3
+	VMOVUPD Y2, (DX)(AX*8)
+	VMOVUPD Y3, 32(DX)(AX*8)
+	ADDQ    CX, DX
+	ADDQ    $0x00000001, BX
+	CMPQ    BX, rows+16(FP)
+	JL      l10
+	ADDQ    $0x00000008, AX
+	CMPQ    AX, cols+24(FP)
 	JL      l8
-	ADDQ    AX, CX
-	ADDQ    DX, BX
-	ADDQ    SI, DI
-	ADDQ    $0x00000001, R8
-	CMPQ    R8, rows+16(FP)
-	JL      l7
 	VZEROUPPER
 	RET
+
+DATA c0000000000000000<>+0(SB)/8, $0x0000000000000000
+GLOBL c0000000000000000<>(SB), RODATA|NOPTR, $8
 
 // func multiplyVector(m *float64, mStride int, rows int, cols int, a *float64, aStride int, b *float64, bStride int, least float64, instead float64)
 // Requires: AVX, AVX2, AVX512F, SSE2
@@ -195,10 +216,10 @@ TEXT ·multiplyVector(SB), NOSPLIT, $0-80
 	MOVQ         b+48(FP), DI
 	MOVQ         $0x00000000, R8
 
-l9:
+l11:
 	MOVQ $0x00000000, R9
 
-l10:
+l12:
 	VMOVUPD      (BX)(R9*8), Z6
 	VMOVUPD      64(BX)(R9*8), Z7
 	VMOVUPD      128(BX)(R9*8), Z8
@@ -234,13 +255,13 @@ l10:
 	VMOVUPD      Z4, 192(CX)(R9*8)
 	ADDQ         $0x00000020, R9
 	CMPQ         R9, cols+24(FP)
-	JL           l10
+	JL           l12
 	ADDQ         AX, CX
 	ADDQ         DX, BX
 	ADDQ         SI, DI
 	ADDQ         $0x00000001, R8
 	CMPQ         R8, rows+16(FP)
-	JL           l9
+	JL           l11
 	VZEROUPPER
 	RET
 
@@ -260,10 +281,10 @@ avx2:
 	MOVQ         b+48(FP), DI
 	MOVQ         $0x00000000, R8
 
-l11:
+l13:
 	MOVQ $0x00000000, R9
 
-l12:
+l14:
 	VMOVUPD      (BX)(R9*8), Y2
 	VMOVUPD      32(BX)(R9*8), Y3
 	VMOVUPD      (DI)(R9*8), Y4
@@ -283,18 +304,15 @@ l12:
 	VMOVUPD      Y3, 32(CX)(R9*8)
 	ADDQ         $0x00000008, R9
 	CMPQ         R9, cols+24(FP)
-	JL           l12
+	JL           l14
 	ADDQ         AX, CX
 	ADDQ         DX, BX
 	ADDQ         SI, DI
 	ADDQ         $0x00000001, R8
 	CMPQ         R8, rows+16(FP)
-	JL           l11
+	JL           l13
 	VZEROUPPER
 	RET
-
-DATA c0000000000000000<>+0(SB)/8, $0x0000000000000000
-GLOBL c0000000000000000<>(SB), RODATA|NOPTR, $8
 
 // func measureVector(m *float64, mStride int, rows int, cols int, zero float64, sum *float64, top *float64, least *float64)
 // Requires: AVX, AVX2, AVX512F, SSE2
@@ -307,7 +325,7 @@ TEXT ·measureVector(SB), NOSPLIT, $0-64
 	VBROADCASTSD c7ff0000000000000<>+0(SB), Z5
 	MOVQ         $0x00000000, AX
 
-l13:
+l15:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z6
 	VMOVAPD      Z6, Z7
 	VMOVAPD      Z6, Z8
@@ -326,7 +344,7 @@ l13:
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l14:
+l16:
 	VMOVUPD   (DX)(AX*8), Z18
 	VMOVUPD   64(DX)(AX*8), Z19
 	VMOVUPD   128(DX)(AX*8), Z20
@@ -354,7 +372,7 @@ l14:
 	ADDQ      CX, DX
 	ADDQ      $0x00000001, BX
 	CMPQ      BX, rows+16(FP)
-	JL        l14
+	JL        l16
 	MOVQ      sum+40(FP), CX
 	VMOVUPD   Z7, (CX)(AX*8)
 	VMOVUPD   Z8, 64(CX)(AX*8)
@@ -372,7 +390,7 @@ l14:
 	VMOVUPD   Z17, 192(CX)(AX*8)
 	ADDQ      $0x00000020, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l13
+	JL        l15
 	VZEROUPPER
 	RET
 
@@ -382,7 +400,7 @@ avx2:
 	VBROADCASTSD c7ff0000000000000<>+0(SB), Y1
 	MOVQ         $0x00000000, AX
 
-l15:
+l17:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y2
 	VMOVAPD      Y2, Y3
 	VMOVAPD      Y2, Y2
@@ -395,7 +413,7 @@ l15:
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l16:
+l18:
 	VMOVUPD   (DX)(AX*8), Y8
 	VMOVUPD   32(DX)(AX*8), Y9
 	VADDPD    Y8, Y3, Y3
@@ -411,7 +429,7 @@ l16:
 	ADDQ      CX, DX
 	ADDQ      $0x00000001, BX
 	CMPQ      BX, rows+16(FP)
-	JL        l16
+	JL        l18
 	MOVQ      sum+40(FP), CX
 	VMOVUPD   Y3, (CX)(AX*8)
 	VMOVUPD   Y2, 32(CX)(AX*8)
@@ -423,7 +441,7 @@ l16:
 	VMOVUPD   Y7, 32(CX)(AX*8)
 	ADDQ      $0x00000008, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l15
+	JL        l17
 	VZEROUPPER
 	RET
 
@@ -441,7 +459,7 @@ TEXT ·expVector(SB), NOSPLIT, $0-48
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	MOVQ         $0x00000000, AX
 
-l17:
+l19:
 	VBROADCASTSD cffefffffffffffff<>+0(SB), Z2
 	VMOVAPD      Z2, Z3
 	VMOVAPD      Z2, Z4
@@ -452,7 +470,7 @@ l17:
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l18:
+l20:
 	VMOVUPD (DX)(AX*8), Z6
 	VMOVUPD 64(DX)(AX*8), Z7
 	VMOVUPD 128(DX)(AX*8), Z8
@@ -464,7 +482,7 @@ l18:
 	ADDQ    CX, DX
 	ADDQ    $0x00000001, BX
 	CMPQ    BX, rows+16(FP)
-	JL      l18
+	JL      l20
 	MOVQ    offsets+40(FP), CX
 	VMOVUPD Z3, (CX)(AX*8)
 	VMOVUPD Z4, 64(CX)(AX*8)
@@ -475,7 +493,7 @@ l18:
 	MOVQ    m+0(FP), DX
 	MOVQ    $0x00000000, BX
 
-l19:
+l21:
 	VMOVUPD      (DX)(AX*8), Z6
 	VMOVUPD      64(DX)(AX*8), Z7
 	VMOVUPD      128(DX)(AX*8), Z8
@@ -581,10 +599,10 @@ l19:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l19
+	JL           l21
 	ADDQ         $0x00000020, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l17
+	JL           l19
 	VZEROUPPER
 	RET
 
@@ -594,7 +612,7 @@ avx2:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	MOVQ         $0x00000000, AX
 
-l20:
+l22:
 	VBROADCASTSD cffefffffffffffff<>+0(SB), Y2
 	VMOVAPD      Y2, Y3
 	VMOVAPD      Y2, Y2
@@ -603,7 +621,7 @@ l20:
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l21:
+l23:
 	VMOVUPD (DX)(AX*8), Y4
 	VMOVUPD 32(DX)(AX*8), Y5
 	VMAXPD  Y3, Y4, Y3
@@ -611,7 +629,7 @@ l21:
 	ADDQ    CX, DX
 	ADDQ    $0x00000001, BX
 	CMPQ    BX, rows+16(FP)
-	JL      l21
+	JL      l23
 	MOVQ    offsets+40(FP), CX
 	VMOVUPD Y3, (CX)(AX*8)
 	VMOVUPD Y2, 32(CX)(AX*8)
@@ -620,7 +638,7 @@ l21:
 	MOVQ    m+0(FP), DX
 	MOVQ    $0x00000000, BX
 
-l22:
+l24:
 	VMOVUPD      (DX)(AX*8), Y4
 	VMOVUPD      32(DX)(AX*8), Y5
 	VCMPPD       $0x04, Y1, Y4, Y6
@@ -694,10 +712,10 @@ l22:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l22
+	JL           l24
 	ADDQ         $0x00000008, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l20
+	JL           l22
 	VZEROUPPER
 	RET
 
@@ -786,19 +804,19 @@ TEXT ·mixVector(SB), NOSPLIT, $0-144
 	VBROADCASTSD X0, Z0
 	MOVQ         $0x00000000, AX
 
-l23:
+l25:
 	MOVQ ends+24(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l24:
+l26:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l26
+	JG   l28
 	MOVQ $0x00000000, SI
 
-l27:
+l29:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -815,7 +833,7 @@ l27:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l28:
+l30:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+72(FP), R12
 	VMOVUPD      (R9)(R12*8), Z5
@@ -830,9 +848,9 @@ l28:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l28
+	JL           l30
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l29
+	JEQ          l31
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -864,7 +882,7 @@ l28:
 	VMOVUPD      Z8, 192(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l29:
+l31:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -876,15 +894,15 @@ l29:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l27
-	JMP     l25
+	JL      l29
+	JMP     l27
 
-l26:
+l28:
 	CMPQ SI, $0x00000002
-	JG   l30
+	JG   l32
 	MOVQ $0x00000000, SI
 
-l31:
+l33:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -905,7 +923,7 @@ l31:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l32:
+l34:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+72(FP), R12
 	VMOVUPD      (R9)(R12*8), Z9
@@ -925,9 +943,9 @@ l32:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l32
+	JL           l34
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l33
+	JEQ          l35
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -985,7 +1003,7 @@ l32:
 	VMOVUPD      Z12, 192(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l33:
+l35:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -1002,15 +1020,15 @@ l33:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l31
-	JMP     l25
+	JL      l33
+	JMP     l27
 
-l30:
+l32:
 	CMPQ SI, $0x00000003
-	JG   l34
+	JG   l36
 	MOVQ $0x00000000, SI
 
-l35:
+l37:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -1035,7 +1053,7 @@ l35:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l36:
+l38:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+72(FP), R12
 	VMOVUPD      (R9)(R12*8), Z13
@@ -1060,9 +1078,9 @@ l36:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l36
+	JL           l38
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l37
+	JEQ          l39
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -1146,7 +1164,7 @@ l36:
 	VMOVUPD      Z16, 192(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l37:
+l39:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -1168,13 +1186,13 @@ l37:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l35
-	JMP     l25
+	JL      l37
+	JMP     l27
 
-l34:
+l36:
 	MOVQ $0x00000000, SI
 
-l38:
+l40:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -1203,7 +1221,7 @@ l38:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l39:
+l41:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+72(FP), R12
 	VMOVUPD      (R9)(R12*8), Z17
@@ -1233,9 +1251,9 @@ l39:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l39
+	JL           l41
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l40
+	JEQ          l42
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -1345,7 +1363,7 @@ l39:
 	VMOVUPD      Z20, 192(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l40:
+l42:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -1372,14 +1390,14 @@ l40:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l38
+	JL      l40
 
-l25:
+l27:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l24
+	JL   l26
 	MOVQ m+40(FP), CX
 	MOVQ mStep+56(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -1398,7 +1416,7 @@ l25:
 	MOVQ CX, tile+112(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l23
+	JL   l25
 	VZEROUPPER
 	RET
 
@@ -1407,19 +1425,19 @@ avx2:
 	VBROADCASTSD X0, Y0
 	MOVQ         $0x00000000, AX
 
-l41:
+l43:
 	MOVQ ends+24(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l42:
+l44:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l44
+	JG   l46
 	MOVQ $0x00000000, SI
 
-l45:
+l47:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y1
@@ -1434,7 +1452,7 @@ l45:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l46:
+l48:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+72(FP), R12
 	VMOVUPD      (R9)(R12*8), Y3
@@ -1445,9 +1463,9 @@ l46:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l46
+	JL           l48
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l47
+	JEQ          l49
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -1467,7 +1485,7 @@ l46:
 	VMOVUPD      Y4, 32(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l47:
+l49:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -1477,15 +1495,15 @@ l47:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000008, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l45
-	JMP     l43
+	JL      l47
+	JMP     l45
 
-l44:
+l46:
 	CMPQ SI, $0x00000002
-	JG   l48
+	JG   l50
 	MOVQ $0x00000000, SI
 
-l49:
+l51:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -1502,7 +1520,7 @@ l49:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l50:
+l52:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+72(FP), R12
 	VMOVUPD      (R9)(R12*8), Y5
@@ -1516,9 +1534,9 @@ l50:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l50
+	JL           l52
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l51
+	JEQ          l53
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -1552,7 +1570,7 @@ l50:
 	VMOVUPD      Y6, 32(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l51:
+l53:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -1565,15 +1583,15 @@ l51:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000008, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l49
-	JMP     l43
+	JL      l51
+	JMP     l45
 
-l48:
+l50:
 	CMPQ SI, $0x00000003
-	JG   l52
+	JG   l54
 	MOVQ $0x00000000, SI
 
-l53:
+l55:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -1592,7 +1610,7 @@ l53:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l54:
+l56:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+72(FP), R12
 	VMOVUPD      (R9)(R12*8), Y7
@@ -1609,9 +1627,9 @@ l54:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l54
+	JL           l56
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l55
+	JEQ          l57
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -1659,7 +1677,7 @@ l54:
 	VMOVUPD      Y8, 32(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l55:
+l57:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -1675,13 +1693,13 @@ l55:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000008, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l53
-	JMP     l43
+	JL      l55
+	JMP     l45
 
-l52:
+l54:
 	MOVQ $0x00000000, SI
 
-l56:
+l58:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -1702,7 +1720,7 @@ l56:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l57:
+l59:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+72(FP), R12
 	VMOVUPD      (R9)(R12*8), Y9
@@ -1722,9 +1740,9 @@ l57:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l57
+	JL           l59
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l58
+	JEQ          l60
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -1786,7 +1804,7 @@ l57:
 	VMOVUPD      Y10, 32(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l58:
+l60:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -1805,14 +1823,14 @@ l58:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000008, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l56
+	JL      l58
 
-l43:
+l45:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l42
+	JL   l44
 	MOVQ m+40(FP), CX
 	MOVQ mStep+56(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -1831,7 +1849,7 @@ l43:
 	MOVQ CX, tile+112(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l41
+	JL   l43
 	VZEROUPPER
 	RET
 
@@ -1845,19 +1863,19 @@ TEXT ·mixBestVector(SB), NOSPLIT, $0-176
 	VBROADCASTSD X0, Z0
 	MOVQ         $0x00000000, AX
 
-l59:
+l61:
 	MOVQ ends+24(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l60:
+l62:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l62
+	JG   l64
 	MOVQ $0x00000000, SI
 
-l63:
+l65:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -1880,7 +1898,7 @@ l63:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l64:
+l66:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Z9
@@ -1908,7 +1926,7 @@ l64:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l64
+	JL           l66
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -1927,7 +1945,7 @@ l64:
 	VSUBPD       Z0, Z4, Z4
 	VSUBPD       Z0, Z1, Z1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l65
+	JEQ          l67
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -1946,7 +1964,7 @@ l64:
 	VMOVUPD      Z8, 192(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l65:
+l67:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -1958,15 +1976,15 @@ l65:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l63
-	JMP     l61
+	JL      l65
+	JMP     l63
 
-l62:
+l64:
 	CMPQ SI, $0x00000002
-	JG   l66
+	JG   l68
 	MOVQ $0x00000000, SI
 
-l67:
+l69:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -1989,7 +2007,7 @@ l67:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l68:
+l70:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Z9
@@ -2016,7 +2034,7 @@ l68:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l68
+	JL           l70
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -2036,7 +2054,7 @@ l68:
 	VSUBPD       Z0, Z4, Z4
 	VSUBPD       Z0, Z1, Z1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l69
+	JEQ          l71
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -2056,7 +2074,7 @@ l68:
 	VMOVUPD      Z6, 64(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l69:
+l71:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -2069,15 +2087,15 @@ l69:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000010, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l67
-	JMP     l61
+	JL      l69
+	JMP     l63
 
-l66:
+l68:
 	CMPQ SI, $0x00000003
-	JG   l70
+	JG   l72
 	MOVQ $0x00000000, SI
 
-l71:
+l73:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -2104,7 +2122,7 @@ l71:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l72:
+l74:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Z13
@@ -2140,7 +2158,7 @@ l72:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l72
+	JL           l74
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -2167,7 +2185,7 @@ l72:
 	VSUBPD       Z0, Z6, Z6
 	VSUBPD       Z0, Z1, Z1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l73
+	JEQ          l75
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -2194,7 +2212,7 @@ l72:
 	VMOVUPD      Z8, 64(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l73:
+l75:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -2210,13 +2228,13 @@ l73:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000010, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l71
-	JMP     l61
+	JL      l73
+	JMP     l63
 
-l70:
+l72:
 	MOVQ $0x00000000, SI
 
-l74:
+l76:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -2247,7 +2265,7 @@ l74:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l75:
+l77:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Z17
@@ -2292,7 +2310,7 @@ l75:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l75
+	JL           l77
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -2326,7 +2344,7 @@ l75:
 	VSUBPD       Z0, Z8, Z8
 	VSUBPD       Z0, Z1, Z1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l76
+	JEQ          l78
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -2360,7 +2378,7 @@ l75:
 	VMOVUPD      Z10, 64(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l76:
+l78:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -2379,14 +2397,14 @@ l76:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000010, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l74
+	JL      l76
 
-l61:
+l63:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l60
+	JL   l62
 	MOVQ from+152(FP), CX
 	MOVQ fromStep+168(FP), DX
 	LEAQ (CX)(DX*4), CX
@@ -2409,7 +2427,7 @@ l61:
 	MOVQ CX, tile+112(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l59
+	JL   l61
 	VZEROUPPER
 	RET
 
@@ -2418,19 +2436,19 @@ avx2:
 	VBROADCASTSD X0, Y0
 	MOVQ         $0x00000000, AX
 
-l77:
+l79:
 	MOVQ ends+24(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l78:
+l80:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l80
+	JG   l82
 	MOVQ $0x00000000, SI
 
-l81:
+l83:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y1
@@ -2449,7 +2467,7 @@ l81:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l82:
+l84:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Y5
@@ -2469,7 +2487,7 @@ l82:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l82
+	JL           l84
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -2482,7 +2500,7 @@ l82:
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y1, Y1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l83
+	JEQ          l85
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -2495,7 +2513,7 @@ l82:
 	VMOVUPD      Y4, 32(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l83:
+l85:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -2505,15 +2523,15 @@ l83:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000008, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l81
-	JMP     l79
+	JL      l83
+	JMP     l81
 
-l80:
+l82:
 	CMPQ SI, $0x00000002
-	JG   l84
+	JG   l86
 	MOVQ $0x00000000, SI
 
-l85:
+l87:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y1
@@ -2532,7 +2550,7 @@ l85:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l86:
+l88:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Y5
@@ -2552,7 +2570,7 @@ l86:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l86
+	JL           l88
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -2566,7 +2584,7 @@ l86:
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y1, Y1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l87
+	JEQ          l89
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -2580,7 +2598,7 @@ l86:
 	VMOVUPD      Y3, (R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l87:
+l89:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -2591,15 +2609,15 @@ l87:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000004, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l85
-	JMP     l79
+	JL      l87
+	JMP     l81
 
-l84:
+l86:
 	CMPQ SI, $0x00000003
-	JG   l88
+	JG   l90
 	MOVQ $0x00000000, SI
 
-l89:
+l91:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -2620,7 +2638,7 @@ l89:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l90:
+l92:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Y7
@@ -2646,7 +2664,7 @@ l90:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l90
+	JL           l92
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -2664,7 +2682,7 @@ l90:
 	VSUBPD       Y0, Y3, Y3
 	VSUBPD       Y0, Y1, Y1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l91
+	JEQ          l93
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -2682,7 +2700,7 @@ l90:
 	VMOVUPD      Y4, (R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l91:
+l93:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -2695,13 +2713,13 @@ l91:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000004, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l89
-	JMP     l79
+	JL      l91
+	JMP     l81
 
-l88:
+l90:
 	MOVQ $0x00000000, SI
 
-l92:
+l94:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -2724,7 +2742,7 @@ l92:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l93:
+l95:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Y9
@@ -2756,7 +2774,7 @@ l93:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l93
+	JL           l95
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -2778,7 +2796,7 @@ l93:
 	VSUBPD       Y0, Y4, Y4
 	VSUBPD       Y0, Y1, Y1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l94
+	JEQ          l96
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -2800,7 +2818,7 @@ l93:
 	VMOVUPD      Y5, (R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l94:
+l96:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -2815,14 +2833,14 @@ l94:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000004, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l92
+	JL      l94
 
-l79:
+l81:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l78
+	JL   l80
 	MOVQ from+152(FP), CX
 	MOVQ fromStep+168(FP), DX
 	LEAQ (CX)(DX*4), CX
@@ -2845,7 +2863,7 @@ l79:
 	MOVQ CX, tile+112(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l77
+	JL   l79
 	VZEROUPPER
 	RET
 
@@ -2884,7 +2902,7 @@ TEXT ·productsVector(SB), NOSPLIT, $0-32
 	VMOVAPD      Z0, Z0
 	MOVQ         $0x00000000, R10
 
-l95:
+l97:
 	VMOVUPD     (DI)(R10*8), Z16
 	VMOVUPD     (R8)(R10*8), Z17
 	VMOVUPD     (R9)(R10*8), Z18
@@ -2911,7 +2929,7 @@ l95:
 	VFMADD231PD Z19, Z20, Z0
 	ADDQ        $0x00000008, R10
 	CMPQ        R10, cols+24(FP)
-	JL          l95
+	JL          l97
 	MOVQ        sums+0(FP), AX
 	VUNPCKLPD   Z2, Z1, Z16
 	VUNPCKHPD   Z2, Z1, Z1
@@ -2984,7 +3002,7 @@ avx2:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, R8
 
-l96:
+l98:
 	VMOVUPD      (BX)(R8*8), Y8
 	VMOVUPD      (SI)(R8*8), Y9
 	VMOVUPD      (DI)(R8*8), Y10
@@ -3001,7 +3019,7 @@ l96:
 	VFMADD231PD  Y11, Y12, Y0
 	ADDQ         $0x00000004, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l96
+	JL           l98
 	MOVQ         sums+0(FP), AX
 	VUNPCKLPD    Y2, Y1, Y8
 	VUNPCKHPD    Y2, Y1, Y1
@@ -3046,7 +3064,7 @@ l96:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, R8
 
-l97:
+l99:
 	VMOVUPD     (BX)(R8*8), Y8
 	VMOVUPD     (SI)(R8*8), Y9
 	VMOVUPD     (DI)(R8*8), Y10
@@ -3063,7 +3081,7 @@ l97:
 	VFMADD231PD Y11, Y12, Y0
 	ADDQ        $0x00000004, R8
 	CMPQ        R8, cols+24(FP)
-	JL          l97
+	JL          l99
 	MOVQ        sums+0(FP), AX
 	VUNPCKLPD   Y2, Y1, Y8
 	VUNPCKHPD   Y2, Y1, Y1
@@ -3100,7 +3118,7 @@ TEXT ·gaussianVector(SB), NOSPLIT, $0-48
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l98:
+l100:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -3116,7 +3134,7 @@ l98:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l99:
+l101:
 	VBROADCASTSD (BX), Z4
 	VSUBPD       Z4, Z0, Z5
 	VSUBPD       Z4, Z1, Z6
@@ -3148,17 +3166,17 @@ l99:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l99
+	JL           l101
 	ADDQ         $0x00000020, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l98
+	JL           l100
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l100:
+l102:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	VMOVUPD 32(CX)(AX*8), Y1
@@ -3170,7 +3188,7 @@ l100:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l101:
+l103:
 	VBROADCASTSD (BX), Y4
 	VSUBPD       Y4, Y0, Y5
 	VSUBPD       Y4, Y1, Y4
@@ -3190,10 +3208,10 @@ l101:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l101
+	JL           l103
 	ADDQ         $0x00000008, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l100
+	JL           l102
 	VZEROUPPER
 	RET
 
@@ -3212,7 +3230,7 @@ TEXT ·momentsVector(SB), NOSPLIT, $0-56
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	MOVQ         $0x00000000, DI
 
-l102:
+l104:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -3222,7 +3240,7 @@ l102:
 	VMOVAPD      Z1, Z1
 	MOVQ         $0x00000000, R8
 
-l103:
+l105:
 	VMOVUPD      (SI)(R8*8), Z7
 	VMOVUPD      64(SI)(R8*8), Z8
 	VCMPPD       $0x07, Z7, Z7, K1
@@ -3251,7 +3269,7 @@ l103:
 	VFMADD231PD  Z8, Z12, Z1
 	ADDQ         $0x00000010, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l103
+	JL           l105
 	VADDPD       Z3, Z2, Z2
 	VUNPCKLPD    Z2, Z2, Z3
 	VUNPCKHPD    Z2, Z2, Z2
@@ -3293,7 +3311,7 @@ l103:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, DI
 	CMPQ         DI, rows+16(FP)
-	JL           l102
+	JL           l104
 	VZEROUPPER
 	RET
 
@@ -3307,7 +3325,7 @@ avx2:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	MOVQ         $0x00000000, DI
 
-l104:
+l106:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -3317,7 +3335,7 @@ l104:
 	VMOVAPD      Y1, Y1
 	MOVQ         $0x00000000, R8
 
-l105:
+l107:
 	VMOVUPD      (SI)(R8*8), Y7
 	VMOVUPD      32(SI)(R8*8), Y8
 	VCMPPD       $0x07, Y7, Y7, Y9
@@ -3346,7 +3364,7 @@ l105:
 	VFMADD231PD  Y8, Y12, Y1
 	ADDQ         $0x00000008, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l105
+	JL           l107
 	VADDPD       Y3, Y2, Y2
 	VUNPCKLPD    Y2, Y2, Y3
 	VUNPCKHPD    Y2, Y2, Y2
@@ -3379,7 +3397,7 @@ l105:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, DI
 	CMPQ         DI, rows+16(FP)
-	JL           l104
+	JL           l106
 	VZEROUPPER
 	RET
 
@@ -3391,7 +3409,7 @@ TEXT ·poissonVector(SB), NOSPLIT, $0-64
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l106:
+l108:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -3407,7 +3425,7 @@ l106:
 	MOVQ    states+56(FP), BX
 	MOVQ    $0x00000000, SI
 
-l107:
+l109:
 	VBROADCASTSD (BX), Z6
 	VSUBPD       Z6, Z0, Z7
 	VSUBPD       Z6, Z1, Z8
@@ -3476,17 +3494,17 @@ l107:
 	ADDQ         $0x00000010, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l107
+	JL           l109
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l106
+	JL           l108
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l108:
+l110:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	MOVQ    logX+40(FP), CX
@@ -3499,7 +3517,7 @@ l108:
 	MOVQ    states+56(FP), BX
 	MOVQ    $0x00000000, SI
 
-l109:
+l111:
 	VBROADCASTSD (BX), Y3
 	VSUBPD       Y3, Y0, Y4
 	VBROADCASTSD c0000000000000000<>+0(SB), Y5
@@ -3542,10 +3560,10 @@ l109:
 	ADDQ         $0x00000010, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l109
+	JL           l111
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l108
+	JL           l110
 	VZEROUPPER
 	RET
 
@@ -3583,7 +3601,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	CMPB         (AX), $0x02
 	JNE          avx2
 	CMPQ         size+56(FP), $0x00000010
-	JG           l111
+	JG           l113
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -3592,7 +3610,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
-l112:
+l114:
 	MOVQ       codes+32(FP), CX
 	VMOVUPD    (CX)(AX*8), Z7
 	VMOVUPD    64(CX)(AX*8), Z8
@@ -3614,7 +3632,7 @@ l112:
 	MOVQ       table+40(FP), SI
 	MOVQ       $0x00000000, DI
 
-l113:
+l115:
 	VMOVUPD   (SI), Z9
 	VMOVUPD   64(SI), Z10
 	VMOVAPD   Z7, Z11
@@ -3629,15 +3647,15 @@ l113:
 	ADDQ      BX, SI
 	ADDQ      $0x00000001, DI
 	CMPQ      DI, rows+16(FP)
-	JL        l113
+	JL        l115
 	ADDQ      $0x00000010, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l112
-	JMP       l110
+	JL        l114
+	JMP       l112
 
-l111:
+l113:
 	CMPQ         size+56(FP), $0x00000020
-	JG           l114
+	JG           l116
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -3646,7 +3664,7 @@ l111:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z8
 	MOVQ         $0x00000000, AX
 
-l115:
+l117:
 	MOVQ         codes+32(FP), CX
 	VMOVUPD      (CX)(AX*8), Z9
 	VMOVUPD      64(CX)(AX*8), Z10
@@ -3671,7 +3689,7 @@ l115:
 	MOVQ         table+40(FP), SI
 	MOVQ         $0x00000000, DI
 
-l116:
+l118:
 	VMOVUPD   (SI), Z9
 	VMOVUPD   64(SI), Z10
 	VMOVAPD   Z11, Z13
@@ -3694,13 +3712,13 @@ l116:
 	ADDQ      BX, SI
 	ADDQ      $0x00000001, DI
 	CMPQ      DI, rows+16(FP)
-	JL        l116
+	JL        l118
 	ADDQ      $0x00000010, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l115
-	JMP       l110
+	JL        l117
+	JMP       l112
 
-l114:
+l116:
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -3709,7 +3727,7 @@ l114:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
-l117:
+l119:
 	MOVQ       codes+32(FP), CX
 	VMOVUPD    (CX)(AX*8), Z7
 	VMOVUPD    64(CX)(AX*8), Z8
@@ -3731,7 +3749,7 @@ l117:
 	MOVQ       table+40(FP), SI
 	MOVQ       $0x00000000, DI
 
-l118:
+l120:
 	VCMPPD     $0x07, Z7, Z7, K3
 	VMOVAPD    Z7, Z11
 	VGATHERDPD (SI)(Y9*8), K3, Z11
@@ -3746,12 +3764,12 @@ l118:
 	ADDQ       BX, SI
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, rows+16(FP)
-	JL         l118
+	JL         l120
 	ADDQ       $0x00000010, AX
 	CMPQ       AX, cols+24(FP)
-	JL         l117
+	JL         l119
 
-l110:
+l112:
 	VZEROUPPER
 	RET
 
@@ -3764,7 +3782,7 @@ avx2:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Y2
 	MOVQ         $0x00000000, AX
 
-l120:
+l122:
 	MOVQ        codes+32(FP), CX
 	VMOVUPD     (CX)(AX*8), Y3
 	VMOVUPD     32(CX)(AX*8), Y4
@@ -3786,7 +3804,7 @@ l120:
 	MOVQ        table+40(FP), SI
 	MOVQ        $0x00000000, DI
 
-l121:
+l123:
 	VCMPPD     $0x07, Y3, Y3, Y10
 	VMOVAPD    Y3, Y9
 	VGATHERDPD Y10, (SI)(X7*8), Y9
@@ -3801,10 +3819,10 @@ l121:
 	ADDQ       BX, SI
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, rows+16(FP)
-	JL         l121
+	JL         l123
 	ADDQ       $0x00000008, AX
 	CMPQ       AX, cols+24(FP)
-	JL         l120
+	JL         l122
 	VZEROUPPER
 	RET
 
@@ -3824,12 +3842,12 @@ TEXT ·transposeVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l122:
+l124:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*8), BX
 	MOVQ $0x00000000, SI
 
-l123:
+l125:
 	MOVQ       (AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Z0
 	PREFETCHT0 256(BX)(DI*8)
@@ -3898,10 +3916,10 @@ l123:
 	VMOVUPD    Z0, (DI)(R8*8)
 	ADDQ       $0x00000008, SI
 	CMPQ       SI, rows+24(FP)
-	JL         l123
+	JL         l125
 	ADDQ       $0x00000008, DX
 	CMPQ       DX, cols+32(FP)
-	JL         l122
+	JL         l124
 	VZEROUPPER
 	RET
 
@@ -3910,12 +3928,12 @@ avx2:
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l124:
+l126:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*8), BX
 	MOVQ $0x00000000, SI
 
-l125:
+l127:
 	MOVQ       (AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Y0
 	PREFETCHT0 256(BX)(DI*8)
@@ -3948,10 +3966,10 @@ l125:
 	VMOVUPD    Y0, (DI)(R8*8)
 	ADDQ       $0x00000004, SI
 	CMPQ       SI, rows+24(FP)
-	JL         l125
+	JL         l127
 	ADDQ       $0x00000004, DX
 	CMPQ       DX, cols+32(FP)
-	JL         l124
+	JL         l126
 	VZEROUPPER
 	RET
 
@@ -3965,12 +3983,12 @@ TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l126:
+l128:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l127:
+l129:
 	MOVQ       (AX)(SI*8), DI
 	VCVTDQ2PD  (BX)(DI*4), Z0
 	PREFETCHT0 256(BX)(DI*4)
@@ -4039,10 +4057,10 @@ l127:
 	VMOVUPD    Z0, (DI)(R8*8)
 	ADDQ       $0x00000008, SI
 	CMPQ       SI, rows+24(FP)
-	JL         l127
+	JL         l129
 	ADDQ       $0x00000008, DX
 	CMPQ       DX, cols+32(FP)
-	JL         l126
+	JL         l128
 	VZEROUPPER
 	RET
 
@@ -4051,12 +4069,12 @@ avx2:
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l128:
+l130:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l129:
+l131:
 	MOVQ       (AX)(SI*8), DI
 	VMOVDQU    (BX)(DI*4), X0
 	VCVTDQ2PD  X0, Y0
@@ -4093,9 +4111,9 @@ l129:
 	VMOVUPD    Y0, (DI)(R8*8)
 	ADDQ       $0x00000004, SI
 	CMPQ       SI, rows+24(FP)
-	JL         l129
+	JL         l131
 	ADDQ       $0x00000004, DX
 	CMPQ       DX, cols+32(FP)
-	JL         l128
+	JL         l130
 	VZEROUPPER
 	RET

@@ -8,7 +8,7 @@ func addVector(m *float64, mStride, rows, cols int, a *float64, aStride int, b *
 	panic("unreachable")
 }
 
-func divideVector(m *float64, mStride, rows, cols int, a *float64, aStride int, b *float64, bStride int) {
+func normalizeVector(m *float64, mStride, rows, cols int) {
 	panic("unreachable")
 }
 

@@ -88,7 +88,7 @@ const maxSteps = kernel.Lanes
 // tileSteps keeps a tile within the processor's nearer caches.
 func (g *Graph) tileSteps(lanes int) int {
 	switch {
-	case lanes == 1:
+	case lanes == 1 || g.nodes <= 4:
 		return maxSteps
 	case g.nodes <= 16:
 		return 16

@@ -9,6 +9,7 @@ type buffers struct {
 
 	offsets [maxSteps * kernel.Lanes]float64
 	from    []int32 // Viterbi's back pointers: for each step, laid out as prior is
+	trail   []int32 // the node of each lane at each step
 	places  []int
 }
 

@@ -5,7 +5,7 @@ import "github.com/trellis-go/hmm/internal/kernel"
 // deliver hands the probabilities of the current tile to a sink.
 func (w *walker) deliver(smoothed kernel.Matrix, out sink) {
 	if out.probabilities != nil {
-		w.normalize(smoothed)
+		kernel.Normalize(smoothed) // undoes the drift of rounding, so that a certain state has exactly 1
 		w.writeProbabilities(smoothed, out)
 	}
 	if out.counts != nil {
@@ -13,16 +13,6 @@ func (w *walker) deliver(smoothed kernel.Matrix, out sink) {
 			w.countFirstRows(smoothed, out.counts)
 		}
 		w.reader.Accumulate(out.counts.Emissions, smoothed)
-	}
-}
-
-// normalize undoes the drift of a tile's rounding, so that a certain state has exactly 1.
-func (w *walker) normalize(smoothed kernel.Matrix) {
-	measures := &w.scaled.measures
-	for col := 0; col < smoothed.Cols; col += kernel.Lanes {
-		strip := smoothed.Columns(col, kernel.Lanes)
-		kernel.Measure(measures, strip, 0)
-		kernel.Divide(strip, strip, kernel.Repeated(measures.Sum[:], strip.Rows))
 	}
 }
 

@@ -75,7 +75,7 @@ func (p *plan) cutSequences(moves int) {
 		opening, next := len(p.pieces), piece{first: first, last: last, impossibleAt: -1}
 		if last-first > moves {
 			seams := make([]seam, ceilDiv(last-first, moves)-1)
-			even := ceilDiv(last-first, len(seams)+1)
+			even := kernel.Stride(ceilDiv(last-first, len(seams)+1)) // aligned, and not on the same cache sets
 			for k := 0; last-next.first > even; k++ {
 				next.last, next.seams[backward] = next.first+even, &seams[k]
 				p.pieces = append(p.pieces, next)

@@ -1,10 +1,6 @@
 package trellis
 
-import (
-	"context"
-	"math/bits"
-	"slices"
-)
+import "context"
 
 // Viterbi returns the best path's node at each row, and each sequence's probability along it. The
 // path means nothing if any sequence is impossible.
@@ -67,46 +63,4 @@ func (w *walker) decode(b batch, path []int32) {
 			w.walk(w.careful.beginBest(w, b))
 			w.traceBack([]int32{int32(w.careful.latest.best())}, path)
 		})
-}
-
-// traceBack follows the back pointers a tile at a time, which keeps them in the cache. Nodes
-// has where each path ends if its piece assumes nothing.
-func (w *walker) traceBack(nodes, path []int32) {
-	if w.ctx.Err() != nil {
-		return
-	}
-	for lane, p := range w.batch {
-		if end := p.entry(backward); end != nil {
-			nodes[lane] = int32(end.best())
-		}
-	}
-	var unwanted [maxSteps]int32
-	for _, t := range slices.Backward(w.tiles) {
-		step := max(t.step, 1) // a piece's first row may not be its own
-		for lane, p := range w.batch[:t.busy] {
-			rows := unwanted[:t.step+t.steps-step]
-			if path != nil {
-				rows = path[p.first+step:][:len(rows)]
-			}
-			nodes[lane] = follow(rows, nodes[lane], w.from[step*w.planeSize():], w.planeSize(), lane, w.lanes)
-		}
-	}
-	for lane, p := range w.batch {
-		if s := p.exit(backward); s != nil {
-			s.found[backward] = make(vector, w.graph.nodes)
-			s.found[backward][nodes[lane]] = one
-		} else if path != nil {
-			path[p.first] = nodes[lane]
-		}
-	}
-}
-
-// follow fills rows from the last, which is in node, and returns the node before the first.
-func follow(rows []int32, node int32, from []int32, plane, lane, lanes int) int32 {
-	shift := bits.TrailingZeros(uint(lanes)) & 63
-	for k := len(rows) - 1; k >= 0; k-- {
-		rows[k] = node
-		node = from[k*plane+lane+int(node)<<shift]
-	}
-	return node
 }

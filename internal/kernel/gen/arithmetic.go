@@ -29,17 +29,30 @@ func replaceSmall(x, least, instead vec) vec {
 	return choose(less(x, least), replacement, x)
 }
 
+func normalize() {
+	eachStrip(func(col reg.Register) {
+		sum := variable(constant(0))
+		down(col, func(place Mem) { addTo(sum, load(place)) })
+		down(col, func(place Mem) { store(place, div(load(place), sum)) })
+	})
+}
+
+// down emits body for a strip of each row of the matrix m.
+func down(col reg.Register, body func(place Mem)) {
+	m := matrix("m")
+	eachRow(func() { body(element(m.row, col)) }, m)
+}
+
 func measure() {
 	zero, infinity := splatParameter("zero"), constant(math.Inf(1))
 	eachStrip(func(col reg.Register) {
 		sum, top, least := variable(constant(0)), variable(zero), variable(infinity)
-		m := matrix("m")
-		eachRow(func() {
-			x := load(element(m.row, col))
+		down(col, func(place Mem) {
+			x := load(place)
 			addTo(sum, x)
 			raiseTo(top, x)
 			lowerTo(least, choose(less(zero, x), x, infinity))
-		}, m)
+		})
 		store(element(parameter("sum"), col), sum)
 		store(element(parameter("top"), col), top)
 		store(element(parameter("least"), col), least)
@@ -50,16 +63,13 @@ func exp() {
 	logFloor, logZero := splatParameter("logFloor"), constant(math.Inf(-1))
 	eachStrip(func(col reg.Register) {
 		top := variable(constant(-math.MaxFloat64))
-		m := matrix("m")
-		eachRow(func() { raiseTo(top, load(element(m.row, col))) }, m)
+		down(col, func(place Mem) { raiseTo(top, load(place)) })
 		store(element(parameter("offsets"), col), top)
-
-		m = matrix("m")
-		eachRow(func() {
-			x := load(element(m.row, col))
+		down(col, func(place Mem) {
+			x := load(place)
 			possible := differs(x, logZero)
-			store(element(m.row, col), only(possible, exponential(atLeast(sub(x, top), logFloor))))
-		}, m)
+			store(place, only(possible, exponential(atLeast(sub(x, top), logFloor))))
+		})
 	})
 }
 

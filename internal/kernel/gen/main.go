@@ -18,7 +18,7 @@ var kernels = []struct {
 	describe         func()
 }{
 	{"addVector", binaryParameters, func() { elementwise(add) }},
-	{"divideVector", binaryParameters, func() { elementwise(div) }},
+	{"normalizeVector", matrixParameters, normalize},
 	{"multiplyVector", binaryParameters + ", least, instead float64", multiply},
 	{"measureVector", matrixParameters + ", zero float64, sum, top, least *float64", measure},
 	{"expVector", matrixParameters + ", logFloor float64, offsets *float64", exp},

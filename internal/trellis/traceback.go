@@ -1,0 +1,63 @@
+package trellis
+
+import "slices"
+
+// traceBack follows the back pointers of the batch just walked, and writes the paths unless path is
+// nil. Nodes has where each path ends if its piece assumes nothing.
+func (w *walker) traceBack(nodes, path []int32) {
+	if w.ctx.Err() != nil {
+		return
+	}
+	for lane, p := range w.batch {
+		if end := p.entry(backward); end != nil {
+			nodes[lane] = int32(end.best())
+		}
+	}
+	w.trail = resized(w.trail, w.batch[0].rows()*w.lanes)
+	for _, t := range slices.Backward(w.tiles) {
+		follow(w.trail, nodes[:t.busy], w.from, t, w.planeSize(), w.lanes)
+	}
+	for lane, p := range w.batch {
+		if s := p.exit(backward); s != nil {
+			s.found[backward] = make(vector, w.graph.nodes)
+			s.found[backward][w.trail[lane]] = one
+		}
+	}
+	if path != nil {
+		w.writePaths(path)
+	}
+}
+
+// follow takes the nodes back through a tile, side by side so that their loads overlap, and notes
+// them in the trail at each step.
+func follow(trail, nodes, from []int32, t tile, plane, lanes int) {
+	for step := t.step + t.steps - 1; step >= t.step; step-- {
+		noted, pointers := trail[step*lanes:][:len(nodes)], from[step*plane:]
+		for lane, node := range nodes {
+			noted[lane], nodes[lane] = node, pointers[int(node)*lanes+lane]
+		}
+	}
+}
+
+// writePaths copies the trail out in stretches that stay in the cache.
+func (w *walker) writePaths(path []int32) {
+	const stretch = 256
+	for step := 0; step < w.batch[0].rows(); step += stretch {
+		for lane, p := range w.batch {
+			first, end := step, min(step+stretch, p.rows())
+			if first == 0 && !p.opens() {
+				first++
+			}
+			if first < end {
+				copyEvery(path[p.first+first:p.first+end], w.trail[first*w.lanes+lane:], w.lanes)
+			}
+		}
+	}
+}
+
+//go:noinline
+func copyEvery(dst, src []int32, stride int) {
+	for k := range dst {
+		dst[k] = src[k*stride]
+	}
+}
