@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -16,6 +17,8 @@ type delimited struct {
 	splitter *splitter
 	head     *header
 	clock    *clock // nil if no column has dates
+
+	countsRows bool // the first column has whole numbers, and the model does not read it
 
 	current *sequence
 	first   int // the index of the source's first sequence
@@ -37,6 +40,9 @@ func newDelimited(text io.Reader, o *Options) (format, error) {
 	if l == nil {
 		return nil, errNoRows
 	}
+	if l.width > MaxColumns {
+		return nil, errManyColumns
+	}
 	d := &delimited{layout: l, splitter: newSplitter(bufio.NewReaderSize(all, bufferSize), l.delimiter)}
 	if d.head = newHeader(l.names); l.names == nil {
 		d.head = numberedHeader(l.width)
@@ -55,25 +61,37 @@ func (d *delimited) kind(column int) Kind { return kindOf(d.column(column)) }
 func (d *delimited) start(r *reader, b binding) error {
 	d.binding, d.first, d.groups = b, r.grouping.started, map[string]*sequence{}
 	d.clock = newClock(d.layout, d.head, b, &r.memory.load)
+	d.countsRows = !slices.Contains(b.fields, 0) && d.kind(0) == Wholes
 	d.bareIsMissing = len(b.fields) == d.width && b.sequence < 0 && b.time < 0
 	for k, c := range r.columns {
 		if c.alphabet == nil {
 			c.notation.mark = d.markOf(b.fields[k])
 		}
 	}
-	if b.spare > 0 {
-		if d.delimiter == ',' && d.kind(0) == Wholes && d.kind(1) == Wholes {
-			return errors.New("has no header, so its commas may part columns or mark decimals; add a line of column names")
-		}
-		r.warn(0, "has no header, so the model reads the first %d of its %d columns", len(b.fields), len(b.fields)+b.spare)
+	if err := d.voiceDoubts(r); err != nil {
+		return err
 	}
 	if b.sequence < 0 {
 		d.current = r.grouping.start("")
-		if r.Sequence != "" {
-			r.warn(0, "has no column %s, so it is read as one sequence", quote(r.Sequence))
-		}
 	}
 	return r.keep(cells{names: d.head.names, numbered: r.several && b.sequence < 0})
+}
+
+// voiceDoubts warns of, or refuses, a layout that the file leaves open.
+func (d *delimited) voiceDoubts(r *reader) error {
+	if d.spare > 0 {
+		if d.delimiter == ',' && d.kind(0) == Wholes && d.kind(1) == Wholes {
+			return errors.New("has no header, so its commas may part columns or mark decimals; add a line of column names")
+		}
+		r.warn(0, "has no header, so the model reads the first %d of its %d columns", len(d.fields), len(d.fields)+d.spare)
+	}
+	if !d.hasFields && len(d.names) == 1 && len(d.sample) > 0 && d.sample[0].first > d.skip+1 {
+		r.warn(d.skip, "%s is read as the column's name; if it is a title, put # before it", quote(d.names[0]))
+	}
+	if d.sequence < 0 && r.Sequence != "" {
+		r.warn(0, "has no column %s, so it is read as one sequence", quote(r.Sequence))
+	}
+	return nil
 }
 
 // markOf returns the decimal mark that the sample proves for a column. Semicolons come from
@@ -113,7 +131,16 @@ func (d *delimited) step(r *reader) (err error) {
 	if !d.fits(cells) {
 		return &Error{Line: number, Err: d.misfit(cells)}
 	}
+	if d.isTotals(cells) {
+		return &Error{Line: number, Err: errors.New("is a row of totals; remove it")}
+	}
 	return d.add(r, cells[:d.width], number)
+}
+
+// isTotals knows the row "Total" below a first column of numbers, such as years.
+func (d *delimited) isTotals(cells [][]byte) bool {
+	const label = "total"
+	return d.countsRows && len(cells[0]) == len(label) && bytes.EqualFold(cells[0], []byte(label))
 }
 
 // bareRow deals with a row of bare delimiters inside the table. That is how a spreadsheet saves a

@@ -105,7 +105,7 @@ func (f *fasta) title(r *reader, first []byte) error {
 		return err
 	}
 	id := trim(line[1:])
-	if end := bytes.IndexAny(id, " \t"); end >= 0 {
+	if end := bytes.IndexFunc(id, unicode.IsSpace); end >= 0 {
 		id = id[:end]
 	}
 	if !utf8.Valid(id) {

@@ -29,6 +29,7 @@ type layout struct {
 	width     int
 	skip      int      // lines above the first row
 	sample    []record // the first rows
+	padded    bool     // the top line ends in delimiters
 	hasFields bool     // the header names every field
 	agreement float64  // the share of the sample that has the right width
 }
@@ -83,6 +84,8 @@ func (l *layout) beats(other *layout) bool {
 		return l.hasFields
 	case splits(l) != splits(other):
 		return splits(l)
+	case l.agreement == other.agreement && other.delimiter == noDelimiter:
+		return l.padded
 	}
 	return l.agreement > other.agreement
 }
@@ -105,8 +108,9 @@ func sampleRecords(head []byte, delimiter byte) (comment record, records []recor
 			continue
 		}
 		cells, err := s.split(line)
-		if err != nil {
-			cells = [][]byte{line} // a title may be anything, and a row is refused when it is read
+		if err != nil { // a title may be anything, and a row is refused when it is read
+			s.cut(line)
+			cells = s.cells
 		}
 		r := record{make([][]byte, len(cells)), first, s.number}
 		for k, cell := range cells {
@@ -116,7 +120,10 @@ func sampleRecords(head []byte, delimiter byte) (comment record, records []recor
 	}
 }
 
-func isComment(line []byte) bool { return bytes.HasPrefix(trim(line), []byte("#")) }
+// isComment also takes the line that tells Excel the delimiter.
+func isComment(line []byte) bool {
+	return bytes.HasPrefix(trim(line), []byte("#")) || bytes.HasPrefix(line, []byte("sep="))
+}
 
 // newLayout finds the header and the width of a table.
 func newLayout(delimiter byte, comment record, records []record, fields []hmm.Field) *layout {
@@ -140,6 +147,7 @@ func newLayout(delimiter byte, comment record, records []record, fields []hmm.Fi
 	for _, r := range l.sample {
 		l.width = max(l.width, min(filled(r.cells), len(top.cells)))
 	}
+	l.padded = len(top.cells) > l.width
 	if l.names != nil {
 		l.names = l.names[:l.width]
 	}
@@ -165,7 +173,7 @@ func headerWithFields(records []record, fields []hmm.Field) int {
 		if r.hasFields(fields) && (k == 0 || numeric || records[k-1].isTitleOf(r)) {
 			return k
 		}
-		if r.isData(fields) {
+		if filled(r.cells) > 0 && r.isData(fields) {
 			break
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/trellis-go/hmm"
 )
@@ -138,7 +139,11 @@ func (r *reader) open() (err error) {
 
 func (r *reader) makeColumns(b binding) (err error) {
 	if len(r.Fields) == 0 && r.Choose != nil {
-		if r.Fields, err = r.Choose(survey(r.format, b)); err != nil {
+		columns := survey(r.format, b)
+		if !slices.ContainsFunc(columns, func(c Column) bool { return c.Kind != Empty }) {
+			return r.inSource(errors.New("has no values to model in its first rows"))
+		}
+		if r.Fields, err = r.Choose(columns); err != nil {
 			return err
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 // Input past one of these limits is refused. A column has at most [hmm.MaxSymbols] symbols.
 const (
-	MaxLine       = 16 << 20      // bytes in a row of a table, or in the title of a FASTA record
+	MaxLine       = 4 << 20       // bytes in a row of a table, or in the title of a FASTA record
 	MaxColumns    = 1 << 17       // cells in a row
 	MaxRows       = math.MaxInt32 // rows in memory at once
 	DefaultMemory = 16 << 30      // bytes in memory at once, unless Options.Memory is set

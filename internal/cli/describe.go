@@ -65,7 +65,7 @@ func describeChain(w io.Writer, states []string, chain hmm.Matrix, shares []floa
 		}
 		stays[i] = 1 / leaving
 	}
-	g.addColumn("expected stay", rounded(stays, stays))
+	g.addColumn("expected stay", encodeAll(stays, stay))
 	fmt.Fprint(w, g)
 	if err != nil {
 		fmt.Fprintln(w, "There is no unique stationary distribution.")

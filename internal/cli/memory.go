@@ -29,10 +29,10 @@ func limitMemory() int64 {
 // The data may take half of the memory, and the work on it the other half.
 func (a *app) halfMemory() int64 { return max(a.memory/2, 1) }
 
-// afford refuses work that needs so many bytes for each row, if they will not fit.
-func (a *app) afford(t *table.Table, bytesPerRow int) error {
-	if need := int64(t.Data.Rows()) * int64(bytesPerRow); need > a.halfMemory() {
-		return fmt.Errorf("the data is too large: its %d rows need %d MiB for the result, and the limit is %d MiB", t.Data.Rows(), need>>20, a.halfMemory()>>20)
+// afford refuses work on n things that need so many bytes each, if they will not fit.
+func (a *app) afford(n int, things string, bytesEach int) error {
+	if need := int64(n) * int64(bytesEach); need > a.halfMemory() {
+		return fmt.Errorf("the data is too large: %d %s need %d MiB more memory, and the limit is %d MiB", n, things, need>>20, a.halfMemory()>>20)
 	}
 	return nil
 }

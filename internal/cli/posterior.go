@@ -49,7 +49,7 @@ func (a *app) writePosteriorCSV(ctx context.Context, m *hmm.Model, t *table.Tabl
 	}
 
 	// The input's first row may be the last to be computed, so all must be held.
-	if err := a.afford(t, 8*len(columns)); err != nil {
+	if err := a.afford(t.Data.Rows(), "rows", 8*len(columns)); err != nil {
 		return err
 	}
 	posteriors, err := m.Posterior(ctx, t.Data, hmm.Threads(a.threads))

@@ -21,6 +21,18 @@ func probability(p float64) string {
 	return fmt.Sprintf("%.4f", p)
 }
 
+func stay(rows float64) string {
+	switch {
+	case math.IsInf(rows, 1):
+		return "forever"
+	case rows >= 1e7:
+		return fmt.Sprintf("%.1e", rows)
+	case rows >= 1000:
+		return fmt.Sprintf("%.0f", rows)
+	}
+	return fmt.Sprintf("%.2f", rows)
+}
+
 // rounded gives values one number of decimals: enough for four digits of the smallest scale. So a
 // mean of 1e9 with a spread of 1 keeps the digits that matter. Extreme values get exponents.
 func rounded(values, scales []float64) []string {
@@ -36,12 +48,9 @@ func rounded(values, scales []float64) []string {
 	}
 	texts := make([]string, len(values))
 	for k, x := range values {
-		switch {
-		case math.IsInf(x, 1):
-			texts[k] = "forever"
-		case decimals <= 8 && math.Abs(x) < 1e12:
+		if decimals <= 8 && math.Abs(x) < 1e12 {
 			texts[k] = strconv.FormatFloat(x, 'f', max(decimals, 0), 64)
-		default:
+		} else {
 			digits := shownDigits + max(exponent(x)-exponent(scales[k]), 0)
 			texts[k] = strconv.FormatFloat(x, 'g', min(digits, 17), 64)
 		}

@@ -54,6 +54,10 @@ type namedStream struct {
 }
 
 func (s *scorer) feed(ctx context.Context, t *table.Table) error {
+	const streamBytes = 320 // beside its vector of states, and with what the collector leaves
+	if err := s.afford(len(s.waiting), "unfinished sequences", streamBytes+8*len(s.model.States())); err != nil {
+		return err
+	}
 	streams := make([]*hmm.Stream, len(t.Sequences))
 	for k, sequence := range t.Sequences {
 		if sequence.Index == s.written+len(s.waiting) {
