@@ -3,6 +3,7 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -63,9 +64,10 @@ func (d *delimited) start(r *reader, b binding) error {
 	d.clock = newClock(d.layout, d.head, b, &r.memory.load)
 	d.countsRows = !slices.Contains(b.fields, 0) && d.kind(0) == Wholes
 	d.bareIsMissing = len(b.fields) == d.width && b.sequence < 0 && b.time < 0
+	shared := d.sharedMark()
 	for k, c := range r.columns {
 		if c.alphabet == nil {
-			c.notation.mark = d.markOf(b.fields[k])
+			c.notation.mark = cmp.Or(decimalMark(d.column(b.fields[k])), shared)
 		}
 	}
 	if err := d.voiceDoubts(r); err != nil {
@@ -94,10 +96,9 @@ func (d *delimited) voiceDoubts(r *reader) error {
 	return nil
 }
 
-// markOf returns the decimal mark that the sample proves for a column. Semicolons come from
-// spreadsheets, which have one mark for all columns.
-func (d *delimited) markOf(column int) byte {
-	mark := decimalMark(d.column(column))
+// sharedMark returns the decimal mark for columns that prove none of their own, or 0. Semicolons
+// come from spreadsheets, which have one mark for all columns.
+func (d *delimited) sharedMark() (mark byte) {
 	for k := 0; mark == 0 && d.delimiter == ';' && k < d.width; k++ {
 		mark = decimalMark(d.column(k))
 	}

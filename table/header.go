@@ -17,11 +17,16 @@ type header struct {
 }
 
 func newHeader(names []string) *header {
-	h := &header{names: names, folded: make(map[string][]int, len(names))}
-	for k, name := range names {
-		h.folded[fold(name)] = append(h.folded[fold(name)], k)
+	h := &header{folded: make(map[string][]int, len(names))}
+	for _, name := range names {
+		h.add(name)
 	}
 	return h
+}
+
+func (h *header) add(name string) {
+	key := fold(name)
+	h.folded[key], h.names = append(h.folded[key], len(h.names)), append(h.names, name)
 }
 
 func madeUpHeader(names ...string) *header {

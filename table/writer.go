@@ -37,11 +37,11 @@ func (t *Table) NewWriter(w io.Writer, added ...string) (*Writer, error) {
 	if t.cells == nil || len(added) == 0 {
 		return nil, errors.New("table: writing needs Options.KeepCells and a column to add")
 	}
-	taken := newHeader(t.Columns())
+	taken := newHeader(t.cells.names)
 	var line []byte
 	add := func(name string) {
 		name = taken.freeName(name)
-		taken.folded[fold(name)] = []int{}
+		taken.add(name)
 		line = append(append(line, Cell(name)...), ',')
 	}
 	if t.cells.numbered {

@@ -1,0 +1,86 @@
+//go:build unix
+
+package cli
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const boxes = "testdata/models/boxes.json"
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestInterruptLeavesTheOutputAsItWas(t *testing.T) {
+	folder := t.TempDir()
+	path := filepath.Join(folder, "out.csv")
+	if err := os.WriteFile(path, []byte("earlier"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.CommandContext(t.Context(), "hmm", "decode", boxes, "-", "-o", path)
+	input := must(cmd.StdinPipe())
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	// This is more than a pipe holds, so the command is reading by the time it is written.
+	must(io.WriteString(input, strings.Repeat("red\n", 1<<19)))
+	cmd.Process.Signal(os.Interrupt)
+	cmd.Wait()
+	status, files, content := cmd.ProcessState.ExitCode(), must(os.ReadDir(folder)), must(os.ReadFile(path))
+	if status != 130 || len(files) != 1 || string(content) != "earlier" {
+		t.Errorf("got the status %d, the files %v and the content %q", status, files, content)
+	}
+}
+
+func TestClosedPipeIsQuiet(t *testing.T) {
+	cmd := exec.CommandContext(t.Context(), "hmm", "sample", boxes, "--length", "2000000000")
+	var messages bytes.Buffer
+	cmd.Stderr = &messages
+	results := must(cmd.StdoutPipe())
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	results.Close()
+	if err := cmd.Wait(); err != nil || messages.Len() > 0 {
+		t.Errorf("got %v and %q", err, &messages)
+	}
+}
+
+func TestOutputKeepsLinksAndPermissions(t *testing.T) {
+	folder := t.TempDir()
+	link, target := filepath.Join(folder, "link"), filepath.Join(folder, "target")
+	if err := os.Symlink("target", link); err != nil {
+		t.Fatal(err)
+	}
+	must(exec.Command("hmm", "version", "-o", link).Output())
+	if err := os.Chmod(target, 0o660); err != nil {
+		t.Fatal(err)
+	}
+	must(exec.Command("hmm", "decode", boxes, "--obs", "red", "-o", link).Output())
+	content, mode := must(os.ReadFile(target)), must(os.Stat(target)).Mode()
+	if string(content) != "ball,state\nred,box3\n" || mode != 0o660 || must(os.Readlink(link)) != "target" {
+		t.Errorf("got %q with the mode %v", content, mode)
+	}
+}
+
+func TestScoreStreamsSequencesAcrossLoads(t *testing.T) {
+	const rows = 1<<20 + 5
+	cmd := exec.Command("hmm", "score", boxes, "-", "--sequence", "id")
+	cmd.Stdin = strings.NewReader("id,ball\na,red\nb,red\n" + strings.Repeat("c,NA\n", rows) + "a,white\na,red\n")
+	got := strings.Split(string(must(cmd.Output())), "\n")
+	for k, want := range []string{"sequence,", "a,3,-2.0385453099", "b,1,-0.6161861394", "c,1048581,"} {
+		if len(got) != 5 || !strings.HasPrefix(got[k], want) {
+			t.Fatalf("got %q, want %q on line %d", got, want, k+1)
+		}
+	}
+}
