@@ -42,7 +42,9 @@ func newClock(l *layout, h *header, b binding, held *int64) *clock {
 		return nil
 	}
 	c.name = h.names[c.column]
-	c.readings = []*reading{{parse: dateParser(usualLayouts)}, {parse: dateParser(monthFirstLayouts)}}
+	for _, layouts := range calendars {
+		c.readings = append(c.readings, &reading{parse: dateParser(layouts)})
+	}
 	if cells := l.column(c.column); most(cells, isNumber) {
 		c.readings = []*reading{{parse: numberParser(notation{decimalMark(cells)})}}
 	}
@@ -106,7 +108,7 @@ func (c *clock) moments() ([]moment, error) {
 		}
 		sortRows(rows, times)
 		if !slices.IsSortedFunc(rows, func(a, b int32) int { return other[a].compare(other[b]) }) {
-			return nil, c.fail(0, errors.New("the dates may have the day or the month first, and their order depends on it; write them as 2024-01-31"))
+			return nil, c.fail(0, errors.New("the dates do not show which part is the day, and their order depends on it; write them as 2024-01-31"))
 		}
 	}
 	return times, nil

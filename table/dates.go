@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -20,16 +21,18 @@ func (m moment) compare(other moment) int {
 	return cmp.Or(cmp.Compare(m.whole, other.whole), cmp.Compare(m.part, other.part))
 }
 
-// A date such as 01/02/2024 is in both lists. Every other is in one.
-var (
-	usualLayouts = append(withTimes(
+// calendars has the layouts of each way to read a column of dates. Only a date that is ambiguous,
+// such as 01/02/2024, fits more than one.
+var calendars = [][]string{
+	append(withTimes(
 		"2006-01-02", "2006-1-2", "2006/1/2", "2006.1.2", "2006年1月2日",
 		"2/1/2006", "2-1-2006", "2.1.2006", "2/1/06", "02.01.06",
 		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06", "Jan 2, 2006", "January 2, 2006"),
 		"2006-01", "2006/01", "Jan 2006", "January 2006",
-		"2006Q1", "2006-Q1", "2006 Q1") // a quarter sorts rightly when read as a month
-	monthFirstLayouts = withTimes("1/2/2006", "1-2-2006", "1/2/06")
-)
+		"2006Q1", "2006-Q1", "2006 Q1"), // a quarter sorts rightly when read as a month
+	withTimes("1/2/2006", "1-2-2006", "1/2/06"),
+	withTimes("06/01/02", "06.01.02"),
+}
 
 func withTimes(dates ...string) []string {
 	times := []string{"", " 3:04 PM", " 3:04:05 PM"}
@@ -82,12 +85,8 @@ func numberParser(n notation) func([]byte) (moment, bool) {
 }
 
 func isDate(cell []byte) bool {
-	if isNumber(cell) {
-		return false
-	}
-	_, ok := dateParser(usualLayouts)(cell)
-	if !ok {
-		_, ok = dateParser(monthFirstLayouts)(cell)
-	}
-	return ok
+	return !isNumber(cell) && slices.ContainsFunc(calendars, func(layouts []string) bool {
+		_, ok := dateParser(layouts)(cell)
+		return ok
+	})
 }

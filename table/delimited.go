@@ -76,7 +76,7 @@ func (d *delimited) start(r *reader, b binding) error {
 	if b.sequence < 0 {
 		d.current = r.grouping.start("")
 	}
-	return r.keep(cells{names: d.head.names, numbered: r.several && b.sequence < 0})
+	return r.keep(cells{names: d.head.namesFor(b, r.Fields), numbered: r.several && b.sequence < 0})
 }
 
 // voiceDoubts warns of, or refuses, a layout that the file leaves open.
@@ -85,10 +85,16 @@ func (d *delimited) voiceDoubts(r *reader) error {
 		if d.delimiter == ',' && d.kind(0) == Wholes && d.kind(1) == Wholes {
 			return errors.New("has no header, so its commas may part columns or mark decimals; add a line of column names")
 		}
+		if len(d.sample) == 1 {
+			return errors.New("has its values on one line; put each observation on a line of its own")
+		}
 		r.warn(0, "has no header, so the model reads the first %d of its %d columns", len(d.fields), len(d.fields)+d.spare)
 	}
 	if !d.hasFields && len(d.names) == 1 && len(d.sample) > 0 && d.sample[0].first > d.skip+1 {
 		r.warn(d.skip, "%s is read as the column's name; if it is a title, put # before it", quote(d.names[0]))
+	}
+	if d.names == nil && countFromZero(d.sample[0].cells) && d.kind(0) == Fractions {
+		r.warn(d.sample[0].first, "is read as data; if it is the header that pandas gives columns without names, remove it")
 	}
 	if d.sequence < 0 && r.Sequence != "" {
 		r.warn(0, "has no column %s, so it is read as one sequence", quote(r.Sequence))

@@ -79,6 +79,8 @@ func TestRefusals(t *testing.T) {
 		{"thousands or decimals", fields(wait), "wait;n\n1,234;1\n", `"1,234" may mark thousands or decimals`},
 		{"two marks", fields(wait), "wait;n\n1,5;1\n2.5;1\n", `line 3, column "wait": "2.5" does not have the decimal mark`},
 		{"columns or decimals", fields(wait), "1,5\n2,25\n", "may part columns or mark decimals"},
+		{"one line", fields(ball), "red white red\n", "on one line"},
+		{"a name with a unit", fields(wait), "Wait (min)\n2\n", `its columns are "Wait (min)"`},
 		{"too few columns", fields(wait, ball), "1\n2\n", "only 1 of the 2 columns"},
 		{"short row", fields(wait), "wait,n\n1,2\n3", "line 3: has 1 of the table's 2 cells"},
 		{"long row", fields(wait), "n,wait\n1,2,5\n2,3,5\n", "line 2: has 3 cells"},
@@ -97,6 +99,7 @@ func TestDoubtfulReadingsWarn(t *testing.T) {
 		"line 3: rows of empty cells are read as missing": {"", fields(wait, ball), "wait,ball\n1,red\n,\n,\n2,red\n,\n", "1: 1,red ?,? ?,? 2,red"},
 		"line 3: rows of empty cells are skipped":         {"", fields(wait), "n,wait\n1,1\n,\n2,2\n", "1: 1 2"},
 		"reads the first 1 of its 2 columns":              {"", fields(wait), "1.5 7\n2.5 8\n", "1: 1.5 2.5"},
+		"line 1: is read as data":                         {"", fields(wait), "0\n2.5\n", "1: 0 2.5"},
 		"is read as one sequence":                         {"", optional, "wait\n1\n", "1: 1"},
 	} {
 		var warnings []string
@@ -135,7 +138,8 @@ func TestTime(t *testing.T) {
 		{"backwards", fields(wait), panel, `line 3, column "at": the dates run backwards at "2024-01-01"`},
 		{"backwards as it turns out", fields(wait), dated("01/02/2024", "02/01/2024", "13/02/2024"), `line 3, column "at": the dates run backwards`},
 		{"backwards in digits", fields(wait), "date,wait\n20240102,1\n20240101,2\n", "run backwards"},
-		{"ambiguous", sorted, dated("01/02/2024", "02/01/2024"), "the day or the month first"},
+		{"ambiguous", sorted, dated("01/02/2024", "02/01/2024"), "which part is the day"},
+		{"short years", sorted, dated("24/01/31", "25/01/01"), "which part is the day"},
 		{"no date", fields(wait), dated("2024-01-01", "2024-01-02", "Sum"), `line 4, column "at": "Sum" is not a date`},
 		{"missing", sorted, dated("2024-01-01", ""), `line 3, column "at": is missing`},
 	})

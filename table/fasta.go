@@ -63,7 +63,7 @@ func (f *fasta) start(r *reader, b binding) error {
 	if !a.open {
 		f.isDNA = areNucleotides(strings.Join(a.symbols, ""))
 	}
-	return r.keep(cells{names: []string{fastaColumn}, numbered: true, letters: true})
+	return r.keep(cells{names: f.header().namesFor(b, r.Fields), numbered: true, letters: true})
 }
 
 func (f *fasta) step(r *reader) error {

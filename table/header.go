@@ -119,3 +119,12 @@ func (h *header) bindFields(b *binding, fields []hmm.Field) error {
 	}
 	return nil
 }
+
+// namesFor returns the names to write: made-up ones give way to the fields', so that it reads back.
+func (h *header) namesFor(b binding, fields []hmm.Field) []string {
+	names := slices.Clone(h.names)
+	for k := 0; h.madeUp && k < len(fields); k++ {
+		names[b.fields[k]] = inert(fields[k].Column)
+	}
+	return names
+}

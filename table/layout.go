@@ -70,7 +70,11 @@ func findLayout(head []byte, fields []hmm.Field) *layout {
 		if len(records) == 0 {
 			return nil
 		}
-		if l := newLayout(delimiter, comment, records, fields); best == nil || l.beats(best) {
+		l := newLayout(delimiter, comment, records, fields)
+		if delimiter == aligned && l.agreement == 0 {
+			continue // the spaces are within a name
+		}
+		if best == nil || l.beats(best) {
 			best = l
 		}
 	}
@@ -253,12 +257,16 @@ func (r record) isData(fields []hmm.Field) bool {
 
 // isPandasHeader knows the line ",0,1,2" that pandas writes above columns without names.
 func (r record) isPandasHeader() bool {
-	for k, cell := range r.cells[1:] {
+	return len(r.cells) > 1 && len(r.cells[0]) == 0 && countFromZero(r.cells[1:])
+}
+
+func countFromZero(cells [][]byte) bool {
+	for k, cell := range cells {
 		if string(cell) != strconv.Itoa(k) {
 			return false
 		}
 	}
-	return len(r.cells) > 1 && len(r.cells[0]) == 0
+	return true
 }
 
 // column returns the sample's cells in one column, without the missing ones.

@@ -66,7 +66,7 @@ func (l *list) start(r *reader, b binding) error {
 		return errors.New("gives one column of observations, and no times or sequence column")
 	}
 	l.sequence = r.grouping.start("")
-	return r.keep(cells{names: []string{r.columns[0].name}, numbered: r.several})
+	return r.keep(cells{names: l.header().namesFor(b, r.Fields), numbered: r.several})
 }
 
 func (l *list) step(r *reader) error {

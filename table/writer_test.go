@@ -40,6 +40,7 @@ func TestWriterKeepsTheInput(t *testing.T) {
 			"id,Wait,place,place_2\na,\"2,50\",=1+1,0/1\nb,7,\"x\"\"\ny\",1/0\na,\" 1\",,0/0\n",
 		},
 		{fields(wait), []string{"wait\n1\n", "WAIT\n2\n"}, "sequence,wait,place\n1,1,0/0\n2,2,1/0\n"},
+		{fields(wait), []string{"1\n"}, "wait,place\n1,0/0\n"},
 		{fields(base), []string{">=a\nAn\n>none\n>b\nt\n"}, "sequence,position,symbol,place\n'=a,1,A,0/0\n'=a,2,n,0/1\nb,1,t,2/0\n"},
 	} {
 		var sources []table.Source

@@ -11,6 +11,7 @@ import (
 
 // TestMain puts the command on the PATH of the tests.
 func TestMain(m *testing.M) {
+	os.Setenv("GORACE", "atexit_sleep_ms=0") // or each command waits a second under -race
 	testscript.Main(m, map[string]func(){"hmm": func() { os.Exit(Main()) }})
 }
 
