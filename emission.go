@@ -38,6 +38,14 @@ type Density interface {
 	Maximize(sums []float64) (Emission, []Warning)
 }
 
+// A Splitter is a [Density] whose logs can be so enormous that rounding hides how the states differ.
+// Around such rows it is asked for them term by term.
+type Splitter interface {
+	// LogTerm sets one of the terms, counted from 0, whose sum is what LogDensities sets. It reports
+	// whether the block has another.
+	LogTerm(b *Block, term int) (more bool)
+}
+
 // A Block is some hundred rows of data, in no particular order, and a value for each state at each.
 type Block struct {
 	// Columns has a column for each field, and must not be changed. A symbol is its index among the

@@ -15,6 +15,7 @@ import (
 const (
 	MaxStates  = 4096
 	MaxSymbols = 1 << 22 // in one column
+	MaxTable   = 1 << 24 // the states times the symbols of one column
 )
 
 // A Model is a hidden Markov model. It is valid, it never changes, and goroutines may share it.
@@ -61,8 +62,9 @@ func New(chain Chain, emissions ...Emission) (*Model, error) {
 	for i := range m.states {
 		m.states[i] = strconv.Itoa(i + 1)
 	}
+	columns := make(map[string]bool)
 	for k, emission := range emissions {
-		if err := m.add(emission); err != nil {
+		if err := m.add(emission, columns); err != nil {
 			part := fmt.Sprintf("emissions[%d]", k)
 			if fault, ok := errors.AsType[*ModelError](err); ok {
 				return nil, &ModelError{part + "." + fault.Part, fault.Cause}
@@ -76,7 +78,7 @@ func New(chain Chain, emissions ...Emission) (*Model, error) {
 	return m, nil
 }
 
-func (m *Model) add(emission Emission) error {
+func (m *Model) add(emission Emission, columns map[string]bool) error {
 	if emission == nil {
 		return errors.New("is nil")
 	}
@@ -89,9 +91,10 @@ func (m *Model) add(emission Emission) error {
 		if f.Column == "" {
 			return &ModelError{"column", "has no name"}
 		}
-		if slices.ContainsFunc(m.fields, func(other field) bool { return other.Column == f.Column }) {
+		if columns[f.Column] {
 			return &ModelError{"column", fmt.Sprintf("%q has another emission already", f.Column)}
 		}
+		columns[f.Column] = true
 		codes, err := indexNames("symbols", f.Symbols)
 		if err != nil {
 			return err
@@ -146,7 +149,12 @@ func (m *Model) WithStates(names ...string) (*Model, error) {
 func (m *Model) States() []string { return slices.Clone(m.states) }
 
 // Chain returns a copy of the chain.
-func (m *Model) Chain() Chain { return m.chain.clone() }
+func (m *Model) Chain() Chain {
+	if !m.made() {
+		return nil
+	}
+	return m.chain.clone()
+}
 
 // Emissions returns copies of the emissions.
 func (m *Model) Emissions() []Emission {
@@ -169,6 +177,9 @@ func (m *Model) Fields() []Field {
 // Parameters returns the number of parameters that training can change. A probability of 0 is not
 // one of them.
 func (m *Model) Parameters() int {
+	if !m.made() {
+		return 0
+	}
 	count := m.chain.parameters()
 	for _, f := range m.factors {
 		count += f.Parameters()

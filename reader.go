@@ -51,21 +51,27 @@ func (r *reader) blockFor(f factor, m kernel.Matrix) *Block {
 	return b
 }
 
-func (r *reader) Factors() int { return len(r.model.factors) }
-
-func (r *reader) LogFactor(m kernel.Matrix, k int) {
-	f := r.model.factors[k]
-	f.LogDensities(r.blockFor(f, m))
+func (r *reader) LogTerms(next func() kernel.Matrix) {
+	for _, f := range r.model.factors {
+		splitter, ok := f.Density.(Splitter)
+		if !ok {
+			f.LogDensities(r.blockFor(f, next()))
+		}
+		for term := 0; ok; term++ {
+			ok = splitter.LogTerm(r.blockFor(f, next()), term)
+		}
+	}
 }
 
 func (r *reader) LogDensities(m kernel.Matrix) {
-	r.LogFactor(m, 0)
-	for k := 1; k < r.Factors(); k++ {
+	first := r.model.factors[0]
+	first.LogDensities(r.blockFor(first, m))
+	for _, f := range r.model.factors[1:] {
 		if len(r.addend) < m.Rows*m.Cols {
 			r.addend = kernel.Aligned(m.Rows * m.Cols)
 		}
 		addend := kernel.Matrix{Values: r.addend, Rows: m.Rows, Cols: m.Cols, Stride: m.Cols}
-		r.LogFactor(addend, k)
+		f.LogDensities(r.blockFor(f, addend))
 		kernel.Add(m, m, addend)
 	}
 }

@@ -1,6 +1,8 @@
 package hmm
 
 import (
+	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -25,6 +27,9 @@ func (m *Model) Sampler(seed uint64) *Sampler {
 	for i := range n {
 		s.start = s.start.With(m.graph.Start(i))
 	}
+	if !m.made() {
+		return s
+	}
 	for _, e := range m.graph.Edges() {
 		s.moves[e.From], s.to[e.From] = s.moves[e.From].With(e.Weight), append(s.to[e.From], int32(e.To))
 	}
@@ -37,8 +42,11 @@ func (s *Sampler) Restart() { s.state = -1 }
 // Next returns the next rows of the sequence, with a column for each of [Model.Fields], and the
 // states that produced them.
 func (s *Sampler) Next(rows int) (*Data, []int32) {
-	if rows < 0 {
-		return Sequences([]int{rows}), nil
+	if rows < 0 || rows > math.MaxInt32 {
+		return malformed(fmt.Errorf("cannot draw %d rows at once", rows)), nil
+	}
+	if !s.model.made() {
+		return malformed(errNoModel), nil
 	}
 	columns := make([]Column, len(s.model.fields))
 	for k, f := range s.model.fields {

@@ -30,8 +30,8 @@ type categorical struct {
 
 // Compile implements [hmm.Emission].
 func (c Categorical) Compile(states int) (hmm.Density, error) {
-	if n := len(c.Symbols); n == 0 || n > hmm.MaxSymbols {
-		return nil, &hmm.ModelError{Part: "symbols", Cause: fmt.Sprintf("has %d, but needs from 1 to %d", n, hmm.MaxSymbols)}
+	if err := checkSize(states, len(c.Symbols)); err != nil {
+		return nil, &hmm.ModelError{Part: "symbols", Cause: err.Error()}
 	}
 	rows, fault := simplex.Rows("probabilities", c.Probabilities, states, len(c.Symbols))
 	if fault != nil {
@@ -51,6 +51,13 @@ func (c Categorical) Compile(states int) (hmm.Density, error) {
 		return lotteries
 	})
 	return d, nil
+}
+
+func checkSize(states, symbols int) error {
+	if most := min(hmm.MaxSymbols, hmm.MaxTable/max(states, 1)); symbols == 0 || symbols > most {
+		return fmt.Errorf("has %d symbols, but a model of %d states can have from 1 to %d", symbols, states, most)
+	}
+	return nil
 }
 
 func (c *categorical) Emission() hmm.Emission {
@@ -95,7 +102,7 @@ func (c *categorical) Maximize(sums []float64) (hmm.Emission, []hmm.Warning) {
 }
 
 // Starts implements fit.Family. The symbols are those of the data, sorted.
-func (c Categorical) Starts(d *hmm.Data) (func(rows []int, r *rand.Rand) hmm.Emission, error) {
+func (c Categorical) Starts(d *hmm.Data, states int) (func(rows []int, r *rand.Rand) hmm.Emission, error) {
 	column, err := d.Column(hmm.Field{Column: c.Column, Symbolic: true})
 	if err != nil {
 		return nil, err
@@ -112,6 +119,9 @@ func (c Categorical) Starts(d *hmm.Data) (func(rows []int, r *rand.Rand) hmm.Emi
 	}
 	if len(frequency) == 0 {
 		return nil, noValues(c.Column)
+	}
+	if err := checkSize(states, len(frequency)); err != nil {
+		return nil, &hmm.DataError{Column: c.Column, Row: -1, Cause: err.Error()}
 	}
 	symbols := slices.Sorted(maps.Keys(frequency))
 	return func(rows []int, r *rand.Rand) hmm.Emission {

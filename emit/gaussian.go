@@ -10,6 +10,7 @@ import (
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/kernel"
 	"github.com/trellis-go/hmm/internal/simplex"
+	"github.com/trellis-go/hmm/internal/trellis"
 )
 
 // Gaussian is a normal distribution in each state.
@@ -59,13 +60,43 @@ func checkReal(x float64) error {
 	return nil
 }
 
-func (g *gaussian) Emission() hmm.Emission       { return g.clone() }
-func (g *gaussian) Fields() []hmm.Field          { return []hmm.Field{{Column: g.Column}} }
-func (g *gaussian) Parameters() int              { return 2 * len(g.states) }
-func (g *gaussian) Check(_ int, x float64) error { return checkReal(x) }
+func (g *gaussian) Emission() hmm.Emission { return g.clone() }
+func (g *gaussian) Fields() []hmm.Field    { return []hmm.Field{{Column: g.Column}} }
+func (g *gaussian) Parameters() int        { return 2 * len(g.states) }
+
+func (g *gaussian) Check(_ int, x float64) error {
+	for _, state := range g.states {
+		if z := (x - state.Mean) * state.Scale; -z*z < trellis.LeastLog {
+			return cmp.Or(checkReal(x), fmt.Errorf("%v is more than 1e145 standard deviations from a state's mean", x))
+		}
+	}
+	return nil
+}
 
 func (g *gaussian) LogDensities(b *hmm.Block) {
 	kernel.Gaussian(matrixOf(b, len(g.states)), b.Columns[0], g.states)
+}
+
+// LogTerm expands the square for a far outlier. For a fill value such as 1e20, x - mean is the same
+// in every state, and only the term 2·x·mean tells those of equal spread apart.
+func (g *gaussian) LogTerm(b *hmm.Block, term int) (more bool) {
+	const largeLog = 1 << 16
+	if term == 0 {
+		g.LogDensities(b)
+	}
+	for i, state := range g.states {
+		logs, mean := b.State(i), state.Mean*state.Scale
+		if term > 0 {
+			clear(logs)
+		}
+		for t, x := range b.Columns[0] {
+			if x *= state.Scale; x*x > largeLog && x*x < -trellis.LeastLog && math.Abs(x) > 16*math.Abs(mean) {
+				terms := [...]float64{-x * x, 2 * x * mean, state.Peak - mean*mean}
+				logs[t], more = terms[term], term+1 < len(terms)
+			}
+		}
+	}
+	return more
 }
 
 func (g *gaussian) Sample(row []float64, state int, r *rand.Rand) {
@@ -123,7 +154,7 @@ func (g Gaussian) survey(d *hmm.Data) (survey, error) {
 }
 
 // Starts implements fit.Family.
-func (g Gaussian) Starts(d *hmm.Data) (func(rows []int, r *rand.Rand) hmm.Emission, error) {
+func (g Gaussian) Starts(d *hmm.Data, _ int) (func(rows []int, r *rand.Rand) hmm.Emission, error) {
 	s, err := g.survey(d)
 	if err != nil {
 		return nil, err

@@ -130,7 +130,7 @@ func (p *poisson) Maximize(sums []float64) (hmm.Emission, []hmm.Warning) {
 }
 
 // Starts implements fit.Family.
-func (p Poisson) Starts(d *hmm.Data) (func(rows []int, r *rand.Rand) hmm.Emission, error) {
+func (p Poisson) Starts(d *hmm.Data, _ int) (func(rows []int, r *rand.Rand) hmm.Emission, error) {
 	s, err := newSurvey(d, p.Column, checkCount)
 	if err != nil {
 		return nil, err

@@ -16,8 +16,8 @@ import (
 type Family interface {
 	hmm.Emission
 	// Starts looks at the data, and returns a function that draws starting parameters: a state
-	// for each of the given rows, which that row is typical of.
-	Starts(d *hmm.Data) (func(rows []int, r *rand.Rand) hmm.Emission, error)
+	// for each of at most so many rows, which that row is typical of.
+	Starts(d *hmm.Data, states int) (func(rows []int, r *rand.Rand) hmm.Emission, error)
 	// Means returns each state's mean.
 	Means() []float64
 	// Select returns the emission of the given states, in that order.
@@ -31,7 +31,7 @@ type starter struct {
 	emissions []func(rows []int, r *rand.Rand) hmm.Emission
 }
 
-func newStarter(d *hmm.Data, families []Family, seed uint64) (*starter, error) {
+func newStarter(d *hmm.Data, states int, families []Family, seed uint64) (*starter, error) {
 	if err := checkRows(d); err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func newStarter(d *hmm.Data, families []Family, seed uint64) (*starter, error) {
 	}
 	s := &starter{rows: d.Rows(), seed: seed}
 	for _, family := range families {
-		draw, err := family.Starts(d)
+		draw, err := family.Starts(d, states)
 		if err != nil {
 			return nil, err
 		}

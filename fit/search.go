@@ -16,6 +16,8 @@ const (
 	finalists       = 4
 	// Runs this close in log-likelihood have found the same optimum.
 	sameOptimum = 0.01
+	// Trials run in groups of about so many parameters, which bounds their memory.
+	groupParameters, runOverhead = 1 << 20, 1 << 10
 )
 
 // Search learns a model of so many states, with an emission from each family. Its states are ordered
@@ -28,7 +30,7 @@ func Search(ctx context.Context, d *hmm.Data, states int, families []Family, o O
 	if states < 1 || states > hmm.MaxStates {
 		return nil, fmt.Errorf("cannot fit %d states: a model has from 1 to %d", states, hmm.MaxStates)
 	}
-	starts, err := newStarter(d, families, o.Seed)
+	starts, err := newStarter(d, states, families, o.Seed)
 	if err != nil {
 		return nil, err
 	}
@@ -49,14 +51,15 @@ func Search(ctx context.Context, d *hmm.Data, states int, families []Family, o O
 	var best []*run
 	parameters := 0
 	rank := func() { slices.SortStableFunc(best, byMerit(baseline, parameters)) }
-	for first := 0; first < o.Restarts; first += DefaultRestarts { // in groups, to bound memory
-		trials := make([]*run, min(DefaultRestarts, o.Restarts-first))
-		for k := range trials {
-			if trials[k], err = starts.run(states, first+k); err != nil {
+	for k := 0; k < o.Restarts; {
+		var trials []*run
+		for ; k < o.Restarts && len(trials)*(parameters+runOverhead) < groupParameters; k++ {
+			trial, err := starts.run(states, k)
+			if err != nil {
 				return nil, err
 			}
+			trials, parameters = append(trials, trial), trial.model.Parameters()
 		}
-		parameters = trials[0].model.Parameters()
 		if err := t.train(ctx, trials, min(trialIterations, o.MaxIterations)); err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package trellis
 
 import (
 	"math"
+	"slices"
 
 	"github.com/trellis-go/hmm/internal/kernel"
 )
@@ -12,16 +13,28 @@ type careful struct {
 	*walker
 	maximizes     bool
 	prior, latest vector
-	factors       []kernel.Matrix // the logs of the tile's densities
+	terms         []term // of the tile's densities; the slice keeps spare ones past its length
 
-	// What the vectors have been divided by.
-	priorScale, latestScale wide
+	priorScale, latestScale scale  // what the vectors have been divided by
 	alphas                  vector // latest at each row, when smoothing
+}
+
+// A scale is factor·e^log.
+type scale struct {
+	factor wide
+	log    Sum
+}
+
+// A term is a factor of the densities: mantissas·e^(unit·exponents + offsets).
+type term struct {
+	mantissas, exponents kernel.Matrix
+	offsets              [maxSteps]float64
+	values               buffer
 }
 
 func (a *careful) begin(w *walker, b batch, dir direction) *careful {
 	w.begin(b, dir)
-	a.walker, a.maximizes, a.latestScale = w, false, one
+	a.walker, a.maximizes, a.latestScale = w, false, scale{factor: one}
 	a.prior, a.latest = resized(a.prior, w.graph.nodes), resized(a.latest, w.graph.nodes)
 	clear(a.latest)
 	if dir == forward {
@@ -37,15 +50,30 @@ func (a *careful) beginBest(w *walker, b batch) *careful {
 	return a
 }
 
-// load keeps the factors apart, as one column's outlier would swamp the others in a sum of logs.
+func (a *careful) spent() bool { return false }
+
+// load keeps the terms apart, as one column's outlier would swamp the others in a sum of logs.
 func (a *careful) load() {
-	size := a.tileSize()
-	a.factors = resized(a.factors, a.reader.Factors())
-	values := a.densityValues.take(len(a.factors) * size)
-	for f := range a.factors {
-		a.factors[f] = a.tileMatrix(values[f*size:])
-		a.reader.LogFactor(a.factors[f], f)
+	a.terms = a.terms[:0]
+	a.reader.LogTerms(a.nextTerm)
+	for k := range a.terms {
+		t := &a.terms[k]
+		for i := range a.graph.nodes {
+			logs, exponents := t.mantissas.Row(i), t.exponents.Row(i)
+			for step, x := range logs[:a.tile.steps] {
+				logs[step], exponents[step] = splitLog(x)
+			}
+		}
+		kernel.Exp(t.mantissas, t.offsets[:], -2*unit)
 	}
+}
+
+func (a *careful) nextTerm() kernel.Matrix {
+	a.terms = slices.Grow(a.terms, 1)[:len(a.terms)+1]
+	t, size := &a.terms[len(a.terms)-1], a.tileSize()
+	values := t.values.take(2 * size)
+	t.mantissas, t.exponents = a.tileMatrix(values), a.tileMatrix(values[size:])
+	return t.mantissas
 }
 
 func (a *careful) mix() { a.mixInto(a.dir.nth(0, a.tile.steps)) }
@@ -95,17 +123,19 @@ func (a *careful) enter(lane int) { copy(a.prior, a.entry(lane)) }
 func (a *careful) rescale() {}
 
 func (a *careful) weigh(step int) {
-	copy(a.latest, a.prior)
-	for _, logs := range a.factors {
+	from := a.prior
+	for k := range a.terms {
+		t := &a.terms[k]
 		possible, enormous := false, false
-		for i, x := range a.latest {
-			log := logs.Values[i*logs.Stride+step]
-			if !(log <= -leastLog) { // NaN or +Inf is no density
-				log = math.Inf(-1)
+		for i, x := range from {
+			at := i*t.mantissas.Stride + step
+			x.m *= t.mantissas.Values[at]
+			if exponent := t.exponents.Values[at]; math.Abs(exponent) <= nearest {
+				x.near += exponent
+			} else {
+				x, enormous = x.times(wide{m: 1, far: exponent}), true
 			}
-			density := wideExp(log)
-			a.latest[i] = x.times(density).normalized()
-			possible, enormous = possible || a.latest[i].m != 0, enormous || density.far != 0
+			a.latest[i], possible = x.normalized(), possible || x.m != 0
 		}
 		if p := a.batch[0]; !possible && a.dir == forward && p.impossibleAt < 0 {
 			p.impossibleAt = a.starts[0] + step
@@ -113,8 +143,10 @@ func (a *careful) weigh(step int) {
 		if possible && enormous { // take it out of the best node, before another is added to it
 			best := a.latest[a.latest.best()]
 			a.latest.divide(best)
-			a.latestScale = a.latestScale.times(best).normalized()
+			a.latestScale.factor = a.latestScale.factor.times(best).normalized()
 		}
+		a.latestScale.log.Add(t.offsets[step])
+		from = a.latest
 	}
 }
 
@@ -123,9 +155,9 @@ func (a *careful) unload(low, high int) {
 		return
 	}
 	p := a.batch[0]
-	left, scale := a.latest, a.latestScale
+	left, by := a.latest, a.latestScale
 	if p.exit(a.dir) != nil {
-		left, scale = a.prior, a.priorScale
+		left, by = a.prior, a.priorScale
 	}
 	total := left.sum()
 	if a.maximizes {
@@ -138,6 +170,6 @@ func (a *careful) unload(low, high int) {
 		}
 	}
 	if a.dir == forward {
-		p.logProbability = total.times(scale).log()
+		p.logProbability = total.times(by.factor).log() + by.log.Value()
 	}
 }

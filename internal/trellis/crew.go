@@ -22,6 +22,9 @@ var idleWalkers = sync.Pool{New: func() any { return new(walker) }}
 func (c *crew) rows() int { return c.Bounds[len(c.Bounds)-1] }
 
 func (c *crew) close() {
+	if c.Progress != nil && c.ctx.Err() == nil {
+		c.Progress(c.rows(), c.rows())
+	}
 	for _, w := range c.walkers {
 		w.ctx, w.graph, w.reader, w.batch = nil, nil, nil, nil
 		idleWalkers.Put(w)

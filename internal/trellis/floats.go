@@ -24,6 +24,8 @@ func (a *floats) begin(w *walker, b batch, dir direction, weights *kernel.Weight
 	}
 }
 
+func (a *floats) spent() bool { return !a.batch.anyEasy() }
+
 func (a *floats) mix() { a.recursion.Mix(&a.prior, &a.latest) }
 
 // first views the tile's first step, in the walk's direction.

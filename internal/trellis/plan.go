@@ -2,6 +2,7 @@ package trellis
 
 import (
 	"context"
+	"math"
 
 	"github.com/trellis-go/hmm/internal/kernel"
 )
@@ -50,8 +51,9 @@ func newPlan(ctx context.Context, task Task, forward func(*walker, batch)) (*pla
 		}
 	}
 	if p.warmUp > 0 {
+		// The square root keeps the seams' memory from growing as fast as the rows.
+		length = min(length, max(pieceWarmUps*p.warmUp, pieceRows, int(math.Sqrt(float64(p.rows())))/2))
 		// Whole batches, and an even number of them, keep the lanes and the threads busy.
-		length = min(length, max(pieceWarmUps*p.warmUp, pieceRows))
 		batches := ceilDiv(p.rows(), kernel.Lanes*length)
 		if batches > 1 {
 			batches += batches % 2

@@ -44,10 +44,9 @@ func (a *scaled) loadInto(density kernel.Matrix) {
 
 	offsets := kernel.Matrix{Values: a.offsets[:], Rows: a.tile.steps, Cols: a.lanes, Stride: a.lanes}
 	kernel.Measure(&a.measures, offsets, logZero)
-	summed := a.reader.Factors() > 1
 	for lane, p := range a.batch[:a.tile.busy] {
 		sum := a.measures.Sum[lane]
-		if sum < leastLog || summed && math.Abs(sum) > largeLog {
+		if math.Abs(sum) > largeLog {
 			p.hard = true
 		}
 		if lane >= a.tile.ending && p.exit(forward) != nil { // the next piece counts the last row
@@ -76,6 +75,9 @@ func (a *scaled) rescale() {
 		exponent := int(math.Float64bits(a.measures.Sum[lane])>>shift) - bias
 		a.exponent[lane] += exponent
 		a.scaleLane(lane, math.Float64frombits(uint64(bias+1-exponent)<<shift), a.graph.dust)
+		if a.slack[lane] > negligible && lane < a.tile.busy { // beyond forgiving
+			a.batch[lane].hard = true
+		}
 	}
 	a.multiply(a.prior, a.prior, a.byLane(&a.factor))
 }

@@ -17,11 +17,11 @@ type Task struct {
 type Reader interface {
 	// Seek moves to a tile. There is one lane, or there are kernel.Lanes.
 	Seek(starts []int, steps int)
-	// Factors returns the number of factors that a row's density has.
-	Factors() int
-	// LogFactor writes the logs of one factor, and LogDensities their sum over all factors.
-	LogFactor(m kernel.Matrix, factor int)
+	// LogDensities writes the logs of the densities.
 	LogDensities(m kernel.Matrix)
+	// LogTerms writes terms that sum to those logs, each into a matrix from next. Apart, they keep
+	// what rounding takes from an enormous sum.
+	LogTerms(next func() kernel.Matrix)
 	// Densities writes what kernel.Exp makes of LogDensities at the graph's LogFloor.
 	Densities(m kernel.Matrix, offsets []float64)
 	// Accumulate adds to the emissions' statistics, given each node's probability at each row.

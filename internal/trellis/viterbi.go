@@ -56,8 +56,9 @@ func (w *walker) sweepBest(b batch) {
 func (w *walker) decode(b batch, path []int32) {
 	b.fastThenCareful(
 		func(b batch) {
-			w.walk(w.maxPlus.begin(w, b))
-			w.traceBack(w.maxPlus.ends[:len(b)], path)
+			if w.walk(w.maxPlus.begin(w, b)); b.anyEasy() {
+				w.traceBack(w.maxPlus.ends[:len(b)], path)
+			}
 		},
 		func(b batch) {
 			w.walk(w.careful.beginBest(w, b))

@@ -8,6 +8,8 @@ import (
 
 // An arithmetic holds the recursion's vectors, prior and latest, in one kind of number.
 type arithmetic interface {
+	// spent reports whether nothing more can come of the walk.
+	spent() bool
 	// mix sets the prior of the walker's tile from latest, which is 0 in a lane not yet entered.
 	mix()
 	// load reads the tile's densities.
@@ -44,7 +46,7 @@ type walker struct {
 // walk is the recursion. It stops early, with nothing of use, if the context ends.
 func (w *walker) walk(a arithmetic) {
 	for k := range w.tiles {
-		if w.ctx.Err() != nil {
+		if w.ctx.Err() != nil || a.spent() {
 			return
 		}
 		w.seek(w.tiles[w.dir.nth(k, len(w.tiles))])

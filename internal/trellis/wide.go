@@ -16,25 +16,28 @@ const (
 	mLargest   = 1e42                                             // between e^(unit/2) and e^unit
 	nearest    = 1 << 24                                          // a term above this goes to far
 
-	// A lower log-density counts as a density of 0, so that no sum of them can overflow.
-	leastLog = -1e290
 )
+
+// LeastLog is the lowest log-density that is not taken as a density of 0. No sum of such overflows.
+const LeastLog = -1e290
 
 var one = wide{m: 1}
 
 func widen(x float64) wide { return wide{m: x}.normalized() }
 
-// wideExp is e^x.
+// splitLog splits a log into rest + unit·exponent, exactly. NaN and +Inf count as -Inf.
+func splitLog(x float64) (rest, exponent float64) {
+	if !(math.Abs(x) <= -LeastLog) {
+		return logZero, 0
+	}
+	exponent = math.RoundToEven(x / unit)
+	return x - unit*exponent, exponent
+}
+
+// wideExp is e^x, for an x that is not enormous.
 func wideExp(x float64) wide {
-	if x < leastLog {
-		return wide{}
-	}
-	k := math.RoundToEven(x / unit)
-	m := math.Exp(x - unit*k)
-	if math.Abs(k) > nearest {
-		return wide{m: m, far: k}
-	}
-	return wide{m: m, near: k}
+	rest, exponent := splitLog(x)
+	return wide{m: math.Exp(rest), near: exponent}
 }
 
 func (a wide) normalized() wide {

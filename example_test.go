@@ -1,0 +1,126 @@
+package hmm_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"math"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/emit"
+)
+
+func Example() {
+	model, err := hmm.New(
+		hmm.Markov([]float64{.6, .4}, [][]float64{{.7, .3}, {.4, .6}}),
+		emit.Categorical{Column: "did", Symbols: []string{"walk", "shop"}, Probabilities: [][]float64{{.2, .8}, {.7, .3}}},
+	)
+	if err != nil {
+		log.Fatal(err)
+	}
+	paths, err := model.Viterbi(context.Background(), hmm.Sequence(hmm.Symbols("did", "walk", "shop", "shop")))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(paths[0].States)
+	// Output: [1 0 0]
+}
+
+// boxes returns three boxes of red and white balls, as in chapter 10 of Li Hang's Statistical
+// Learning Methods.
+func boxes(start []float64, transitions [][]float64) *hmm.Model {
+	model, err := hmm.New(hmm.Markov(start, transitions), emit.Categorical{
+		Column:        "ball",
+		Symbols:       []string{"red", "white"},
+		Probabilities: [][]float64{{.5, .5}, {.4, .6}, {.7, .3}},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	return model
+}
+
+var (
+	evenBoxes   = boxes([]float64{.2, .4, .4}, [][]float64{{.5, .2, .3}, {.3, .5, .2}, {.2, .3, .5}})
+	unevenBoxes = boxes([]float64{.2, .3, .5}, [][]float64{{.5, .1, .4}, {.3, .5, .2}, {.2, .2, .6}})
+	eightBalls  = hmm.Sequence(hmm.Symbols("ball", "red", "white", "red", "red", "white", "red", "white", "white"))
+)
+
+// How likely are two sequences of balls?
+func ExampleModel_Score() {
+	balls := hmm.Symbols("ball", "red", "white", "red", "red", "white", "red", "white")
+	scores, err := evenBoxes.Score(context.Background(), hmm.Sequences([]int{3, 4}, balls))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, score := range scores {
+		fmt.Printf("%.7f\n", math.Exp(score.LogLikelihood))
+	}
+	// Output:
+	// 0.1302180
+	// 0.0600908
+}
+
+// Which boxes did the balls most likely come from?
+func ExampleModel_Viterbi() {
+	paths, err := evenBoxes.Viterbi(context.Background(), hmm.Sequence(hmm.Symbols("ball", "red", "white", "red", "white")))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, state := range paths[0].States {
+		fmt.Print(evenBoxes.States()[state], " ")
+	}
+	fmt.Printf("%.6f\n", math.Exp(paths[0].LogProbability))
+	// Output: 3 2 2 2 0.003024
+}
+
+// How likely is it that the fourth ball came from the third box?
+func ExampleModel_Posterior() {
+	posteriors, err := unevenBoxes.Posterior(context.Background(), eightBalls)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.7f\n", posteriors[0].At(3)[2])
+	// Output: 0.5369518
+}
+
+// One update of Baum-Welch.
+func ExampleModel_Maximize() {
+	statistics, err := unevenBoxes.Expect(context.Background(), eightBalls)
+	if err != nil {
+		log.Fatal(err)
+	}
+	better, _, err := unevenBoxes.Maximize(statistics)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.7f\n", better.Chain().(hmm.Matrix).Transitions[0])
+	// Output: [0.5138605 0.1116428 0.3744967]
+}
+
+func ExampleModel_Feed() {
+	var stream hmm.Stream
+	for range 2 {
+		part := hmm.Sequence(hmm.Symbols("ball", "red", "white"))
+		if err := evenBoxes.Feed(context.Background(), part, []*hmm.Stream{&stream}); err != nil {
+			log.Fatal(err)
+		}
+	}
+	fmt.Printf("%.7f\n", math.Exp(stream.Score().LogLikelihood))
+	// Output: 0.0600908
+}
+
+func ExampleModel_Sampler() {
+	data, states := evenBoxes.Sampler(1).Next(1000)
+	fmt.Println(data.Rows(), len(states), data.Columns()[0].Name())
+	// Output: 1000 1000 ball
+}
+
+func ExampleDataError() {
+	_, err := evenBoxes.Score(context.Background(), hmm.Sequence(hmm.Symbols("ball", "red", "green")))
+	if bad, ok := errors.AsType[*hmm.DataError](err); ok {
+		fmt.Println(bad.Row, bad.Cause)
+	}
+	// Output: 1 the model has no symbol "green"
+}
