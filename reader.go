@@ -51,14 +51,16 @@ func (r *reader) blockFor(f factor, m kernel.Matrix) *Block {
 	return b
 }
 
-func (r *reader) LogTerms(next func() kernel.Matrix) {
+func (r *reader) LogTerms(m kernel.Matrix, written func()) {
 	for _, f := range r.model.factors {
-		splitter, ok := f.Density.(Splitter)
-		if !ok {
-			f.LogDensities(r.blockFor(f, next()))
+		splitter, more := f.Density.(Splitter)
+		if !more {
+			f.LogDensities(r.blockFor(f, m))
+			written()
 		}
-		for term := 0; ok; term++ {
-			ok = splitter.LogTerm(r.blockFor(f, next()), term)
+		for term := 0; more; term++ {
+			more = splitter.LogTerm(r.blockFor(f, m), term)
+			written()
 		}
 	}
 }

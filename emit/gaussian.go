@@ -10,7 +10,6 @@ import (
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/kernel"
 	"github.com/trellis-go/hmm/internal/simplex"
-	"github.com/trellis-go/hmm/internal/trellis"
 )
 
 // Gaussian is a normal distribution in each state.
@@ -66,7 +65,7 @@ func (g *gaussian) Parameters() int        { return 2 * len(g.states) }
 
 func (g *gaussian) Check(_ int, x float64) error {
 	for _, state := range g.states {
-		if z := (x - state.Mean) * state.Scale; -z*z < trellis.LeastLog {
+		if z := (x - state.Mean) * state.Scale; -z*z < kernel.LeastLog {
 			return cmp.Or(checkReal(x), fmt.Errorf("%v is more than 1e145 standard deviations from a state's mean", x))
 		}
 	}
@@ -80,17 +79,27 @@ func (g *gaussian) LogDensities(b *hmm.Block) {
 // LogTerm expands the square for a far outlier. For a fill value such as 1e20, x - mean is the same
 // in every state, and only the term 2·x·mean tells those of equal spread apart.
 func (g *gaussian) LogTerm(b *hmm.Block, term int) (more bool) {
-	const largeLog = 1 << 16
 	if term == 0 {
 		g.LogDensities(b)
+	}
+	largest := 0.0
+	for _, x := range b.Columns[0] {
+		if math.Abs(x) > largest {
+			largest = math.Abs(x)
+		}
 	}
 	for i, state := range g.states {
 		logs, mean := b.State(i), state.Mean*state.Scale
 		if term > 0 {
 			clear(logs)
 		}
+		// Nearer than this the square is accurate as it is, or its terms would cancel.
+		far := max(1<<10, 16*math.Abs(mean))
+		if largest*state.Scale <= far {
+			continue
+		}
 		for t, x := range b.Columns[0] {
-			if x *= state.Scale; x*x > largeLog && x*x < -trellis.LeastLog && math.Abs(x) > 16*math.Abs(mean) {
+			if x *= state.Scale; math.Abs(x) > far && x*x < -kernel.LeastLog {
 				terms := [...]float64{-x * x, 2 * x * mean, state.Peak - mean*mean}
 				logs[t], more = terms[term], term+1 < len(terms)
 			}

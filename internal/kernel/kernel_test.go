@@ -42,8 +42,7 @@ func (in inputs) orElse(draw func() float64, special ...float64) func() float64 
 
 func (in inputs) below(n int) func() float64 { return func() float64 { return float64(in.IntN(n)) } }
 
-func (in inputs) weights(draw func() float64, zero float64) (*Weights, []Entry) {
-	var entries []Entry
+func (in inputs) entries(draw func() float64) (entries []Entry) {
 	density := []float64{0.05, 0.5, 1}[in.IntN(3)]
 	for source := range in.rows {
 		for row := range in.rows {
@@ -52,9 +51,44 @@ func (in inputs) weights(draw func() float64, zero float64) (*Weights, []Entry) 
 			}
 		}
 	}
+	return entries
+}
+
+func (in inputs) weights(draw func() float64, zero float64) (*Weights, []Entry) {
+	entries := in.entries(draw)
 	w := NewWeights(in.rows, entries, zero)
 	w.ends, w.sources, w.labels, w.values = guardedCopy(in, w.ends), guardedCopy(in, w.sources), guardedCopy(in, w.labels), guardedCopy(in, w.values)
 	return w, entries
+}
+
+func (in inputs) arcs() *Arcs {
+	a := NewArcs(in.rows, in.entries(in.orElse(in.Float64, 1e-300, 5e-324)))
+	a.ends, a.arcs = guardedCopy(in, a.ends), guardedCopy(in, a.arcs)
+	return a
+}
+
+// wides has numbers that are alike, far apart, enormously far apart, and 0.
+func (in inputs) wides(cols int) Matrix {
+	m := in.matrix(WideRows*in.rows, cols, in.Float64)
+	near, far, farLow := in.orElse(in.below(8), -70, -990, -1e9), in.orElse(in.below(1), -1e20), in.orElse(in.below(1), 3)
+	for r := range in.rows {
+		for c := range cols {
+			if m.SetWide(r, c, Wide{1 + in.Float64(), near(), far(), farLow()}); in.IntN(5) == 0 {
+				m.SetWide(r, c, Zero)
+			}
+		}
+	}
+	return m
+}
+
+// canonical returns the values of a matrix of wides, in which a 0 may have had any exponents.
+func canonical(m Matrix) []float64 {
+	for r := range m.Rows / WideRows {
+		for c := range m.Cols {
+			m.SetWide(r, c, m.Wide(r, c).Normalized())
+		}
+	}
+	return slices.Clone(m.Values)
 }
 
 func guardedCopy[T any](in inputs, values []T) []T {
@@ -136,6 +170,41 @@ var kernels = map[string]func(in inputs) []float64{
 	},
 	"RecursionWithFrom": func(in inputs) []float64 {
 		return in.recur(Recursion{Tie: 0.25}, in.below(3), in.orElse(in.below(3), -infinity, 1.125, 1.5), -infinity)
+	},
+	"RecursionWithArcs": func(in inputs) []float64 {
+		r, steps := Recursion{Arcs: in.arcs(), Lanes: Lanes, Backward: in.IntN(2) == 0}, 1+in.IntN(8)
+		prior, latest, tile := in.wides(Lanes), in.wides(Lanes), in.wides(steps*Lanes)
+		r.Mix(&prior, &latest)
+		r.Weigh(&latest, &prior)
+		out := slices.Concat(canonical(prior), canonical(latest))
+		if in.IntN(2) == 0 {
+			prior = in.wides(steps * Lanes)
+		}
+		r.Advance(&tile, &prior, steps)
+		return slices.Concat(out, canonical(tile), canonical(prior))
+	},
+	"ExpWide": func(in inputs) (out []float64) {
+		special := [][]float64{{0, -infinity, -1e11}, {-1e13, 1e300, nan}}[in.IntN(2)]
+		m, logs := in.wides(in.cols), in.matrix(in.rows, in.cols, in.orElse(func() float64 { return 900 * in.NormFloat64() }, special...))
+		if ExpWide(m, logs, in.IntN(2) == 0) {
+			out = append(out, 1)
+		}
+		return append(out, canonical(m)...)
+	},
+	"Overlap": func(in inputs) []float64 {
+		m := in.matrix(in.rows, in.cols, in.Float64)
+		Overlap(m, in.wides(in.cols), in.wides(in.cols))
+		return m.Values
+	},
+	"AddShares": func(in inputs) []float64 {
+		r := Recursion{Arcs: in.arcs(), Lanes: Lanes}
+		sums, priors, sources := in.values(r.Arcs.entries, in.Float64), in.wides(in.cols), in.wides(in.cols)
+		for c := 0; c < in.cols; c += Lanes {
+			prior, latest := priors.Columns(c, Lanes), sources.Columns(c, Lanes)
+			r.Mix(&prior, &latest)
+		}
+		AddShares(sums, r.Arcs, in.matrix(in.rows, in.cols, in.Float64), priors, sources)
+		return sums
 	},
 	"AddProducts": func(in inputs) (out []float64) {
 		w, entries := in.weights(in.Float64, 0)
@@ -219,6 +288,9 @@ func TestEachKernelEqualsItsTwin(t *testing.T) {
 					got := run(inputs{rand.New(rand.NewPCG(uint64(seed), 0)), t, 1 + seed%40, Lanes * (1 + seed%3), seed%7 > 1})
 					if tier == Go {
 						want = got
+					}
+					if len(got) != len(want) {
+						t.Fatalf("%v: got %d values, want %d", tier, len(got), len(want))
 					}
 					for k, x := range want {
 						same := got[k] == x || math.IsNaN(got[k]) && math.IsNaN(x)

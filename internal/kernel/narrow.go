@@ -10,7 +10,9 @@ type narrow struct {
 	steps, states []int // where each starts: a step in the transposes, and a state in the tile
 }
 
-func (r *Recursion) exchanges() bool { return tier != Go && r.Lanes == 1 && r.Weights.dense != nil }
+func (r *Recursion) exchanges() bool {
+	return tier != Go && r.Lanes == 1 && r.Weights != nil && r.Weights.dense != nil
+}
 
 func (r *Recursion) runExchanged(s *run) {
 	w := r.Weights

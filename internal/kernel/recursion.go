@@ -1,7 +1,5 @@
 package kernel
 
-import "math"
-
 // A Recursion takes the steps of the forward, backward or Viterbi algorithm, in each of its lanes:
 //
 //	prior[r]  = Σ Weights[r][s]·latest[s]
@@ -9,8 +7,11 @@ import "math"
 //
 // A latest that is below Floor, but not 0, is raised to it. If From is set, max and + take the place
 // of + and ·, and From gets each best source. A later one wins only if it is better by more than Tie.
+//
+// If Arcs is set in place of Weights, all matrices hold wides, and there is no floor.
 type Recursion struct {
 	Weights    *Weights
+	Arcs       *Arcs
 	Lanes      int // 1 or [Lanes]
 	Backward   bool
 	Floor, Tie float64
@@ -22,7 +23,14 @@ type Recursion struct {
 // Plane returns the number of values that one step takes in From, and that a prior must have room for.
 func Plane(size, lanes int) int { return Padded(size * lanes) }
 
-func (r *Recursion) plane() int { return Plane(r.Weights.size, r.Lanes) }
+func (r *Recursion) plane() int { return Plane(r.size(), r.Lanes) }
+
+func (r *Recursion) size() int {
+	if r.Arcs != nil {
+		return len(r.Arcs.ends)
+	}
+	return r.Weights.size
+}
 
 // TileRows returns how many rows a tile must have room for.
 func TileRows(size, lanes int) int {
@@ -39,13 +47,15 @@ type track struct {
 	stride, step int
 }
 
+func (t *track) from(step int) []float64 { return t.values[t.at+step*t.step:] }
+
 // base returns the first step's address, and panics unless all steps are within bounds.
 func (t *track) base(rows, cols, steps int) *float64 {
 	if t.values == nil {
 		return nil
 	}
-	base(t.values[t.at+(steps-1)*t.step:], t.stride, rows, cols)
-	return base(t.values[t.at:], t.stride, rows, cols)
+	base(t.from(steps-1), t.stride, rows, cols)
+	return base(t.from(0), t.stride, rows, cols)
 }
 
 // A run is consecutive steps. Without a tile it computes only the prior.
@@ -64,6 +74,22 @@ func (r *Recursion) Mix(prior, latest *Matrix) {
 		r.runExchanged(&one)
 	} else {
 		r.run(&one)
+	}
+}
+
+// Weigh takes the second half of a step: it replaces the step's densities by latest.
+func (r *Recursion) Weigh(density, prior *Matrix) {
+	r.weigh(density.Values, density.Stride, prior.Values, prior.Stride)
+}
+
+func (r *Recursion) weigh(density []float64, stride int, prior []float64, priorStride int) {
+	switch rows := r.size(); {
+	case r.Arcs != nil:
+		weighWide(density, stride, prior, priorStride, rows, r.Lanes)
+	case r.From != nil:
+		Add(Matrix{density, rows, r.Lanes, stride}, Matrix{density, rows, r.Lanes, stride}, Matrix{prior, rows, r.Lanes, priorStride})
+	default:
+		Multiply(Matrix{density, rows, r.Lanes, stride}, Matrix{density, rows, r.Lanes, stride}, Matrix{prior, rows, r.Lanes, priorStride}, r.Floor, r.Floor)
 	}
 }
 
@@ -102,78 +128,28 @@ func (r *Recursion) rest(tile, priors *Matrix, width, steps int) run {
 }
 
 func (r *Recursion) run(s *run) {
-	if w := r.Weights; vectorized(r.Lanes) {
+	switch w := r.Weights; {
+	case !vectorized(r.Lanes):
+	case w != nil:
 		r.runVector(s, &w.bands, w.size, w.size, r.Lanes, &s.latest, &track{values: w.values, stride: bandHeight})
+		return
+	case s.from == nil:
+		r.runWideVector(s)
 		return
 	}
 	for step := range s.steps {
-		prior, latest := s.prior.values[s.prior.at+step*s.prior.step:], s.latest.values[s.latest.at+step*s.latest.step:]
-		if s.from == nil {
+		switch prior, latest := s.prior.from(step), s.latest.from(step); {
+		case s.from == nil && r.Arcs == nil:
 			r.sum(prior, s.prior.stride, latest, s.latest.stride)
-		} else {
+		case s.from == nil:
+			r.sumWide(prior, s.prior.stride, latest, s.latest.stride)
+		case r.Arcs == nil:
 			r.best(prior, s.prior.stride, latest, s.latest.stride, s.from[step*r.plane():])
+		default:
+			r.bestWide(prior, s.prior.stride, latest, s.latest.stride, s.from[step*r.plane():])
 		}
 		if s.tile.values != nil {
-			r.weigh(s.tile.values[s.tile.at+step*s.tile.step:], s.tile.stride, prior, s.prior.stride)
+			r.weigh(s.tile.from(step), s.tile.stride, s.prior.from(step), s.prior.stride)
 		}
-	}
-}
-
-// runVector multiplies weights, which have the given bands, by src.
-func (r *Recursion) runVector(s *run, b *bands, rows, srcRows, cols int, src, weights *track) {
-	prior, tile := s.prior.base(rows, cols, s.steps), s.tile.base(rows, cols, s.steps)
-	x, w := src.base(srcRows, cols, s.steps), weights.base(len(b.sources), min(rows, bandHeight), s.steps)
-	if s.from == nil {
-		mixVector(rows, cols, s.steps, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
-			x, src.stride, src.step, w, weights.stride, weights.step, tile, s.tile.stride, s.tile.step, r.Floor)
-		return
-	}
-	mixBestVector(rows, cols, s.steps, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
-		x, src.stride, src.step, w, weights.stride, weights.step, tile, s.tile.stride, s.tile.step,
-		r.Tie, &b.labels[0], first(s.from, s.steps*r.plane()), r.Lanes, r.plane())
-}
-
-func (r *Recursion) sum(prior []float64, priorStride int, latest []float64, stride int) {
-	w := r.Weights
-	for row := 0; row < w.size; row += bandHeight {
-		start, end := w.band(row)
-		for c := range r.Lanes {
-			var s0, s1, s2, s3 float64
-			for k, source := range w.sources[start:end] {
-				x, weights := latest[source*stride+c], (*[bandHeight]float64)(w.values[bandHeight*(start+k):])
-				s0, s1, s2, s3 = s0+x*weights[0], s1+x*weights[1], s2+x*weights[2], s3+x*weights[3]
-			}
-			sums := [...]float64{s0, s1, s2, s3}
-			for k, sum := range sums[:min(bandHeight, w.size-row)] {
-				prior[(row+k)*priorStride+c] = sum
-			}
-		}
-	}
-}
-
-func (r *Recursion) best(prior []float64, priorStride int, latest []float64, stride int, from []int32) {
-	w, tie := r.Weights, r.Tie
-	for row := range w.size {
-		start, end := w.band(row)
-		weights := w.values[bandHeight*start+row%bandHeight:]
-		for c := range r.Lanes {
-			bar, best := math.Inf(-1), 0
-			for k, source := range w.sources[start:end] {
-				if score := latest[source*stride+c] + weights[bandHeight*k]; score > bar {
-					bar, best = score+tie, source
-				}
-			}
-			prior[row*priorStride+c], from[row*r.Lanes+c] = bar-tie, int32(best)
-		}
-	}
-}
-
-func (r *Recursion) weigh(density []float64, stride int, prior []float64, priorStride int) {
-	rows := r.Weights.size
-	m, by := Matrix{density, rows, r.Lanes, stride}, Matrix{prior, rows, r.Lanes, priorStride}
-	if r.From == nil {
-		Multiply(m, m, by, r.Floor, r.Floor)
-	} else {
-		Add(m, m, by)
 	}
 }

@@ -26,6 +26,21 @@ func mixVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, m
 func mixBestVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels *float64, from *int32, fromStride, fromStep int)
 
 //go:noescape
+func mixWideVector(rows, cols, steps int, ends *int, arcs *arc, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, tile *float64, tileStride, tileStep int)
+
+//go:noescape
+func weighWideVector(m *float64, mStride, rows, cols int, a *float64, aStride int)
+
+//go:noescape
+func expWideVector(m *float64, mStride, rows, cols int, a *float64, aStride, again int, skipped *float64)
+
+//go:noescape
+func overlapVector(m *float64, mStride, rows, cols int, a *float64, aStride int, b *float64, bStride int)
+
+//go:noescape
+func sharesVector(m *float64, mStride, rows, cols int, a *float64, aStride int, src *float64, srcStride int, ends *int, arcs *arc, sums *float64)
+
+//go:noescape
 func productsVector(sums *[16]float64, a, b *[4]*float64, cols int)
 
 //go:noescape

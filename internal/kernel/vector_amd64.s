@@ -2867,6 +2867,1406 @@ l81:
 	VZEROUPPER
 	RET
 
+// func mixWideVector(rows int, cols int, steps int, ends *int, arcs *float64, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, tile *float64, tileStride int, tileStep int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·mixWideVector(SB), NOSPLIT, $0-112
+	LEAQ ·tier+0(SB), AX
+	CMPB (AX), $0x02
+	JNE  avx2
+	MOVQ $0x00000000, AX
+
+l97:
+	MOVQ arcs+32(FP), CX
+	MOVQ $0x00000000, DX
+
+l98:
+	MOVQ   ends+24(FP), BX
+	IMUL3Q $0x20, (BX)(DX*8), BX
+	ADDQ   arcs+32(FP), BX
+	MOVQ   $0x00000000, SI
+
+l99:
+	MOVQ         16(CX), DI
+	MOVQ         src+64(FP), R8
+	IMUL3Q       $0x04, DI, DI
+	IMULQ        srcStride+72(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Z0
+	VMOVUPD      64(R8)(DI*8), Z1
+	ADDQ         srcStride+72(FP), DI
+	VMOVUPD      (R8)(DI*8), Z2
+	VMOVUPD      64(R8)(DI*8), Z3
+	ADDQ         srcStride+72(FP), DI
+	VMOVUPD      (R8)(DI*8), Z4
+	VMOVUPD      64(R8)(DI*8), Z5
+	ADDQ         srcStride+72(FP), DI
+	VMOVUPD      (R8)(DI*8), Z6
+	VMOVUPD      64(R8)(DI*8), Z7
+	VBROADCASTSD (CX), Z8
+	VBROADCASTSD 8(CX), Z9
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z8, Z1, Z1
+	VADDPD       Z9, Z2, Z2
+	VADDPD       Z9, Z3, Z3
+	LEAQ         32(CX), DI
+
+l100:
+	CMPQ         DI, BX
+	JEQ          l101
+	MOVQ         16(DI), R8
+	MOVQ         src+64(FP), R9
+	IMUL3Q       $0x04, R8, R8
+	IMULQ        srcStride+72(FP), R8
+	ADDQ         SI, R8
+	VMOVUPD      (R9)(R8*8), Z8
+	VMOVUPD      64(R9)(R8*8), Z9
+	ADDQ         srcStride+72(FP), R8
+	VMOVUPD      (R9)(R8*8), Z14
+	VMOVUPD      64(R9)(R8*8), Z15
+	ADDQ         srcStride+72(FP), R8
+	VMOVUPD      (R9)(R8*8), Z16
+	VMOVUPD      64(R9)(R8*8), Z17
+	ADDQ         srcStride+72(FP), R8
+	VMOVUPD      (R9)(R8*8), Z18
+	VMOVUPD      64(R9)(R8*8), Z19
+	VBROADCASTSD (DI), Z20
+	VBROADCASTSD 8(DI), Z21
+	VMULPD       Z20, Z8, Z8
+	VMULPD       Z20, Z9, Z9
+	VADDPD       Z21, Z14, Z14
+	VADDPD       Z21, Z15, Z15
+	VSUBPD       Z4, Z16, Z20
+	VSUBPD       Z5, Z17, Z21
+	VSUBPD       Z6, Z18, Z22
+	VSUBPD       Z7, Z19, Z23
+	VADDPD       Z22, Z20, Z20
+	VADDPD       Z23, Z21, Z21
+	VSUBPD       Z2, Z14, Z22
+	VSUBPD       Z3, Z15, Z23
+	VADDPD       Z22, Z20, Z20
+	VADDPD       Z23, Z21, Z21
+	VBROADCASTSD c0000000000000000<>+0(SB), Z22
+	VCMPPD       $0x11, Z20, Z22, K1
+	VCMPPD       $0x11, Z21, Z22, K2
+	VBLENDMPD    Z14, Z2, K1, Z2
+	VBLENDMPD    Z15, Z3, K2, Z3
+	VBLENDMPD    Z16, Z4, K1, Z4
+	VBLENDMPD    Z17, Z5, K2, Z5
+	VBLENDMPD    Z18, Z6, K1, Z6
+	VBLENDMPD    Z19, Z7, K2, Z7
+	VBLENDMPD    Z0, Z8, K1, Z10
+	VBLENDMPD    Z1, Z9, K2, Z11
+	VBLENDMPD    Z8, Z0, K1, Z0
+	VBLENDMPD    Z9, Z1, K2, Z1
+	VBROADCASTSD c8000000000000000<>+0(SB), Z8
+	VORPD        Z8, Z20, Z9
+	VORPD        Z8, Z21, Z8
+	VBROADCASTSD cc08f400000000000<>+0(SB), Z14
+	VCMPPD       $0x11, Z9, Z14, K1
+	VCMPPD       $0x11, Z8, Z14, K2
+	VBROADCASTSD c43380000000003ff<>+0(SB), Z14
+	VADDPD       Z14, Z9, Z9
+	VADDPD       Z14, Z8, Z8
+	VPSLLQ       $0x34, Z9, Z9
+	VPSLLQ       $0x34, Z8, Z8
+	VMOVAPD.Z    Z9, K1, Z9
+	VMOVAPD.Z    Z8, K2, Z8
+	VFMADD231PD  Z9, Z10, Z0
+	VFMADD231PD  Z8, Z11, Z1
+	ADDQ         $0x00000020, DI
+	JMP          l100
+
+l101:
+	MOVQ         m+40(FP), R8
+	IMUL3Q       $0x04, DX, DI
+	IMULQ        mStride+48(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      Z0, (R8)(DI*8)
+	VMOVUPD      Z1, 64(R8)(DI*8)
+	ADDQ         mStride+48(FP), DI
+	VMOVUPD      Z2, (R8)(DI*8)
+	VMOVUPD      Z3, 64(R8)(DI*8)
+	ADDQ         mStride+48(FP), DI
+	VMOVUPD      Z4, (R8)(DI*8)
+	VMOVUPD      Z5, 64(R8)(DI*8)
+	ADDQ         mStride+48(FP), DI
+	VMOVUPD      Z6, (R8)(DI*8)
+	VMOVUPD      Z7, 64(R8)(DI*8)
+	CMPQ         tile+88(FP), $0x00000000
+	JEQ          l102
+	MOVQ         tile+88(FP), R8
+	IMUL3Q       $0x04, DX, DI
+	IMULQ        tileStride+96(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Z8
+	VMOVUPD      64(R8)(DI*8), Z9
+	ADDQ         tileStride+96(FP), DI
+	VMOVUPD      (R8)(DI*8), Z14
+	VMOVUPD      64(R8)(DI*8), Z15
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z9, Z1, Z1
+	VADDPD       Z14, Z2, Z2
+	VADDPD       Z15, Z3, Z3
+	VBROADCASTSD c0000000000000000<>+0(SB), Z8
+	VCMPPD       $0x04, Z8, Z0, K1
+	VCMPPD       $0x04, Z8, Z1, K2
+	VPSRLQ       $0x34, Z0, Z8
+	VPSRLQ       $0x34, Z1, Z9
+	VBROADCASTSD c4330000000000000<>+0(SB), Z14
+	VORPD        Z14, Z8, Z8
+	VORPD        Z14, Z9, Z9
+	VBROADCASTSD c43300000000003ff<>+0(SB), Z14
+	VSUBPD       Z14, Z8, Z8
+	VSUBPD       Z14, Z9, Z9
+	VADDPD       Z8, Z2, Z2
+	VADDPD       Z9, Z3, Z3
+	VBROADCASTSD cfe37e43c8800759c<>+0(SB), Z8
+	VBLENDMPD    Z2, Z8, K1, Z12
+	VBLENDMPD    Z3, Z8, K2, Z13
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z2
+	VANDPD       Z2, Z0, Z0
+	VANDPD       Z2, Z1, Z1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z2
+	VORPD        Z2, Z0, Z0
+	VORPD        Z2, Z1, Z1
+	VMOVAPD.Z    Z0, K1, Z0
+	VMOVAPD.Z    Z1, K2, Z1
+	MOVQ         tile+88(FP), R8
+	IMUL3Q       $0x04, DX, DI
+	IMULQ        tileStride+96(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      Z0, (R8)(DI*8)
+	VMOVUPD      Z1, 64(R8)(DI*8)
+	ADDQ         tileStride+96(FP), DI
+	VMOVUPD      Z12, (R8)(DI*8)
+	VMOVUPD      Z13, 64(R8)(DI*8)
+	ADDQ         tileStride+96(FP), DI
+	VMOVUPD      Z4, (R8)(DI*8)
+	VMOVUPD      Z5, 64(R8)(DI*8)
+	ADDQ         tileStride+96(FP), DI
+	VMOVUPD      Z6, (R8)(DI*8)
+	VMOVUPD      Z7, 64(R8)(DI*8)
+
+l102:
+	ADDQ $0x00000010, SI
+	CMPQ SI, cols+8(FP)
+	JL   l99
+	MOVQ BX, CX
+	ADDQ $0x00000001, DX
+	CMPQ DX, rows+0(FP)
+	JL   l98
+	MOVQ m+40(FP), CX
+	MOVQ mStep+56(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, m+40(FP)
+	MOVQ src+64(FP), CX
+	MOVQ srcStep+80(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, src+64(FP)
+	MOVQ tile+88(FP), CX
+	MOVQ tileStep+104(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, tile+88(FP)
+	ADDQ $0x00000001, AX
+	CMPQ AX, steps+16(FP)
+	JL   l97
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ $0x00000000, AX
+
+l103:
+	MOVQ arcs+32(FP), CX
+	MOVQ $0x00000000, DX
+
+l104:
+	MOVQ   ends+24(FP), BX
+	IMUL3Q $0x20, (BX)(DX*8), BX
+	ADDQ   arcs+32(FP), BX
+	MOVQ   $0x00000000, SI
+
+l105:
+	MOVQ         16(CX), DI
+	MOVQ         src+64(FP), R8
+	IMUL3Q       $0x04, DI, DI
+	IMULQ        srcStride+72(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Y0
+	ADDQ         srcStride+72(FP), DI
+	VMOVUPD      (R8)(DI*8), Y1
+	ADDQ         srcStride+72(FP), DI
+	VMOVUPD      (R8)(DI*8), Y2
+	ADDQ         srcStride+72(FP), DI
+	VMOVUPD      (R8)(DI*8), Y3
+	VBROADCASTSD (CX), Y4
+	VBROADCASTSD 8(CX), Y5
+	VMULPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	LEAQ         32(CX), DI
+
+l106:
+	CMPQ         DI, BX
+	JEQ          l107
+	MOVQ         16(DI), R8
+	MOVQ         src+64(FP), R9
+	IMUL3Q       $0x04, R8, R8
+	IMULQ        srcStride+72(FP), R8
+	ADDQ         SI, R8
+	VMOVUPD      (R9)(R8*8), Y4
+	ADDQ         srcStride+72(FP), R8
+	VMOVUPD      (R9)(R8*8), Y5
+	ADDQ         srcStride+72(FP), R8
+	VMOVUPD      (R9)(R8*8), Y6
+	ADDQ         srcStride+72(FP), R8
+	VMOVUPD      (R9)(R8*8), Y7
+	VBROADCASTSD (DI), Y8
+	VBROADCASTSD 8(DI), Y9
+	VMULPD       Y8, Y4, Y4
+	VADDPD       Y9, Y5, Y5
+	VSUBPD       Y2, Y6, Y8
+	VSUBPD       Y3, Y7, Y9
+	VADDPD       Y9, Y8, Y8
+	VSUBPD       Y1, Y5, Y9
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD c0000000000000000<>+0(SB), Y9
+	VCMPPD       $0x11, Y8, Y9, Y9
+	VBLENDVPD    Y9, Y5, Y1, Y1
+	VBLENDVPD    Y9, Y6, Y2, Y2
+	VBLENDVPD    Y9, Y7, Y3, Y3
+	VBLENDVPD    Y9, Y0, Y4, Y5
+	VBLENDVPD    Y9, Y4, Y0, Y0
+	VBROADCASTSD c8000000000000000<>+0(SB), Y4
+	VORPD        Y4, Y8, Y4
+	VBROADCASTSD cc08f400000000000<>+0(SB), Y6
+	VCMPPD       $0x11, Y4, Y6, Y6
+	VBROADCASTSD c43380000000003ff<>+0(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VANDPD       Y6, Y4, Y4
+	VFMADD231PD  Y4, Y5, Y0
+	ADDQ         $0x00000020, DI
+	JMP          l106
+
+l107:
+	MOVQ         m+40(FP), R8
+	IMUL3Q       $0x04, DX, DI
+	IMULQ        mStride+48(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      Y0, (R8)(DI*8)
+	ADDQ         mStride+48(FP), DI
+	VMOVUPD      Y1, (R8)(DI*8)
+	ADDQ         mStride+48(FP), DI
+	VMOVUPD      Y2, (R8)(DI*8)
+	ADDQ         mStride+48(FP), DI
+	VMOVUPD      Y3, (R8)(DI*8)
+	CMPQ         tile+88(FP), $0x00000000
+	JEQ          l108
+	MOVQ         tile+88(FP), R8
+	IMUL3Q       $0x04, DX, DI
+	IMULQ        tileStride+96(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Y4
+	ADDQ         tileStride+96(FP), DI
+	VMOVUPD      (R8)(DI*8), Y5
+	VMULPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD c0000000000000000<>+0(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VPSRLQ       $0x34, Y0, Y5
+	VBROADCASTSD c4330000000000000<>+0(SB), Y6
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD c43300000000003ff<>+0(SB), Y6
+	VSUBPD       Y6, Y5, Y5
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD cfe37e43c8800759c<>+0(SB), Y5
+	VBLENDVPD    Y4, Y1, Y5, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y0, Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VORPD        Y5, Y0, Y0
+	VANDPD       Y4, Y0, Y0
+	MOVQ         tile+88(FP), R8
+	IMUL3Q       $0x04, DX, DI
+	IMULQ        tileStride+96(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      Y0, (R8)(DI*8)
+	ADDQ         tileStride+96(FP), DI
+	VMOVUPD      Y1, (R8)(DI*8)
+	ADDQ         tileStride+96(FP), DI
+	VMOVUPD      Y2, (R8)(DI*8)
+	ADDQ         tileStride+96(FP), DI
+	VMOVUPD      Y3, (R8)(DI*8)
+
+l108:
+	ADDQ $0x00000004, SI
+	CMPQ SI, cols+8(FP)
+	JL   l105
+	MOVQ BX, CX
+	ADDQ $0x00000001, DX
+	CMPQ DX, rows+0(FP)
+	JL   l104
+	MOVQ m+40(FP), CX
+	MOVQ mStep+56(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, m+40(FP)
+	MOVQ src+64(FP), CX
+	MOVQ srcStep+80(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, src+64(FP)
+	MOVQ tile+88(FP), CX
+	MOVQ tileStep+104(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, tile+88(FP)
+	ADDQ $0x00000001, AX
+	CMPQ AX, steps+16(FP)
+	JL   l103
+	VZEROUPPER
+	RET
+
+DATA c8000000000000000<>+0(SB)/8, $0x8000000000000000
+GLOBL c8000000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA cc08f400000000000<>+0(SB)/8, $0xc08f400000000000
+GLOBL cc08f400000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c4330000000000000<>+0(SB)/8, $0x4330000000000000
+GLOBL c4330000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c43300000000003ff<>+0(SB)/8, $0x43300000000003ff
+GLOBL c43300000000003ff<>(SB), RODATA|NOPTR, $8
+
+DATA cfe37e43c8800759c<>+0(SB)/8, $0xfe37e43c8800759c
+GLOBL cfe37e43c8800759c<>(SB), RODATA|NOPTR, $8
+
+DATA c000fffffffffffff<>+0(SB)/8, $0x000fffffffffffff
+GLOBL c000fffffffffffff<>(SB), RODATA|NOPTR, $8
+
+// func weighWideVector(m *float64, mStride int, rows int, cols int, a *float64, aStride int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·weighWideVector(SB), NOSPLIT, $0-48
+	LEAQ ·tier+0(SB), AX
+	CMPB (AX), $0x02
+	JNE  avx2
+	MOVQ $0x00000000, AX
+
+l109:
+	MOVQ $0x00000000, CX
+
+l110:
+	MOVQ         a+32(FP), BX
+	IMUL3Q       $0x04, AX, DX
+	IMULQ        aStride+40(FP), DX
+	ADDQ         CX, DX
+	VMOVUPD      (BX)(DX*8), Z0
+	VMOVUPD      64(BX)(DX*8), Z1
+	ADDQ         aStride+40(FP), DX
+	VMOVUPD      (BX)(DX*8), Z2
+	VMOVUPD      64(BX)(DX*8), Z3
+	ADDQ         aStride+40(FP), DX
+	VMOVUPD      (BX)(DX*8), Z4
+	VMOVUPD      64(BX)(DX*8), Z5
+	ADDQ         aStride+40(FP), DX
+	VMOVUPD      (BX)(DX*8), Z6
+	VMOVUPD      64(BX)(DX*8), Z7
+	MOVQ         m+0(FP), BX
+	IMUL3Q       $0x04, AX, DX
+	IMULQ        mStride+8(FP), DX
+	ADDQ         CX, DX
+	VMOVUPD      (BX)(DX*8), Z8
+	VMOVUPD      64(BX)(DX*8), Z9
+	ADDQ         mStride+8(FP), DX
+	VMOVUPD      (BX)(DX*8), Z10
+	VMOVUPD      64(BX)(DX*8), Z11
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z9, Z1, Z1
+	VADDPD       Z10, Z2, Z2
+	VADDPD       Z11, Z3, Z3
+	VBROADCASTSD c0000000000000000<>+0(SB), Z8
+	VCMPPD       $0x04, Z8, Z0, K1
+	VCMPPD       $0x04, Z8, Z1, K2
+	VPSRLQ       $0x34, Z0, Z8
+	VPSRLQ       $0x34, Z1, Z9
+	VBROADCASTSD c4330000000000000<>+0(SB), Z10
+	VORPD        Z10, Z8, Z8
+	VORPD        Z10, Z9, Z9
+	VBROADCASTSD c43300000000003ff<>+0(SB), Z10
+	VSUBPD       Z10, Z8, Z8
+	VSUBPD       Z10, Z9, Z9
+	VADDPD       Z8, Z2, Z2
+	VADDPD       Z9, Z3, Z3
+	VBROADCASTSD cfe37e43c8800759c<>+0(SB), Z8
+	VBLENDMPD    Z2, Z8, K1, Z12
+	VBLENDMPD    Z3, Z8, K2, Z13
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z2
+	VANDPD       Z2, Z0, Z0
+	VANDPD       Z2, Z1, Z1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z2
+	VORPD        Z2, Z0, Z0
+	VORPD        Z2, Z1, Z1
+	VMOVAPD.Z    Z0, K1, Z0
+	VMOVAPD.Z    Z1, K2, Z1
+	MOVQ         m+0(FP), BX
+	IMUL3Q       $0x04, AX, DX
+	IMULQ        mStride+8(FP), DX
+	ADDQ         CX, DX
+	VMOVUPD      Z0, (BX)(DX*8)
+	VMOVUPD      Z1, 64(BX)(DX*8)
+	ADDQ         mStride+8(FP), DX
+	VMOVUPD      Z12, (BX)(DX*8)
+	VMOVUPD      Z13, 64(BX)(DX*8)
+	ADDQ         mStride+8(FP), DX
+	VMOVUPD      Z4, (BX)(DX*8)
+	VMOVUPD      Z5, 64(BX)(DX*8)
+	ADDQ         mStride+8(FP), DX
+	VMOVUPD      Z6, (BX)(DX*8)
+	VMOVUPD      Z7, 64(BX)(DX*8)
+	ADDQ         $0x00000010, CX
+	CMPQ         CX, cols+24(FP)
+	JL           l110
+	ADDQ         $0x00000001, AX
+	CMPQ         AX, rows+16(FP)
+	JL           l109
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ $0x00000000, AX
+
+l111:
+	MOVQ $0x00000000, CX
+
+l112:
+	MOVQ         a+32(FP), BX
+	IMUL3Q       $0x04, AX, DX
+	IMULQ        aStride+40(FP), DX
+	ADDQ         CX, DX
+	VMOVUPD      (BX)(DX*8), Y0
+	ADDQ         aStride+40(FP), DX
+	VMOVUPD      (BX)(DX*8), Y1
+	ADDQ         aStride+40(FP), DX
+	VMOVUPD      (BX)(DX*8), Y2
+	ADDQ         aStride+40(FP), DX
+	VMOVUPD      (BX)(DX*8), Y3
+	MOVQ         m+0(FP), BX
+	IMUL3Q       $0x04, AX, DX
+	IMULQ        mStride+8(FP), DX
+	ADDQ         CX, DX
+	VMOVUPD      (BX)(DX*8), Y4
+	ADDQ         mStride+8(FP), DX
+	VMOVUPD      (BX)(DX*8), Y5
+	VMULPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD c0000000000000000<>+0(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VPSRLQ       $0x34, Y0, Y5
+	VBROADCASTSD c4330000000000000<>+0(SB), Y6
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD c43300000000003ff<>+0(SB), Y6
+	VSUBPD       Y6, Y5, Y5
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD cfe37e43c8800759c<>+0(SB), Y5
+	VBLENDVPD    Y4, Y1, Y5, Y1
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y0, Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VORPD        Y5, Y0, Y0
+	VANDPD       Y4, Y0, Y0
+	MOVQ         m+0(FP), BX
+	IMUL3Q       $0x04, AX, DX
+	IMULQ        mStride+8(FP), DX
+	ADDQ         CX, DX
+	VMOVUPD      Y0, (BX)(DX*8)
+	ADDQ         mStride+8(FP), DX
+	VMOVUPD      Y1, (BX)(DX*8)
+	ADDQ         mStride+8(FP), DX
+	VMOVUPD      Y2, (BX)(DX*8)
+	ADDQ         mStride+8(FP), DX
+	VMOVUPD      Y3, (BX)(DX*8)
+	ADDQ         $0x00000004, CX
+	CMPQ         CX, cols+24(FP)
+	JL           l112
+	ADDQ         $0x00000001, AX
+	CMPQ         AX, rows+16(FP)
+	JL           l111
+	VZEROUPPER
+	RET
+
+// func expWideVector(m *float64, mStride int, rows int, cols int, a *float64, aStride int, again int, skipped *float64)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·expWideVector(SB), NOSPLIT, $0-64
+	LEAQ         ·tier+0(SB), AX
+	CMPB         (AX), $0x02
+	JNE          avx2
+	VBROADCASTSD c0000000000000000<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z0
+	MOVQ         aStride+40(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         a+32(FP), CX
+	MOVQ         $0x00000000, DX
+
+l113:
+	MOVQ $0x00000000, BX
+
+l114:
+	VMOVUPD      (CX)(BX*8), Z6
+	VMOVUPD      64(CX)(BX*8), Z7
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z8
+	VCMPPD       $0x04, Z8, Z6, K1
+	VCMPPD       $0x04, Z8, Z7, K2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z8
+	VANDPD       Z8, Z6, Z9
+	VANDPD       Z8, Z7, Z8
+	VBROADCASTSD c4270000000000000<>+0(SB), Z10
+	VCMPPD       $0x12, Z10, Z9, K3
+	VCMPPD       $0x12, Z10, Z8, K4
+	VBROADCASTSD c0000000000000000<>+0(SB), Z8
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
+	VMOVAPD.Z    Z9, K1, Z10
+	VMOVAPD.Z    Z9, K2, Z9
+	VBLENDMPD    Z8, Z10, K3, Z2
+	VBLENDMPD    Z8, Z9, K4, Z3
+	VADDPD       Z2, Z1, Z1
+	VADDPD       Z3, Z0, Z0
+	VMOVAPD.Z    Z6, K3, Z6
+	VMOVAPD.Z    Z7, K4, Z7
+	VBROADCASTSD c4338000000000000<>+0(SB), Z8
+	VMOVAPD      Z8, Z9
+	VMOVAPD      Z8, Z8
+	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Z10
+	VFMADD231PD  Z10, Z6, Z9
+	VFMADD231PD  Z10, Z7, Z8
+	VBROADCASTSD c4338000000000000<>+0(SB), Z10
+	VSUBPD       Z10, Z9, Z9
+	VSUBPD       Z10, Z8, Z8
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z10
+	VFNMADD231PD Z10, Z9, Z6
+	VFNMADD231PD Z10, Z8, Z7
+	VBROADCASTSD c3c7abc9e3b39803f<>+0(SB), Z10
+	VFNMADD231PD Z10, Z9, Z6
+	VFNMADD231PD Z10, Z8, Z7
+	VBROADCASTSD c42f8000000000000<>+0(SB), Z10
+	VMOVAPD      Z10, Z11
+	VMOVAPD      Z10, Z10
+	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Z12
+	VFMADD231PD  Z12, Z6, Z11
+	VFMADD231PD  Z12, Z7, Z10
+	VBROADCASTSD c42f8000000000000<>+0(SB), Z12
+	VSUBPD       Z12, Z11, Z13
+	VSUBPD       Z12, Z10, Z12
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z14
+	VFNMADD231PD Z14, Z13, Z6
+	VFNMADD231PD Z14, Z12, Z7
+	VBROADCASTSD c3c7abc9e3b39803f<>+0(SB), Z14
+	VFNMADD231PD Z14, Z13, Z6
+	VFNMADD231PD Z14, Z12, Z7
+	VBROADCASTSD c3f56c16c16c16c17<>+0(SB), Z14
+	VMOVAPD      Z14, Z15
+	VMOVAPD      Z14, Z14
+	VBROADCASTSD c3f81111111111111<>+0(SB), Z16
+	VFMADD213PD  Z16, Z6, Z15
+	VFMADD213PD  Z16, Z7, Z14
+	VBROADCASTSD c3fa5555555555555<>+0(SB), Z16
+	VFMADD213PD  Z16, Z6, Z15
+	VFMADD213PD  Z16, Z7, Z14
+	VBROADCASTSD c3fc5555555555555<>+0(SB), Z16
+	VFMADD213PD  Z16, Z6, Z15
+	VFMADD213PD  Z16, Z7, Z14
+	VBROADCASTSD c3fe0000000000000<>+0(SB), Z16
+	VFMADD213PD  Z16, Z6, Z15
+	VFMADD213PD  Z16, Z7, Z14
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z16
+	VFMADD213PD  Z16, Z6, Z15
+	VFMADD213PD  Z16, Z7, Z14
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z16
+	VFMADD213PD  Z16, Z6, Z15
+	VFMADD213PD  Z16, Z7, Z14
+	VMOVUPD      sixteenths<>+0(SB), Z6
+	VMOVUPD      sixteenths<>+64(SB), Z7
+	VMOVAPD      Z11, Z11
+	VPERMI2PD    Z7, Z6, Z11
+	VMOVAPD      Z10, Z10
+	VPERMI2PD    Z7, Z6, Z10
+	VSCALEFPD    Z13, Z11, Z6
+	VSCALEFPD    Z12, Z10, Z7
+	VMULPD       Z6, Z15, Z6
+	VMULPD       Z7, Z14, Z7
+	VMOVAPD.Z    Z6, K1, Z6
+	VMOVAPD.Z    Z7, K2, Z7
+	CMPQ         again+48(FP), $0x00000000
+	JEQ          l115
+	MOVQ         m+0(FP), DI
+	IMUL3Q       $0x04, DX, SI
+	IMULQ        mStride+8(FP), SI
+	ADDQ         BX, SI
+	VMOVUPD      (DI)(SI*8), Z10
+	VMOVUPD      64(DI)(SI*8), Z11
+	ADDQ         mStride+8(FP), SI
+	VMOVUPD      (DI)(SI*8), Z12
+	VMOVUPD      64(DI)(SI*8), Z13
+	VMULPD       Z10, Z6, Z6
+	VMULPD       Z11, Z7, Z7
+	VADDPD       Z12, Z9, Z9
+	VADDPD       Z13, Z8, Z8
+
+l115:
+	VBROADCASTSD c0000000000000000<>+0(SB), Z10
+	VCMPPD       $0x04, Z10, Z6, K1
+	VCMPPD       $0x04, Z10, Z7, K2
+	VPSRLQ       $0x34, Z6, Z10
+	VPSRLQ       $0x34, Z7, Z11
+	VBROADCASTSD c4330000000000000<>+0(SB), Z12
+	VORPD        Z12, Z10, Z10
+	VORPD        Z12, Z11, Z11
+	VBROADCASTSD c43300000000003ff<>+0(SB), Z12
+	VSUBPD       Z12, Z10, Z10
+	VSUBPD       Z12, Z11, Z11
+	VADDPD       Z10, Z9, Z9
+	VADDPD       Z11, Z8, Z8
+	VBROADCASTSD cfe37e43c8800759c<>+0(SB), Z10
+	VBLENDMPD    Z9, Z10, K1, Z4
+	VBLENDMPD    Z8, Z10, K2, Z5
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Z8
+	VANDPD       Z8, Z6, Z6
+	VANDPD       Z8, Z7, Z7
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z8
+	VORPD        Z8, Z6, Z6
+	VORPD        Z8, Z7, Z7
+	VMOVAPD.Z    Z6, K1, Z6
+	VMOVAPD.Z    Z7, K2, Z7
+	MOVQ         m+0(FP), DI
+	IMUL3Q       $0x04, DX, SI
+	IMULQ        mStride+8(FP), SI
+	ADDQ         BX, SI
+	VMOVUPD      Z6, (DI)(SI*8)
+	VMOVUPD      Z7, 64(DI)(SI*8)
+	ADDQ         mStride+8(FP), SI
+	VMOVUPD      Z4, (DI)(SI*8)
+	VMOVUPD      Z5, 64(DI)(SI*8)
+	ADDQ         $0x00000010, BX
+	CMPQ         BX, cols+24(FP)
+	JL           l114
+	ADDQ         AX, CX
+	ADDQ         $0x00000001, DX
+	CMPQ         DX, rows+16(FP)
+	JL           l113
+	MOVQ         skipped+56(FP), AX
+	VADDPD       Z0, Z1, Z0
+	VUNPCKLPD    Z0, Z0, Z1
+	VUNPCKHPD    Z0, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VSHUFF64X2   $0xdd, Z0, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VSHUFF64X2   $0xdd, Z0, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VADDSD       (AX), X0, X0
+	VMOVSD       X0, (AX)
+	VZEROUPPER
+	RET
+
+avx2:
+	VBROADCASTSD c0000000000000000<>+0(SB), Y0
+	VMOVAPD      Y0, Y0
+	MOVQ         aStride+40(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         a+32(FP), CX
+	MOVQ         $0x00000000, DX
+
+l116:
+	MOVQ $0x00000000, BX
+
+l117:
+	VMOVUPD      (CX)(BX*8), Y1
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y1, Y3
+	VBROADCASTSD c4270000000000000<>+0(SB), Y4
+	VCMPPD       $0x12, Y4, Y3, Y3
+	VBROADCASTSD c0000000000000000<>+0(SB), Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VANDPD       Y2, Y5, Y5
+	VBLENDVPD    Y3, Y4, Y5, Y4
+	VADDPD       Y4, Y0, Y0
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD c4338000000000000<>+0(SB), Y3
+	VMOVAPD      Y3, Y3
+	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Y4
+	VFMADD231PD  Y4, Y1, Y3
+	VBROADCASTSD c4338000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y4
+	VFNMADD231PD Y4, Y3, Y1
+	VBROADCASTSD c3c7abc9e3b39803f<>+0(SB), Y4
+	VFNMADD231PD Y4, Y3, Y1
+	VBROADCASTSD c43380000000003ff<>+0(SB), Y4
+	VMOVAPD      Y4, Y4
+	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Y5
+	VFMADD231PD  Y5, Y1, Y4
+	VBROADCASTSD c43380000000003ff<>+0(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y6
+	VFNMADD231PD Y6, Y5, Y1
+	VBROADCASTSD c3c7abc9e3b39803f<>+0(SB), Y6
+	VFNMADD231PD Y6, Y5, Y1
+	VBROADCASTSD c3e21eed8eff8d898<>+0(SB), Y5
+	VMOVAPD      Y5, Y5
+	VBROADCASTSD c3e5ae64567f544e4<>+0(SB), Y6
+	VFMADD213PD  Y6, Y1, Y5
+	VBROADCASTSD c3e927e4fb7789f5d<>+0(SB), Y6
+	VFMADD213PD  Y6, Y1, Y5
+	VBROADCASTSD c3ec71de3a556c734<>+0(SB), Y6
+	VFMADD213PD  Y6, Y1, Y5
+	VBROADCASTSD c3efa01a01a01a01a<>+0(SB), Y6
+	VFMADD213PD  Y6, Y1, Y5
+	VBROADCASTSD c3f2a01a01a01a01a<>+0(SB), Y6
+	VFMADD213PD  Y6, Y1, Y5
+	VBROADCASTSD c3f56c16c16c16c17<>+0(SB), Y6
+	VFMADD213PD  Y6, Y1, Y5
+	VBROADCASTSD c3f81111111111111<>+0(SB), Y6
+	VFMADD213PD  Y6, Y1, Y5
+	VBROADCASTSD c3fa5555555555555<>+0(SB), Y6
+	VFMADD213PD  Y6, Y1, Y5
+	VBROADCASTSD c3fc5555555555555<>+0(SB), Y6
+	VFMADD213PD  Y6, Y1, Y5
+	VBROADCASTSD c3fe0000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y1, Y5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y1, Y5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y1, Y5
+	VPSLLQ       $0x34, Y4, Y1
+	VMULPD       Y1, Y5, Y1
+	VANDPD       Y2, Y1, Y1
+	CMPQ         again+48(FP), $0x00000000
+	JEQ          l118
+	MOVQ         m+0(FP), DI
+	IMUL3Q       $0x04, DX, SI
+	IMULQ        mStride+8(FP), SI
+	ADDQ         BX, SI
+	VMOVUPD      (DI)(SI*8), Y2
+	ADDQ         mStride+8(FP), SI
+	VMOVUPD      (DI)(SI*8), Y4
+	VMULPD       Y2, Y1, Y1
+	VADDPD       Y4, Y3, Y3
+
+l118:
+	VBROADCASTSD c0000000000000000<>+0(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y2
+	VPSRLQ       $0x34, Y1, Y4
+	VBROADCASTSD c4330000000000000<>+0(SB), Y5
+	VORPD        Y5, Y4, Y4
+	VBROADCASTSD c43300000000003ff<>+0(SB), Y5
+	VSUBPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VBROADCASTSD cfe37e43c8800759c<>+0(SB), Y4
+	VBLENDVPD    Y2, Y3, Y4, Y3
+	VBROADCASTSD c000fffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VORPD        Y4, Y1, Y1
+	VANDPD       Y2, Y1, Y1
+	MOVQ         m+0(FP), DI
+	IMUL3Q       $0x04, DX, SI
+	IMULQ        mStride+8(FP), SI
+	ADDQ         BX, SI
+	VMOVUPD      Y1, (DI)(SI*8)
+	ADDQ         mStride+8(FP), SI
+	VMOVUPD      Y3, (DI)(SI*8)
+	ADDQ         $0x00000004, BX
+	CMPQ         BX, cols+24(FP)
+	JL           l117
+	ADDQ         AX, CX
+	ADDQ         $0x00000001, DX
+	CMPQ         DX, rows+16(FP)
+	JL           l116
+	MOVQ         skipped+56(FP), AX
+	VUNPCKLPD    Y0, Y0, Y1
+	VUNPCKHPD    Y0, Y0, Y0
+	VADDPD       Y0, Y1, Y0
+	VPERM2F128   $0x20, Y0, Y0, Y1
+	VPERM2F128   $0x31, Y0, Y0, Y0
+	VADDPD       Y0, Y1, Y0
+	VADDSD       (AX), X0, X0
+	VMOVSD       X0, (AX)
+	VZEROUPPER
+	RET
+
+DATA c7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+GLOBL c7fffffffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA c4270000000000000<>+0(SB)/8, $0x4270000000000000
+GLOBL c4270000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c4338000000000000<>+0(SB)/8, $0x4338000000000000
+GLOBL c4338000000000000<>(SB), RODATA|NOPTR, $8
+
+// func overlapVector(m *float64, mStride int, rows int, cols int, a *float64, aStride int, b *float64, bStride int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·overlapVector(SB), NOSPLIT, $0-64
+	LEAQ ·tier+0(SB), AX
+	CMPB (AX), $0x02
+	JNE  avx2
+	MOVQ $0x00000000, AX
+
+l119:
+	VBROADCASTSD c0000000000000000<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	VMOVAPD      Z0, Z4
+	VMOVAPD      Z0, Z5
+	VMOVAPD      Z0, Z0
+	VBROADCASTSD cfe37e43c8800759c<>+0(SB), Z8
+	VMOVAPD      Z8, Z9
+	VMOVAPD      Z8, Z8
+	MOVQ         $0x00000000, CX
+
+l120:
+	MOVQ         a+32(FP), BX
+	IMUL3Q       $0x04, CX, DX
+	IMULQ        aStride+40(FP), DX
+	ADDQ         AX, DX
+	VMOVUPD      (BX)(DX*8), Z10
+	VMOVUPD      64(BX)(DX*8), Z11
+	ADDQ         aStride+40(FP), DX
+	VMOVUPD      (BX)(DX*8), Z12
+	VMOVUPD      64(BX)(DX*8), Z13
+	ADDQ         aStride+40(FP), DX
+	VMOVUPD      (BX)(DX*8), Z14
+	VMOVUPD      64(BX)(DX*8), Z15
+	ADDQ         aStride+40(FP), DX
+	VMOVUPD      (BX)(DX*8), Z16
+	VMOVUPD      64(BX)(DX*8), Z17
+	MOVQ         b+48(FP), BX
+	IMUL3Q       $0x04, CX, DX
+	IMULQ        bStride+56(FP), DX
+	ADDQ         AX, DX
+	VMOVUPD      (BX)(DX*8), Z18
+	VMOVUPD      64(BX)(DX*8), Z19
+	ADDQ         bStride+56(FP), DX
+	VMOVUPD      (BX)(DX*8), Z20
+	VMOVUPD      64(BX)(DX*8), Z21
+	ADDQ         bStride+56(FP), DX
+	VMOVUPD      (BX)(DX*8), Z22
+	VMOVUPD      64(BX)(DX*8), Z23
+	ADDQ         bStride+56(FP), DX
+	VMOVUPD      (BX)(DX*8), Z24
+	VMOVUPD      64(BX)(DX*8), Z25
+	VMULPD       Z18, Z10, Z10
+	VMULPD       Z19, Z11, Z11
+	VADDPD       Z20, Z12, Z12
+	VADDPD       Z21, Z13, Z13
+	VADDPD       Z24, Z16, Z16
+	VADDPD       Z25, Z17, Z17
+	VADDPD       Z22, Z14, Z18
+	VADDPD       Z23, Z15, Z19
+	VSUBPD       Z14, Z18, Z20
+	VSUBPD       Z15, Z19, Z21
+	VSUBPD       Z20, Z18, Z24
+	VSUBPD       Z21, Z19, Z25
+	VSUBPD       Z24, Z14, Z14
+	VSUBPD       Z25, Z15, Z15
+	VSUBPD       Z20, Z22, Z20
+	VSUBPD       Z21, Z23, Z21
+	VADDPD       Z20, Z14, Z14
+	VADDPD       Z21, Z15, Z15
+	VADDPD       Z14, Z16, Z14
+	VADDPD       Z15, Z17, Z15
+	VSUBPD       Z3, Z18, Z16
+	VSUBPD       Z4, Z19, Z17
+	VSUBPD       Z5, Z14, Z20
+	VSUBPD       Z0, Z15, Z21
+	VADDPD       Z20, Z16, Z16
+	VADDPD       Z21, Z17, Z17
+	VSUBPD       Z9, Z12, Z20
+	VSUBPD       Z8, Z13, Z21
+	VADDPD       Z20, Z16, Z16
+	VADDPD       Z21, Z17, Z17
+	VBROADCASTSD c0000000000000000<>+0(SB), Z20
+	VCMPPD       $0x11, Z16, Z20, K1
+	VCMPPD       $0x11, Z17, Z20, K2
+	VBLENDMPD    Z12, Z9, K1, Z9
+	VBLENDMPD    Z13, Z8, K2, Z8
+	VBLENDMPD    Z18, Z3, K1, Z3
+	VBLENDMPD    Z19, Z4, K2, Z4
+	VBLENDMPD    Z14, Z5, K1, Z5
+	VBLENDMPD    Z15, Z0, K2, Z0
+	VBLENDMPD    Z1, Z10, K1, Z6
+	VBLENDMPD    Z2, Z11, K2, Z7
+	VBLENDMPD    Z10, Z1, K1, Z1
+	VBLENDMPD    Z11, Z2, K2, Z2
+	VBROADCASTSD c8000000000000000<>+0(SB), Z10
+	VORPD        Z10, Z16, Z11
+	VORPD        Z10, Z17, Z10
+	VBROADCASTSD cc08f400000000000<>+0(SB), Z12
+	VCMPPD       $0x11, Z11, Z12, K1
+	VCMPPD       $0x11, Z10, Z12, K2
+	VBROADCASTSD c43380000000003ff<>+0(SB), Z12
+	VADDPD       Z12, Z11, Z11
+	VADDPD       Z12, Z10, Z10
+	VPSLLQ       $0x34, Z11, Z11
+	VPSLLQ       $0x34, Z10, Z10
+	VMOVAPD.Z    Z11, K1, Z11
+	VMOVAPD.Z    Z10, K2, Z10
+	VFMADD231PD  Z11, Z6, Z1
+	VFMADD231PD  Z10, Z7, Z2
+	ADDQ         $0x00000001, CX
+	CMPQ         CX, rows+16(FP)
+	JL           l120
+	MOVQ         mStride+8(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         m+0(FP), DX
+	MOVQ         $0x00000000, BX
+
+l121:
+	MOVQ         a+32(FP), DI
+	IMUL3Q       $0x04, BX, SI
+	IMULQ        aStride+40(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      (DI)(SI*8), Z10
+	VMOVUPD      64(DI)(SI*8), Z11
+	ADDQ         aStride+40(FP), SI
+	VMOVUPD      (DI)(SI*8), Z12
+	VMOVUPD      64(DI)(SI*8), Z13
+	ADDQ         aStride+40(FP), SI
+	VMOVUPD      (DI)(SI*8), Z14
+	VMOVUPD      64(DI)(SI*8), Z15
+	ADDQ         aStride+40(FP), SI
+	VMOVUPD      (DI)(SI*8), Z16
+	VMOVUPD      64(DI)(SI*8), Z17
+	MOVQ         b+48(FP), DI
+	IMUL3Q       $0x04, BX, SI
+	IMULQ        bStride+56(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      (DI)(SI*8), Z18
+	VMOVUPD      64(DI)(SI*8), Z19
+	ADDQ         bStride+56(FP), SI
+	VMOVUPD      (DI)(SI*8), Z20
+	VMOVUPD      64(DI)(SI*8), Z21
+	ADDQ         bStride+56(FP), SI
+	VMOVUPD      (DI)(SI*8), Z22
+	VMOVUPD      64(DI)(SI*8), Z23
+	ADDQ         bStride+56(FP), SI
+	VMOVUPD      (DI)(SI*8), Z24
+	VMOVUPD      64(DI)(SI*8), Z25
+	VMULPD       Z18, Z10, Z10
+	VMULPD       Z19, Z11, Z11
+	VADDPD       Z20, Z12, Z12
+	VADDPD       Z21, Z13, Z13
+	VADDPD       Z24, Z16, Z16
+	VADDPD       Z25, Z17, Z17
+	VADDPD       Z22, Z14, Z18
+	VADDPD       Z23, Z15, Z19
+	VSUBPD       Z14, Z18, Z20
+	VSUBPD       Z15, Z19, Z21
+	VSUBPD       Z20, Z18, Z24
+	VSUBPD       Z21, Z19, Z25
+	VSUBPD       Z24, Z14, Z14
+	VSUBPD       Z25, Z15, Z15
+	VSUBPD       Z20, Z22, Z20
+	VSUBPD       Z21, Z23, Z21
+	VADDPD       Z20, Z14, Z14
+	VADDPD       Z21, Z15, Z15
+	VADDPD       Z14, Z16, Z14
+	VADDPD       Z15, Z17, Z15
+	VSUBPD       Z3, Z18, Z16
+	VSUBPD       Z4, Z19, Z17
+	VSUBPD       Z5, Z14, Z14
+	VSUBPD       Z0, Z15, Z15
+	VADDPD       Z14, Z16, Z14
+	VADDPD       Z15, Z17, Z15
+	VSUBPD       Z9, Z12, Z12
+	VSUBPD       Z8, Z13, Z13
+	VADDPD       Z12, Z14, Z12
+	VADDPD       Z13, Z15, Z13
+	VBROADCASTSD c0000000000000000<>+0(SB), Z14
+	VMINPD       Z12, Z14, Z12
+	VMINPD       Z13, Z14, Z13
+	VBROADCASTSD cc08f400000000000<>+0(SB), Z14
+	VCMPPD       $0x11, Z12, Z14, K1
+	VCMPPD       $0x11, Z13, Z14, K2
+	VBROADCASTSD c43380000000003ff<>+0(SB), Z14
+	VADDPD       Z14, Z12, Z12
+	VADDPD       Z14, Z13, Z13
+	VPSLLQ       $0x34, Z12, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VMOVAPD.Z    Z12, K1, Z12
+	VMOVAPD.Z    Z13, K2, Z13
+	VMULPD       Z12, Z10, Z10
+	VMULPD       Z13, Z11, Z11
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z12
+	VMAXPD       Z1, Z12, Z13
+	VMAXPD       Z2, Z12, Z12
+	VDIVPD       Z13, Z10, Z10
+	VDIVPD       Z12, Z11, Z11
+	VMOVUPD      Z10, (DX)(AX*8)
+	VMOVUPD      Z11, 64(DX)(AX*8)
+	ADDQ         CX, DX
+	ADDQ         $0x00000001, BX
+	CMPQ         BX, rows+16(FP)
+	JL           l121
+	ADDQ         $0x00000010, AX
+	CMPQ         AX, cols+24(FP)
+	JL           l119
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ $0x00000000, AX
+
+l122:
+	VBROADCASTSD c0000000000000000<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y0
+	VBROADCASTSD cfe37e43c8800759c<>+0(SB), Y3
+	VMOVAPD      Y3, Y3
+	MOVQ         $0x00000000, CX
+
+l123:
+	MOVQ         a+32(FP), BX
+	IMUL3Q       $0x04, CX, DX
+	IMULQ        aStride+40(FP), DX
+	ADDQ         AX, DX
+	VMOVUPD      (BX)(DX*8), Y4
+	ADDQ         aStride+40(FP), DX
+	VMOVUPD      (BX)(DX*8), Y5
+	ADDQ         aStride+40(FP), DX
+	VMOVUPD      (BX)(DX*8), Y6
+	ADDQ         aStride+40(FP), DX
+	VMOVUPD      (BX)(DX*8), Y7
+	MOVQ         b+48(FP), BX
+	IMUL3Q       $0x04, CX, DX
+	IMULQ        bStride+56(FP), DX
+	ADDQ         AX, DX
+	VMOVUPD      (BX)(DX*8), Y8
+	ADDQ         bStride+56(FP), DX
+	VMOVUPD      (BX)(DX*8), Y9
+	ADDQ         bStride+56(FP), DX
+	VMOVUPD      (BX)(DX*8), Y10
+	ADDQ         bStride+56(FP), DX
+	VMOVUPD      (BX)(DX*8), Y11
+	VMULPD       Y8, Y4, Y4
+	VADDPD       Y9, Y5, Y5
+	VADDPD       Y11, Y7, Y7
+	VADDPD       Y10, Y6, Y8
+	VSUBPD       Y6, Y8, Y9
+	VSUBPD       Y9, Y8, Y11
+	VSUBPD       Y11, Y6, Y6
+	VSUBPD       Y9, Y10, Y9
+	VADDPD       Y9, Y6, Y6
+	VADDPD       Y6, Y7, Y6
+	VSUBPD       Y2, Y8, Y7
+	VSUBPD       Y0, Y6, Y9
+	VADDPD       Y9, Y7, Y7
+	VSUBPD       Y3, Y5, Y9
+	VADDPD       Y9, Y7, Y7
+	VBROADCASTSD c0000000000000000<>+0(SB), Y9
+	VCMPPD       $0x11, Y7, Y9, Y9
+	VBLENDVPD    Y9, Y5, Y3, Y3
+	VBLENDVPD    Y9, Y8, Y2, Y2
+	VBLENDVPD    Y9, Y6, Y0, Y0
+	VBLENDVPD    Y9, Y1, Y4, Y5
+	VBLENDVPD    Y9, Y4, Y1, Y1
+	VBROADCASTSD c8000000000000000<>+0(SB), Y4
+	VORPD        Y4, Y7, Y4
+	VBROADCASTSD cc08f400000000000<>+0(SB), Y6
+	VCMPPD       $0x11, Y4, Y6, Y6
+	VBROADCASTSD c43380000000003ff<>+0(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VANDPD       Y6, Y4, Y4
+	VFMADD231PD  Y4, Y5, Y1
+	ADDQ         $0x00000001, CX
+	CMPQ         CX, rows+16(FP)
+	JL           l123
+	MOVQ         mStride+8(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         m+0(FP), DX
+	MOVQ         $0x00000000, BX
+
+l124:
+	MOVQ         a+32(FP), DI
+	IMUL3Q       $0x04, BX, SI
+	IMULQ        aStride+40(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      (DI)(SI*8), Y4
+	ADDQ         aStride+40(FP), SI
+	VMOVUPD      (DI)(SI*8), Y5
+	ADDQ         aStride+40(FP), SI
+	VMOVUPD      (DI)(SI*8), Y6
+	ADDQ         aStride+40(FP), SI
+	VMOVUPD      (DI)(SI*8), Y7
+	MOVQ         b+48(FP), DI
+	IMUL3Q       $0x04, BX, SI
+	IMULQ        bStride+56(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      (DI)(SI*8), Y8
+	ADDQ         bStride+56(FP), SI
+	VMOVUPD      (DI)(SI*8), Y9
+	ADDQ         bStride+56(FP), SI
+	VMOVUPD      (DI)(SI*8), Y10
+	ADDQ         bStride+56(FP), SI
+	VMOVUPD      (DI)(SI*8), Y11
+	VMULPD       Y8, Y4, Y4
+	VADDPD       Y9, Y5, Y5
+	VADDPD       Y11, Y7, Y7
+	VADDPD       Y10, Y6, Y8
+	VSUBPD       Y6, Y8, Y9
+	VSUBPD       Y9, Y8, Y11
+	VSUBPD       Y11, Y6, Y6
+	VSUBPD       Y9, Y10, Y9
+	VADDPD       Y9, Y6, Y6
+	VADDPD       Y6, Y7, Y6
+	VSUBPD       Y2, Y8, Y7
+	VSUBPD       Y0, Y6, Y6
+	VADDPD       Y6, Y7, Y6
+	VSUBPD       Y3, Y5, Y5
+	VADDPD       Y5, Y6, Y5
+	VBROADCASTSD c0000000000000000<>+0(SB), Y6
+	VMINPD       Y5, Y6, Y5
+	VBROADCASTSD cc08f400000000000<>+0(SB), Y6
+	VCMPPD       $0x11, Y5, Y6, Y6
+	VBROADCASTSD c43380000000003ff<>+0(SB), Y7
+	VADDPD       Y7, Y5, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VANDPD       Y6, Y5, Y5
+	VMULPD       Y5, Y4, Y4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VMAXPD       Y1, Y5, Y5
+	VDIVPD       Y5, Y4, Y4
+	VMOVUPD      Y4, (DX)(AX*8)
+	ADDQ         CX, DX
+	ADDQ         $0x00000001, BX
+	CMPQ         BX, rows+16(FP)
+	JL           l124
+	ADDQ         $0x00000004, AX
+	CMPQ         AX, cols+24(FP)
+	JL           l122
+	VZEROUPPER
+	RET
+
+// func sharesVector(m *float64, mStride int, rows int, cols int, a *float64, aStride int, src *float64, srcStride int, ends *int, arcs *float64, sums *float64)
+// Requires: AVX, AVX2, AVX512F, FMA3
+TEXT ·sharesVector(SB), NOSPLIT, $0-88
+	LEAQ ·tier+0(SB), AX
+	CMPB (AX), $0x02
+	JNE  avx2
+	MOVQ mStride+8(FP), AX
+	SHLQ $0x03, AX
+	MOVQ m+0(FP), CX
+	MOVQ arcs+72(FP), DX
+	MOVQ $0x00000000, BX
+
+l125:
+	MOVQ   ends+64(FP), SI
+	IMUL3Q $0x20, (SI)(BX*8), SI
+	ADDQ   arcs+72(FP), SI
+
+l126:
+	CMPQ         DX, SI
+	JEQ          l127
+	VBROADCASTSD c0000000000000000<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z0
+	MOVQ         $0x00000000, DI
+
+l128:
+	MOVQ         16(DX), R8
+	MOVQ         src+48(FP), R9
+	IMUL3Q       $0x04, R8, R8
+	IMULQ        srcStride+56(FP), R8
+	ADDQ         DI, R8
+	VMOVUPD      (R9)(R8*8), Z2
+	VMOVUPD      64(R9)(R8*8), Z3
+	ADDQ         srcStride+56(FP), R8
+	VMOVUPD      (R9)(R8*8), Z4
+	VMOVUPD      64(R9)(R8*8), Z5
+	ADDQ         srcStride+56(FP), R8
+	VMOVUPD      (R9)(R8*8), Z6
+	VMOVUPD      64(R9)(R8*8), Z7
+	ADDQ         srcStride+56(FP), R8
+	VMOVUPD      (R9)(R8*8), Z8
+	VMOVUPD      64(R9)(R8*8), Z9
+	VBROADCASTSD (DX), Z10
+	VBROADCASTSD 8(DX), Z11
+	VMULPD       Z10, Z2, Z2
+	VMULPD       Z10, Z3, Z3
+	VADDPD       Z11, Z4, Z4
+	VADDPD       Z11, Z5, Z5
+	MOVQ         a+32(FP), R9
+	IMUL3Q       $0x04, BX, R8
+	IMULQ        aStride+40(FP), R8
+	ADDQ         DI, R8
+	VMOVUPD      (R9)(R8*8), Z10
+	VMOVUPD      64(R9)(R8*8), Z11
+	ADDQ         aStride+40(FP), R8
+	VMOVUPD      (R9)(R8*8), Z12
+	VMOVUPD      64(R9)(R8*8), Z13
+	ADDQ         aStride+40(FP), R8
+	VMOVUPD      (R9)(R8*8), Z14
+	VMOVUPD      64(R9)(R8*8), Z15
+	ADDQ         aStride+40(FP), R8
+	VMOVUPD      (R9)(R8*8), Z16
+	VMOVUPD      64(R9)(R8*8), Z17
+	VSUBPD       Z14, Z6, Z6
+	VSUBPD       Z15, Z7, Z7
+	VSUBPD       Z16, Z8, Z8
+	VSUBPD       Z17, Z9, Z9
+	VADDPD       Z8, Z6, Z6
+	VADDPD       Z9, Z7, Z7
+	VSUBPD       Z12, Z4, Z4
+	VSUBPD       Z13, Z5, Z5
+	VADDPD       Z4, Z6, Z4
+	VADDPD       Z5, Z7, Z5
+	VBROADCASTSD c0000000000000000<>+0(SB), Z6
+	VMINPD       Z4, Z6, Z4
+	VMINPD       Z5, Z6, Z5
+	VBROADCASTSD cc08f400000000000<>+0(SB), Z6
+	VCMPPD       $0x11, Z4, Z6, K1
+	VCMPPD       $0x11, Z5, Z6, K2
+	VBROADCASTSD c43380000000003ff<>+0(SB), Z6
+	VADDPD       Z6, Z4, Z4
+	VADDPD       Z6, Z5, Z5
+	VPSLLQ       $0x34, Z4, Z4
+	VPSLLQ       $0x34, Z5, Z5
+	VMOVAPD.Z    Z4, K1, Z4
+	VMOVAPD.Z    Z5, K2, Z5
+	VMULPD       Z4, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
+	VMAXPD       Z10, Z4, Z5
+	VMAXPD       Z11, Z4, Z4
+	VDIVPD       Z5, Z2, Z2
+	VDIVPD       Z4, Z3, Z3
+	VMOVUPD      (CX)(DI*8), Z4
+	VMOVUPD      64(CX)(DI*8), Z5
+	VFMADD231PD  Z4, Z2, Z1
+	VFMADD231PD  Z5, Z3, Z0
+	ADDQ         $0x00000010, DI
+	CMPQ         DI, cols+24(FP)
+	JL           l128
+	MOVQ         sums+80(FP), DI
+	MOVQ         24(DX), R8
+	VADDPD       Z0, Z1, Z0
+	VUNPCKLPD    Z0, Z0, Z1
+	VUNPCKHPD    Z0, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VSHUFF64X2   $0xdd, Z0, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VSHUFF64X2   $0xdd, Z0, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VADDSD       (DI)(R8*8), X0, X0
+	VMOVSD       X0, (DI)(R8*8)
+	ADDQ         $0x00000020, DX
+	JMP          l126
+
+l127:
+	ADDQ AX, CX
+	MOVQ SI, DX
+	ADDQ $0x00000001, BX
+	CMPQ BX, rows+16(FP)
+	JL   l125
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ mStride+8(FP), AX
+	SHLQ $0x03, AX
+	MOVQ m+0(FP), CX
+	MOVQ arcs+72(FP), DX
+	MOVQ $0x00000000, BX
+
+l129:
+	MOVQ   ends+64(FP), SI
+	IMUL3Q $0x20, (SI)(BX*8), SI
+	ADDQ   arcs+72(FP), SI
+
+l130:
+	CMPQ         DX, SI
+	JEQ          l131
+	VBROADCASTSD c0000000000000000<>+0(SB), Y0
+	VMOVAPD      Y0, Y0
+	MOVQ         $0x00000000, DI
+
+l132:
+	MOVQ         16(DX), R8
+	MOVQ         src+48(FP), R9
+	IMUL3Q       $0x04, R8, R8
+	IMULQ        srcStride+56(FP), R8
+	ADDQ         DI, R8
+	VMOVUPD      (R9)(R8*8), Y1
+	ADDQ         srcStride+56(FP), R8
+	VMOVUPD      (R9)(R8*8), Y2
+	ADDQ         srcStride+56(FP), R8
+	VMOVUPD      (R9)(R8*8), Y3
+	ADDQ         srcStride+56(FP), R8
+	VMOVUPD      (R9)(R8*8), Y4
+	VBROADCASTSD (DX), Y5
+	VBROADCASTSD 8(DX), Y6
+	VMULPD       Y5, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	MOVQ         a+32(FP), R9
+	IMUL3Q       $0x04, BX, R8
+	IMULQ        aStride+40(FP), R8
+	ADDQ         DI, R8
+	VMOVUPD      (R9)(R8*8), Y5
+	ADDQ         aStride+40(FP), R8
+	VMOVUPD      (R9)(R8*8), Y6
+	ADDQ         aStride+40(FP), R8
+	VMOVUPD      (R9)(R8*8), Y7
+	ADDQ         aStride+40(FP), R8
+	VMOVUPD      (R9)(R8*8), Y8
+	VSUBPD       Y7, Y3, Y3
+	VSUBPD       Y8, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VSUBPD       Y6, Y2, Y2
+	VADDPD       Y2, Y3, Y2
+	VBROADCASTSD c0000000000000000<>+0(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD cc08f400000000000<>+0(SB), Y3
+	VCMPPD       $0x11, Y2, Y3, Y3
+	VBROADCASTSD c43380000000003ff<>+0(SB), Y4
+	VADDPD       Y4, Y2, Y2
+	VPSLLQ       $0x34, Y2, Y2
+	VANDPD       Y3, Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
+	VMAXPD       Y5, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      (CX)(DI*8), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         $0x00000004, DI
+	CMPQ         DI, cols+24(FP)
+	JL           l132
+	MOVQ         sums+80(FP), DI
+	MOVQ         24(DX), R8
+	VUNPCKLPD    Y0, Y0, Y1
+	VUNPCKHPD    Y0, Y0, Y0
+	VADDPD       Y0, Y1, Y0
+	VPERM2F128   $0x20, Y0, Y0, Y1
+	VPERM2F128   $0x31, Y0, Y0, Y0
+	VADDPD       Y0, Y1, Y0
+	VADDSD       (DI)(R8*8), X0, X0
+	VMOVSD       X0, (DI)(R8*8)
+	ADDQ         $0x00000020, DX
+	JMP          l130
+
+l131:
+	ADDQ AX, CX
+	MOVQ SI, DX
+	ADDQ $0x00000001, BX
+	CMPQ BX, rows+16(FP)
+	JL   l129
+	VZEROUPPER
+	RET
+
 // func productsVector(sums *[16]float64, a *[4]*float64, b *[4]*float64, cols int)
 // Requires: AVX, AVX512F, FMA3
 TEXT ·productsVector(SB), NOSPLIT, $0-32
@@ -2902,7 +4302,7 @@ TEXT ·productsVector(SB), NOSPLIT, $0-32
 	VMOVAPD      Z0, Z0
 	MOVQ         $0x00000000, R10
 
-l97:
+l133:
 	VMOVUPD     (DI)(R10*8), Z16
 	VMOVUPD     (R8)(R10*8), Z17
 	VMOVUPD     (R9)(R10*8), Z18
@@ -2929,7 +4329,7 @@ l97:
 	VFMADD231PD Z19, Z20, Z0
 	ADDQ        $0x00000008, R10
 	CMPQ        R10, cols+24(FP)
-	JL          l97
+	JL          l133
 	MOVQ        sums+0(FP), AX
 	VUNPCKLPD   Z2, Z1, Z16
 	VUNPCKHPD   Z2, Z1, Z1
@@ -3002,7 +4402,7 @@ avx2:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, R8
 
-l98:
+l134:
 	VMOVUPD      (BX)(R8*8), Y8
 	VMOVUPD      (SI)(R8*8), Y9
 	VMOVUPD      (DI)(R8*8), Y10
@@ -3019,7 +4419,7 @@ l98:
 	VFMADD231PD  Y11, Y12, Y0
 	ADDQ         $0x00000004, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l98
+	JL           l134
 	MOVQ         sums+0(FP), AX
 	VUNPCKLPD    Y2, Y1, Y8
 	VUNPCKHPD    Y2, Y1, Y1
@@ -3064,7 +4464,7 @@ l98:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, R8
 
-l99:
+l135:
 	VMOVUPD     (BX)(R8*8), Y8
 	VMOVUPD     (SI)(R8*8), Y9
 	VMOVUPD     (DI)(R8*8), Y10
@@ -3081,7 +4481,7 @@ l99:
 	VFMADD231PD Y11, Y12, Y0
 	ADDQ        $0x00000004, R8
 	CMPQ        R8, cols+24(FP)
-	JL          l99
+	JL          l135
 	MOVQ        sums+0(FP), AX
 	VUNPCKLPD   Y2, Y1, Y8
 	VUNPCKHPD   Y2, Y1, Y1
@@ -3118,7 +4518,7 @@ TEXT ·gaussianVector(SB), NOSPLIT, $0-48
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l100:
+l136:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -3134,7 +4534,7 @@ l100:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l101:
+l137:
 	VBROADCASTSD (BX), Z4
 	VSUBPD       Z4, Z0, Z5
 	VSUBPD       Z4, Z1, Z6
@@ -3166,17 +4566,17 @@ l101:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l101
+	JL           l137
 	ADDQ         $0x00000020, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l100
+	JL           l136
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l102:
+l138:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	VMOVUPD 32(CX)(AX*8), Y1
@@ -3188,7 +4588,7 @@ l102:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l103:
+l139:
 	VBROADCASTSD (BX), Y4
 	VSUBPD       Y4, Y0, Y5
 	VSUBPD       Y4, Y1, Y4
@@ -3208,10 +4608,10 @@ l103:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l103
+	JL           l139
 	ADDQ         $0x00000008, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l102
+	JL           l138
 	VZEROUPPER
 	RET
 
@@ -3230,7 +4630,7 @@ TEXT ·momentsVector(SB), NOSPLIT, $0-56
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	MOVQ         $0x00000000, DI
 
-l104:
+l140:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -3240,7 +4640,7 @@ l104:
 	VMOVAPD      Z1, Z1
 	MOVQ         $0x00000000, R8
 
-l105:
+l141:
 	VMOVUPD      (SI)(R8*8), Z7
 	VMOVUPD      64(SI)(R8*8), Z8
 	VCMPPD       $0x07, Z7, Z7, K1
@@ -3269,7 +4669,7 @@ l105:
 	VFMADD231PD  Z8, Z12, Z1
 	ADDQ         $0x00000010, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l105
+	JL           l141
 	VADDPD       Z3, Z2, Z2
 	VUNPCKLPD    Z2, Z2, Z3
 	VUNPCKHPD    Z2, Z2, Z2
@@ -3311,7 +4711,7 @@ l105:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, DI
 	CMPQ         DI, rows+16(FP)
-	JL           l104
+	JL           l140
 	VZEROUPPER
 	RET
 
@@ -3325,7 +4725,7 @@ avx2:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	MOVQ         $0x00000000, DI
 
-l106:
+l142:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -3335,7 +4735,7 @@ l106:
 	VMOVAPD      Y1, Y1
 	MOVQ         $0x00000000, R8
 
-l107:
+l143:
 	VMOVUPD      (SI)(R8*8), Y7
 	VMOVUPD      32(SI)(R8*8), Y8
 	VCMPPD       $0x07, Y7, Y7, Y9
@@ -3364,7 +4764,7 @@ l107:
 	VFMADD231PD  Y8, Y12, Y1
 	ADDQ         $0x00000008, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l107
+	JL           l143
 	VADDPD       Y3, Y2, Y2
 	VUNPCKLPD    Y2, Y2, Y3
 	VUNPCKHPD    Y2, Y2, Y2
@@ -3397,7 +4797,7 @@ l107:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, DI
 	CMPQ         DI, rows+16(FP)
-	JL           l106
+	JL           l142
 	VZEROUPPER
 	RET
 
@@ -3409,7 +4809,7 @@ TEXT ·poissonVector(SB), NOSPLIT, $0-64
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l108:
+l144:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -3425,7 +4825,7 @@ l108:
 	MOVQ    states+56(FP), BX
 	MOVQ    $0x00000000, SI
 
-l109:
+l145:
 	VBROADCASTSD (BX), Z6
 	VSUBPD       Z6, Z0, Z7
 	VSUBPD       Z6, Z1, Z8
@@ -3494,17 +4894,17 @@ l109:
 	ADDQ         $0x00000010, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l109
+	JL           l145
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l108
+	JL           l144
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l110:
+l146:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	MOVQ    logX+40(FP), CX
@@ -3517,7 +4917,7 @@ l110:
 	MOVQ    states+56(FP), BX
 	MOVQ    $0x00000000, SI
 
-l111:
+l147:
 	VBROADCASTSD (BX), Y3
 	VSUBPD       Y3, Y0, Y4
 	VBROADCASTSD c0000000000000000<>+0(SB), Y5
@@ -3560,10 +4960,10 @@ l111:
 	ADDQ         $0x00000010, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l111
+	JL           l147
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l110
+	JL           l146
 	VZEROUPPER
 	RET
 
@@ -3601,7 +5001,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	CMPB         (AX), $0x02
 	JNE          avx2
 	CMPQ         size+56(FP), $0x00000010
-	JG           l113
+	JG           l149
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -3610,7 +5010,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
-l114:
+l150:
 	MOVQ       codes+32(FP), CX
 	VMOVUPD    (CX)(AX*8), Z7
 	VMOVUPD    64(CX)(AX*8), Z8
@@ -3632,7 +5032,7 @@ l114:
 	MOVQ       table+40(FP), SI
 	MOVQ       $0x00000000, DI
 
-l115:
+l151:
 	VMOVUPD   (SI), Z9
 	VMOVUPD   64(SI), Z10
 	VMOVAPD   Z7, Z11
@@ -3647,15 +5047,15 @@ l115:
 	ADDQ      BX, SI
 	ADDQ      $0x00000001, DI
 	CMPQ      DI, rows+16(FP)
-	JL        l115
+	JL        l151
 	ADDQ      $0x00000010, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l114
-	JMP       l112
+	JL        l150
+	JMP       l148
 
-l113:
+l149:
 	CMPQ         size+56(FP), $0x00000020
-	JG           l116
+	JG           l152
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -3664,7 +5064,7 @@ l113:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z8
 	MOVQ         $0x00000000, AX
 
-l117:
+l153:
 	MOVQ         codes+32(FP), CX
 	VMOVUPD      (CX)(AX*8), Z9
 	VMOVUPD      64(CX)(AX*8), Z10
@@ -3689,7 +5089,7 @@ l117:
 	MOVQ         table+40(FP), SI
 	MOVQ         $0x00000000, DI
 
-l118:
+l154:
 	VMOVUPD   (SI), Z9
 	VMOVUPD   64(SI), Z10
 	VMOVAPD   Z11, Z13
@@ -3712,13 +5112,13 @@ l118:
 	ADDQ      BX, SI
 	ADDQ      $0x00000001, DI
 	CMPQ      DI, rows+16(FP)
-	JL        l118
+	JL        l154
 	ADDQ      $0x00000010, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l117
-	JMP       l112
+	JL        l153
+	JMP       l148
 
-l116:
+l152:
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -3727,7 +5127,7 @@ l116:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
-l119:
+l155:
 	MOVQ       codes+32(FP), CX
 	VMOVUPD    (CX)(AX*8), Z7
 	VMOVUPD    64(CX)(AX*8), Z8
@@ -3749,7 +5149,7 @@ l119:
 	MOVQ       table+40(FP), SI
 	MOVQ       $0x00000000, DI
 
-l120:
+l156:
 	VCMPPD     $0x07, Z7, Z7, K3
 	VMOVAPD    Z7, Z11
 	VGATHERDPD (SI)(Y9*8), K3, Z11
@@ -3764,12 +5164,12 @@ l120:
 	ADDQ       BX, SI
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, rows+16(FP)
-	JL         l120
+	JL         l156
 	ADDQ       $0x00000010, AX
 	CMPQ       AX, cols+24(FP)
-	JL         l119
+	JL         l155
 
-l112:
+l148:
 	VZEROUPPER
 	RET
 
@@ -3782,7 +5182,7 @@ avx2:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Y2
 	MOVQ         $0x00000000, AX
 
-l122:
+l158:
 	MOVQ        codes+32(FP), CX
 	VMOVUPD     (CX)(AX*8), Y3
 	VMOVUPD     32(CX)(AX*8), Y4
@@ -3804,7 +5204,7 @@ l122:
 	MOVQ        table+40(FP), SI
 	MOVQ        $0x00000000, DI
 
-l123:
+l159:
 	VCMPPD     $0x07, Y3, Y3, Y10
 	VMOVAPD    Y3, Y9
 	VGATHERDPD Y10, (SI)(X7*8), Y9
@@ -3819,10 +5219,10 @@ l123:
 	ADDQ       BX, SI
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, rows+16(FP)
-	JL         l123
+	JL         l159
 	ADDQ       $0x00000008, AX
 	CMPQ       AX, cols+24(FP)
-	JL         l122
+	JL         l158
 	VZEROUPPER
 	RET
 
@@ -3842,12 +5242,12 @@ TEXT ·transposeVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l124:
+l160:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*8), BX
 	MOVQ $0x00000000, SI
 
-l125:
+l161:
 	MOVQ       (AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Z0
 	PREFETCHT0 256(BX)(DI*8)
@@ -3916,10 +5316,10 @@ l125:
 	VMOVUPD    Z0, (DI)(R8*8)
 	ADDQ       $0x00000008, SI
 	CMPQ       SI, rows+24(FP)
-	JL         l125
+	JL         l161
 	ADDQ       $0x00000008, DX
 	CMPQ       DX, cols+32(FP)
-	JL         l124
+	JL         l160
 	VZEROUPPER
 	RET
 
@@ -3928,12 +5328,12 @@ avx2:
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l126:
+l162:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*8), BX
 	MOVQ $0x00000000, SI
 
-l127:
+l163:
 	MOVQ       (AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Y0
 	PREFETCHT0 256(BX)(DI*8)
@@ -3966,10 +5366,10 @@ l127:
 	VMOVUPD    Y0, (DI)(R8*8)
 	ADDQ       $0x00000004, SI
 	CMPQ       SI, rows+24(FP)
-	JL         l127
+	JL         l163
 	ADDQ       $0x00000004, DX
 	CMPQ       DX, cols+32(FP)
-	JL         l126
+	JL         l162
 	VZEROUPPER
 	RET
 
@@ -3983,12 +5383,12 @@ TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l128:
+l164:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l129:
+l165:
 	MOVQ       (AX)(SI*8), DI
 	VCVTDQ2PD  (BX)(DI*4), Z0
 	PREFETCHT0 256(BX)(DI*4)
@@ -4057,10 +5457,10 @@ l129:
 	VMOVUPD    Z0, (DI)(R8*8)
 	ADDQ       $0x00000008, SI
 	CMPQ       SI, rows+24(FP)
-	JL         l129
+	JL         l165
 	ADDQ       $0x00000008, DX
 	CMPQ       DX, cols+32(FP)
-	JL         l128
+	JL         l164
 	VZEROUPPER
 	RET
 
@@ -4069,12 +5469,12 @@ avx2:
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l130:
+l166:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l131:
+l167:
 	MOVQ       (AX)(SI*8), DI
 	VMOVDQU    (BX)(DI*4), X0
 	VCVTDQ2PD  X0, Y0
@@ -4111,9 +5511,9 @@ l131:
 	VMOVUPD    Y0, (DI)(R8*8)
 	ADDQ       $0x00000004, SI
 	CMPQ       SI, rows+24(FP)
-	JL         l131
+	JL         l167
 	ADDQ       $0x00000004, DX
 	CMPQ       DX, cols+32(FP)
-	JL         l130
+	JL         l166
 	VZEROUPPER
 	RET

@@ -32,6 +32,26 @@ func mixBestVector(rows, cols, steps int, ends, sources *int, m *float64, mStrid
 	panic("unreachable")
 }
 
+func mixWideVector(rows, cols, steps int, ends *int, arcs *arc, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, tile *float64, tileStride, tileStep int) {
+	panic("unreachable")
+}
+
+func weighWideVector(m *float64, mStride, rows, cols int, a *float64, aStride int) {
+	panic("unreachable")
+}
+
+func expWideVector(m *float64, mStride, rows, cols int, a *float64, aStride, again int, skipped *float64) {
+	panic("unreachable")
+}
+
+func overlapVector(m *float64, mStride, rows, cols int, a *float64, aStride int, b *float64, bStride int) {
+	panic("unreachable")
+}
+
+func sharesVector(m *float64, mStride, rows, cols int, a *float64, aStride int, src *float64, srcStride int, ends *int, arcs *arc, sums *float64) {
+	panic("unreachable")
+}
+
 func productsVector(sums *[16]float64, a, b *[4]*float64, cols int) {
 	panic("unreachable")
 }

@@ -47,6 +47,19 @@ func (b batch) lanes() int {
 	return kernel.Lanes
 }
 
+func (b batch) anyEasy() bool {
+	return slices.ContainsFunc(b, func(p *piece) bool { return !p.hard })
+}
+
+func (b batch) hard() (pieces []*piece) {
+	for _, p := range b {
+		if p.hard {
+			pieces = append(pieces, p)
+		}
+	}
+	return pieces
+}
+
 // batches groups pieces of like length. It reorders them.
 func (g *Graph) batches(pieces []*piece) []batch {
 	slices.SortFunc(pieces, func(a, b *piece) int { return cmp.Or(b.rows()-a.rows(), a.first-b.first) })

@@ -6,6 +6,7 @@ import "github.com/trellis-go/hmm/internal/kernel"
 type buffers struct {
 	priorValues, latestValues, densityValues   buffer // for any walk
 	filteredValues, smoothedValues, moveValues buffer // for smoothing
+	termValues, betaValues                     buffer // for careful walks
 
 	offsets [maxSteps * kernel.Lanes]float64
 	from    []int32 // Viterbi's back pointers: for each step, laid out as prior is
@@ -31,27 +32,43 @@ func resized[T any](s []T, n int) []T {
 	return s[:n]
 }
 
-// planeSize is the number of values that one step's vectors take.
-func (w *walker) planeSize() int { return kernel.Plane(w.graph.nodes, w.lanes) }
-
-// planeIn returns a matrix for one step's vectors.
-func (w *walker) planeIn(b *buffer) kernel.Matrix {
-	return kernel.Matrix{Values: b.take(w.planeSize()), Rows: w.graph.nodes, Cols: w.lanes, Stride: w.lanes}
+// planeIn returns a matrix for one step.
+func (w *walker) planeIn(b *buffer, rows int) kernel.Matrix {
+	return kernel.Matrix{Values: b.take(kernel.Plane(rows, w.lanes)), Rows: rows, Cols: w.lanes, Stride: w.lanes}
 }
 
 // tileStride leaves room for one step more than a tile has.
 func (w *walker) tileStride() int { return kernel.Stride((w.graph.tileSteps(w.lanes) + 1) * w.lanes) }
 
-func (w *walker) tileSize() int { return kernel.TileRows(w.graph.nodes, w.lanes) * w.tileStride() }
+func (w *walker) tileSize(rows int) int { return kernel.TileRows(rows, w.lanes) * w.tileStride() }
 
 // tileMatrix views values as a matrix for the current tile.
-func (w *walker) tileMatrix(values []float64) kernel.Matrix {
-	return kernel.Matrix{Values: values, Rows: w.graph.nodes, Cols: kernel.Padded(w.tile.steps * w.lanes), Stride: w.tileStride()}
+func (w *walker) tileMatrix(values []float64, rows int) kernel.Matrix {
+	return kernel.Matrix{Values: values, Rows: rows, Cols: kernel.Padded(w.tile.steps * w.lanes), Stride: w.tileStride()}
+}
+
+func (w *walker) tileIn(b *buffer, rows int) kernel.Matrix {
+	return w.tileMatrix(b.take(w.tileSize(rows)), rows)
+}
+
+// clearPadding clears the columns of a tile's matrix that stand for no row.
+func (w *walker) clearPadding(m kernel.Matrix) {
+	if used := w.tile.steps * w.lanes; used < m.Cols {
+		for i := range m.Rows {
+			clear(m.Row(i)[used:])
+		}
+	}
 }
 
 // stepOf views one step of a tile's matrix.
 func (w *walker) stepOf(m kernel.Matrix, step int) kernel.Matrix {
 	return m.Columns(step*w.lanes, w.lanes)
+}
+
+func fill(m kernel.Matrix, x float64) {
+	for k := range m.Rows * m.Stride {
+		m.Values[k] = x
+	}
 }
 
 // byLane is a matrix that has values[lane] for every node.

@@ -1,175 +1,161 @@
 package trellis
 
 import (
-	"math"
 	"slices"
 
 	"github.com/trellis-go/hmm/internal/kernel"
 )
 
-// careful is the recursion in wide numbers, for one hard piece. It is many times slower than the
-// lanes, and accurate for any input.
+// careful is the recursion in wide numbers, for the pieces that are hard. It is accurate for any
+// input, at a few times the cost.
 type careful struct {
-	*walker
-	maximizes     bool
-	prior, latest vector
-	terms         []term // of the tile's densities; the slice keeps spare ones past its length
-
-	priorScale, latestScale scale  // what the vectors have been divided by
-	alphas                  vector // latest at each row, when smoothing
-}
-
-// A scale is factor·e^log.
-type scale struct {
-	factor wide
-	log    Sum
-}
-
-// A term is a factor of the densities: mantissas·e^(unit·exponents + offsets).
-type term struct {
-	mantissas, exponents kernel.Matrix
-	offsets              [maxSteps]float64
-	values               buffer
+	stepper
+	scale    [kernel.Lanes]kernel.Wide // what each lane has been divided by
+	shift    [kernel.Lanes]float64
+	enormous []kernel.Matrix // the terms of the tile's log-densities that its densities lack a part of
+	spare    vector
 }
 
 func (a *careful) begin(w *walker, b batch, dir direction) *careful {
-	w.begin(b, dir)
-	a.walker, a.maximizes, a.latestScale = w, false, scale{factor: one}
-	a.prior, a.latest = resized(a.prior, w.graph.nodes), resized(a.latest, w.graph.nodes)
-	clear(a.latest)
-	if dir == forward {
-		b[0].impossibleAt = -1
+	a.stepper.begin(w, b, dir, kernel.WideRows)
+	a.recursion.Arcs, a.recursion.From = w.graph.arcs[dir](), nil
+	a.recursion.Tie = tie
+	a.spare = resized(a.spare, w.graph.nodes)
+	for i := range w.graph.nodes {
+		for lane := range w.lanes {
+			a.latest.SetWide(i, lane, kernel.Zero)
+		}
 	}
 	return a
 }
 
 // beginBest is begin for Viterbi.
 func (a *careful) beginBest(w *walker, b batch) *careful {
-	a.begin(w, b, forward).maximizes = true
-	w.from = resized(w.from, b[0].rows()*w.planeSize())
+	a.begin(w, b, forward).keepPointers()
 	return a
 }
 
 func (a *careful) spent() bool { return false }
 
-// load keeps the terms apart, as one column's outlier would swamp the others in a sum of logs.
-func (a *careful) load() {
-	a.terms = a.terms[:0]
-	a.reader.LogTerms(a.nextTerm)
-	for k := range a.terms {
-		t := &a.terms[k]
-		for i := range a.graph.nodes {
-			logs, exponents := t.mantissas.Row(i), t.exponents.Row(i)
-			for step, x := range logs[:a.tile.steps] {
-				logs[step], exponents[step] = splitLog(x)
-			}
+func (a *careful) load() { a.loadInto(a.tileIn(&a.densityValues, a.prior.Rows)) }
+
+// loadInto multiplies the terms together, as one column's outlier would swamp the others in a sum of logs.
+func (a *careful) loadInto(density kernel.Matrix) {
+	a.density, a.enormous = density, a.enormous[:0]
+	logs, again := a.tileIn(&a.termValues, a.graph.nodes), false
+	a.reader.LogTerms(logs, func() {
+		if kernel.ExpWide(density, logs, again) {
+			kept := logs
+			kept.Values = slices.Clone(logs.Values)
+			a.enormous = append(a.enormous, kept)
 		}
-		kernel.Exp(t.mantissas, t.offsets[:], -2*unit)
-	}
+		again = true
+	})
 }
 
-func (a *careful) nextTerm() kernel.Matrix {
-	a.terms = slices.Grow(a.terms, 1)[:len(a.terms)+1]
-	t, size := &a.terms[len(a.terms)-1], a.tileSize()
-	values := t.values.take(2 * size)
-	t.mantissas, t.exponents = a.tileMatrix(values), a.tileMatrix(values[size:])
-	return t.mantissas
-}
-
-func (a *careful) mix() { a.mixInto(a.dir.nth(0, a.tile.steps)) }
-
-func (a *careful) advance() { a.takeSteps(a.weigh) }
-
-func (a *careful) takeSteps(weigh func(step int)) {
-	for k := range a.tile.steps {
-		step := a.dir.nth(k, a.tile.steps)
-		if k > 0 {
-			a.mixInto(step)
-		}
-		weigh(step)
-	}
-}
-
-func (a *careful) mixInto(step int) {
-	a.priorScale = a.latestScale
-	if !a.maximizes {
-		a.graph.mixWide(a.prior, a.latest, a.dir)
-		return
-	}
-	from := a.from[(a.tile.step+step)*a.planeSize():][:a.graph.nodes]
-	clear(from)
-	clear(a.prior)
-	for k, weight := range a.graph.wideWeights() {
-		e := a.graph.edges[k]
-		if score := a.latest[e.From].times(weight); score.exceeds(a.prior[e.To], tie) {
-			a.prior[e.To], from[e.To] = score.normalized(), int32(e.From)
-		}
-	}
-}
-
-func (g *Graph) mixWide(prior, latest vector, dir direction) {
-	clear(prior)
-	for k, weight := range g.wideWeights() {
-		source, target := g.edges[k].ends(dir)
-		prior[target] = prior[target].plus(latest[source].times(weight))
-	}
-	for i, x := range prior {
-		prior[i] = x.normalized()
-	}
-}
-
-func (a *careful) enter(lane int) { copy(a.prior, a.entry(lane)) }
-
-func (a *careful) rescale() {}
-
-func (a *careful) weigh(step int) {
-	from := a.prior
-	for k := range a.terms {
-		t := &a.terms[k]
-		possible, enormous := false, false
-		for i, x := range from {
-			at := i*t.mantissas.Stride + step
-			x.m *= t.mantissas.Values[at]
-			if exponent := t.exponents.Values[at]; math.Abs(exponent) <= nearest {
-				x.near += exponent
-			} else {
-				x, enormous = x.times(wide{m: 1, far: exponent}), true
-			}
-			a.latest[i], possible = x.normalized(), possible || x.m != 0
-		}
-		if p := a.batch[0]; !possible && a.dir == forward && p.impossibleAt < 0 {
-			p.impossibleAt = a.starts[0] + step
-		}
-		if possible && enormous { // take it out of the best node, before another is added to it
-			best := a.latest[a.latest.best()]
-			a.latest.divide(best)
-			a.latestScale.factor = a.latestScale.factor.times(best).normalized()
-		}
-		a.latestScale.log.Add(t.offsets[step])
-		from = a.latest
-	}
-}
-
-func (a *careful) unload(low, high int) {
-	if low == high {
-		return
-	}
-	p := a.batch[0]
-	left, by := a.latest, a.latestScale
-	if p.exit(a.dir) != nil {
-		left, by = a.prior, a.priorScale
-	}
-	total := left.sum()
-	if a.maximizes {
-		total = left[left.best()]
-	}
-	if s := p.exit(a.dir); s != nil {
-		if s.found[a.dir] = nil; total.m != 0 {
-			s.found[a.dir] = append(vector(nil), left...)
-			s.found[a.dir].divide(total)
-		}
-	}
+func (a *careful) enter(lane int) {
+	a.entry(lane).copyTo(&a.prior, lane)
+	a.scale[lane] = kernel.One
 	if a.dir == forward {
-		p.logProbability = total.times(by.factor).log() + by.log.Value()
+		a.batch[lane].impossibleAt = -1
+	}
+}
+
+// rescale keeps the exponents small enough to be exact.
+func (a *careful) rescale() {
+	exponents := a.prior.Exponents()
+	kernel.Measure(&a.measures, exponents, kernel.LeastLog)
+	for lane := range a.lanes {
+		if a.shift[lane] = 0; a.measures.Top[lane] > kernel.LeastLog {
+			a.shift[lane] = -a.measures.Top[lane]
+			a.scale[lane].Near += a.measures.Top[lane]
+		}
+	}
+	kernel.Add(exponents, exponents, a.byLane(&a.shift))
+}
+
+func (a *careful) advance() { a.takeAll(&a.prior, &a.prior) }
+
+// takeAll takes the tile's steps: one by one if there are enormous terms to add after each.
+func (a *careful) takeAll(first, priors *kernel.Matrix) {
+	if len(a.enormous) == 0 {
+		a.stepper.takeAll(first, priors)
+		return
+	}
+	a.takeFirst(first)
+	a.addEnormous(0)
+	for k := 1; k < a.tile.steps; k++ {
+		a.take(k, k+1, priors)
+		a.addEnormous(k)
+	}
+}
+
+// addEnormous weighs latest by the enormous terms of the tile's kth step. It takes each out of the
+// best node before it adds the next, so that nodes which share the best one's terms lose nothing.
+func (a *careful) addEnormous(k int) {
+	for lane, p := range a.batch[:a.tile.busy] {
+		shared := lane >= a.tile.ending && k == a.tile.steps-1 && p.exit(a.dir) != nil
+		for _, term := range a.enormous {
+			logs, found := a.stepOf(term, a.dir.nth(k, a.tile.steps)), false
+			for i := range a.graph.nodes {
+				if log := logs.Row(i)[lane]; kernel.IsEnormous(log) {
+					a.latest.SetWide(i, lane, a.latest.Wide(i, lane).Times(kernel.WideExp(log)).Normalized())
+					found = true
+				}
+			}
+			if !found {
+				continue
+			}
+			latest := a.spare.laneOf(&a.latest, lane)
+			if best := latest[latest.best()]; best.M != 0 {
+				latest.divide(best)
+				latest.copyTo(&a.latest, lane)
+				if !shared { // or else the next piece counts this row
+					a.scale[lane] = a.scale[lane].Times(best).Normalized()
+				}
+			}
+		}
+	}
+}
+
+func (a *careful) unload(low, high int) { a.leave(low, high, a.prior) }
+
+func (a *careful) leave(low, high int, prior kernel.Matrix) {
+	if a.dir == forward {
+		a.findImpossible()
+	}
+	for lane := low; lane < high; lane++ {
+		p := a.batch[lane]
+		s, left := p.exit(a.dir), a.spare.laneOf(&a.latest, lane)
+		a.ends[lane] = int32(left.best())
+		if s != nil {
+			left = make(vector, a.graph.nodes).laneOf(&prior, lane)
+		}
+		total := left.sum()
+		if a.recursion.From != nil {
+			total = left[left.best()]
+		}
+		if s != nil {
+			if s.found[a.dir] = nil; total.M != 0 {
+				left.divide(total)
+				s.found[a.dir] = left
+			}
+		}
+		if a.dir == forward {
+			p.logProbability = total.Times(a.scale[lane]).Log()
+		}
+	}
+}
+
+// findImpossible notes the row at which a lane lost its last path, if that was in this tile.
+func (a *careful) findImpossible() {
+	kernel.Measure(&a.measures, a.latest.Mantissas(), 0)
+	totals := a.measures.Sum
+	for lane, p := range a.batch[:a.tile.busy] {
+		for step := 0; totals[lane] == 0 && p.impossibleAt < 0; step++ {
+			if a.spare.laneOf(&a.density, step*a.lanes+lane).sum().M == 0 {
+				p.impossibleAt = a.starts[lane] + step
+			}
+		}
 	}
 }

@@ -16,7 +16,7 @@
 //
 // The lanes compute in float64 (scaled.go, smoother.go, maxplus.go), and keep a bound on what that
 // costs in accuracy. A piece that fails its bound is hard, and is walked again in numbers that
-// cannot underflow (careful.go, wide.go).
+// cannot underflow (careful.go).
 //
 // Pieces, batches and the order of every sum depend on the data alone, so the number of threads
 // changes no bit of a result.

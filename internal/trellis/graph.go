@@ -24,9 +24,9 @@ type Graph struct {
 	// underflows and a 0 is always exact. Dust bounds what that can add within one tile.
 	floor, dust float64
 
-	weights     [2]func() *kernel.Weights // by direction
-	logWeights  func() *kernel.Weights
-	wideWeights func() []wide // by edge
+	weights    [2]func() *kernel.Weights // by direction
+	logWeights func() *kernel.Weights
+	arcs       [2]func() *kernel.Arcs
 }
 
 const (
@@ -41,7 +41,7 @@ func NewGraph(start []float64, edges []Edge) *Graph {
 	g := &Graph{nodes: len(start), edges: edges}
 	g.start, g.flat = make(vector, g.nodes), make(vector, g.nodes)
 	for i, p := range start {
-		g.start[i], g.flat[i] = widen(p), one
+		g.start[i], g.flat[i] = kernel.Widen(p), kernel.One
 	}
 
 	const leastWeight = 1.0 / (1 << weightBits)
@@ -54,34 +54,24 @@ func NewGraph(start []float64, edges []Edge) *Graph {
 
 	for _, dir := range []direction{forward, backward} {
 		g.weights[dir] = sync.OnceValue(func() *kernel.Weights {
-			return g.matrix(dir, 0, func(w float64) float64 { return max(w, leastWeight) })
+			return kernel.NewWeights(g.nodes, g.entries(dir, func(w float64) float64 { return max(w, leastWeight) }), 0)
+		})
+		g.arcs[dir] = sync.OnceValue(func() *kernel.Arcs {
+			return kernel.NewArcs(g.nodes, g.entries(dir, func(w float64) float64 { return w }))
 		})
 	}
-	g.logWeights = sync.OnceValue(func() *kernel.Weights { return g.matrix(forward, logZero, Log) })
-	g.wideWeights = sync.OnceValue(func() []wide {
-		weights := make([]wide, len(edges))
-		for k, e := range edges {
-			weights[k] = widen(e.Weight)
-		}
-		return weights
-	})
+	g.logWeights = sync.OnceValue(func() *kernel.Weights { return kernel.NewWeights(g.nodes, g.entries(forward, Log), logZero) })
 	return g
 }
 
-func (g *Graph) matrix(dir direction, zero float64, value func(weight float64) float64) *kernel.Weights {
+func (g *Graph) entries(dir direction, value func(weight float64) float64) []kernel.Entry {
 	entries := make([]kernel.Entry, len(g.edges))
 	for k, e := range g.edges {
-		source, row := e.ends(dir)
-		entries[k] = kernel.Entry{Row: row, Source: source, Value: value(e.Weight)}
+		if entries[k] = (kernel.Entry{Row: e.To, Source: e.From, Value: value(e.Weight)}); dir == backward {
+			entries[k].Row, entries[k].Source = e.From, e.To
+		}
 	}
-	return kernel.NewWeights(g.nodes, entries, zero)
-}
-
-func (e Edge) ends(dir direction) (source, target int) {
-	if dir == forward {
-		return e.From, e.To
-	}
-	return e.To, e.From
+	return entries
 }
 
 // Nodes returns the number of nodes.
@@ -91,7 +81,7 @@ func (g *Graph) Nodes() int { return g.nodes }
 func (g *Graph) Edges() []Edge { return g.edges }
 
 // Start returns the probability of starting in a node.
-func (g *Graph) Start(node int) float64 { return g.start[node].over(one) }
+func (g *Graph) Start(node int) float64 { return g.start[node].Over(kernel.One) }
 
 // LogFloor returns the log of the least relative density that [Reader.Densities] may give.
 func (g *Graph) LogFloor() float64 { return math.Log(g.floor) }

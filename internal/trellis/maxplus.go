@@ -15,29 +15,25 @@ const tie = 0x1p-36
 // Logs cannot underflow, but a large one rounds away what is added to it. A lane is hard if its best
 // score moves by that much within a tile, or if it hands on a prior that is that far behind.
 type maxPlus struct {
-	floats
-	shift [kernel.Lanes]float64
-	ends  [kernel.Lanes]int32 // the node in which each lane's path ends
+	stepper
+	offset [kernel.Lanes]Sum // what has been taken from each lane
+	shift  [kernel.Lanes]float64
 }
 
 // farBehind is more than largeLog, as a path that falls behind slowly loses little in rounding.
 const farBehind = -16 * largeLog
 
 func (a *maxPlus) begin(w *walker, b batch) *maxPlus {
-	a.floats.begin(w, b, forward, w.graph.logWeights(), logZero)
-	a.recursion.Tie = tie
-	w.from = resized(w.from, b[0].rows()*w.planeSize())
+	a.stepper.begin(w, b, forward, 1)
+	a.recursion.Weights, a.recursion.Tie, a.offset = w.graph.logWeights(), tie, [kernel.Lanes]Sum{}
+	a.keepPointers()
+	fill(a.latest, logZero)
 	return a
 }
 
 func (a *maxPlus) load() {
-	a.density = a.tileMatrix(a.densityValues.take(a.tileSize()))
+	a.density = a.tileIn(&a.densityValues, a.graph.nodes)
 	a.reader.LogDensities(a.density)
-}
-
-func (a *maxPlus) mix() {
-	a.recursion.From = a.from[a.tile.step*a.planeSize():]
-	a.floats.mix()
 }
 
 func (a *maxPlus) enter(lane int) {
@@ -49,7 +45,7 @@ func (a *maxPlus) enter(lane int) {
 		return
 	}
 	for i, x := range entry {
-		a.prior.Values[i*a.lanes+lane] = x.log()
+		a.prior.Values[i*a.lanes+lane] = x.Log()
 	}
 }
 
@@ -71,11 +67,6 @@ func (a *maxPlus) book(lane int, best float64) float64 {
 	return best
 }
 
-func (a *maxPlus) advance() {
-	kernel.Add(a.first(a.density), a.first(a.density), a.prior)
-	a.takeRest(&a.prior)
-}
-
 func (a *maxPlus) unload(low, high int) {
 	if low == high {
 		return
@@ -94,7 +85,7 @@ func (a *maxPlus) unload(low, high int) {
 			p.hard = p.hard || a.measures.Least[lane]-best < farBehind
 			s.found[forward] = make(vector, a.graph.nodes)
 			for i := range a.graph.nodes {
-				s.found[forward][i] = wideExp(a.prior.Values[i*a.lanes+lane] - best)
+				s.found[forward][i] = kernel.WideExp(a.prior.Values[i*a.lanes+lane] - best)
 			}
 		}
 		a.book(lane, best)

@@ -1,6 +1,10 @@
 package trellis
 
-import "math"
+import (
+	"math"
+
+	"github.com/trellis-go/hmm/internal/kernel"
+)
 
 var logZero = math.Inf(-1)
 
@@ -12,13 +16,6 @@ func Log(x float64) float64 {
 	return math.Log(x)
 }
 
-// twoSum returns a+b, and exactly what rounding took from it.
-func twoSum(a, b float64) (sum, lost float64) {
-	sum = a + b
-	part := sum - a
-	return sum, (a - (sum - part)) + (b - part)
-}
-
 // A Sum adds up numbers with an error that does not grow with their count.
 type Sum struct {
 	rounded, lost float64
@@ -26,7 +23,7 @@ type Sum struct {
 
 // Add adds x.
 func (s *Sum) Add(x float64) {
-	sum, lost := twoSum(s.rounded, x)
+	sum, lost := kernel.TwoSum(s.rounded, x)
 	s.rounded, s.lost = sum, s.lost+lost
 }
 

@@ -24,9 +24,10 @@ const (
 	pieceWarmUps, pieceRows = 12, 512
 )
 
-// capacity is the most rows of a piece. It bounds what a thread stores to about 128 MB.
+// capacity is the most rows of a piece. It bounds what a thread stores to about 64 MB, and to
+// four times that where pieces are hard.
 func (g *Graph) capacity() int {
-	const values = 1 << 24
+	const values = 1 << 23
 	if g.nodes > maxLaneNodes {
 		return max(values/4/g.nodes, maxSteps)
 	}

@@ -14,8 +14,10 @@ import (
 // up. Whenever all positive priors are far above the slack, the error is no more than rounding, and
 // the slack is forgiven. A lane that leaves with a slack that could be seen is hard.
 type scaled struct {
-	floats
-	exponent [kernel.Lanes]int // each lane has also been divided by 2 to this power
+	stepper
+	// Each lane has been divided by e^offset·2^exponent.
+	offset   [kernel.Lanes]Sum
+	exponent [kernel.Lanes]int
 	slack    [kernel.Lanes]float64
 	factor   [kernel.Lanes]float64
 }
@@ -28,12 +30,13 @@ const (
 )
 
 func (a *scaled) begin(w *walker, b batch, dir direction) *scaled {
-	a.floats.begin(w, b, dir, w.graph.weights[dir](), 0)
-	a.recursion.Floor = w.graph.floor
+	a.stepper.begin(w, b, dir, 1)
+	a.recursion.Weights, a.recursion.Floor, a.offset = w.graph.weights[dir](), w.graph.floor, [kernel.Lanes]Sum{}
+	fill(a.latest, 0)
 	return a
 }
 
-func (a *scaled) load() { a.loadInto(a.tileMatrix(a.densityValues.take(a.tileSize()))) }
+func (a *scaled) load() { a.loadInto(a.tileIn(&a.densityValues, a.graph.nodes)) }
 
 func (a *scaled) loadInto(density kernel.Matrix) {
 	a.density = density
@@ -61,8 +64,8 @@ func (a *scaled) loadInto(density kernel.Matrix) {
 
 func (a *scaled) enter(lane int) {
 	for i, x := range a.entry(lane) {
-		if x.m != 0 {
-			a.prior.Values[i*a.lanes+lane] = max(x.over(one), a.graph.floor)
+		if x.M != 0 {
+			a.prior.Values[i*a.lanes+lane] = max(x.Over(kernel.One), a.graph.floor)
 		}
 	}
 	a.exponent[lane], a.slack[lane] = 0, a.graph.dust
@@ -99,11 +102,6 @@ func (a *scaled) multiply(m, x, y kernel.Matrix) {
 	kernel.Multiply(m, x, y, a.graph.floor, a.graph.floor)
 }
 
-func (a *scaled) advance() {
-	a.multiply(a.first(a.density), a.first(a.density), a.prior)
-	a.takeRest(&a.prior)
-}
-
 func (a *scaled) unload(low, high int) { a.leave(low, high, a.prior) }
 
 func (a *scaled) leave(low, high int, prior kernel.Matrix) {
@@ -121,7 +119,7 @@ func (a *scaled) leave(low, high int, prior kernel.Matrix) {
 			if accurate = total > 0 && a.solid(lane); accurate {
 				s.found[a.dir] = make(vector, a.graph.nodes)
 				for i := range a.graph.nodes {
-					s.found[a.dir][i] = widen(prior.Row(i)[lane] / total)
+					s.found[a.dir][i] = kernel.Widen(prior.Row(i)[lane] / total)
 				}
 			}
 		}

@@ -3,6 +3,8 @@ package trellis
 import (
 	"context"
 	"slices"
+
+	"github.com/trellis-go/hmm/internal/kernel"
 )
 
 // Score returns each sequence's log-likelihood.
@@ -24,6 +26,18 @@ type State struct {
 	filtered vector
 }
 
+// predict returns the prior of the next row.
+func (g *Graph) predict(filtered vector) vector {
+	size := kernel.WideRows * g.nodes
+	values := make([]float64, 2*size)
+	prior, latest := kernel.Matrix{Values: values, Stride: 1}, kernel.Matrix{Values: values[size:], Stride: 1}
+	filtered.copyTo(&latest, 0)
+	(&kernel.Recursion{Arcs: g.arcs[forward](), Lanes: 1}).Mix(&prior, &latest)
+	predicted := make(vector, g.nodes).laneOf(&prior, 0)
+	predicted.divide(kernel.One) // which normalizes
+	return predicted
+}
+
 // Resume is [Score] for sequences that go on from the given states. It also returns their states
 // after these rows, which mean nothing for a sequence that has become impossible.
 func Resume(ctx context.Context, task Task, before []State) ([]Outcome, []State, error) {
@@ -39,9 +53,7 @@ func Resume(ctx context.Context, task Task, before []State) ([]Outcome, []State,
 			return
 		}
 		if state := before[s].filtered; state != nil {
-			prior := make(vector, len(state))
-			p.Graph.mixWide(prior, state, forward)
-			pieces[0].seams[forward] = &seam{assumed: [2]vector{forward: prior}}
+			pieces[0].seams[forward] = &seam{assumed: [2]vector{forward: p.Graph.predict(state)}}
 		}
 		closing, end := &pieces[len(pieces)-1], new(seam)
 		closing.seams[backward] = end
@@ -59,12 +71,12 @@ func Resume(ctx context.Context, task Task, before []State) ([]Outcome, []State,
 		row.seams[forward].assumed = row.seams[forward].found
 		w.walk(w.careful.begin(w, batch{row}, forward))
 		outcomes[s].LogProbability += row.logProbability
-		if total := w.careful.latest.sum(); total.m == 0 {
-			outcomes[s].ImpossibleAt = row.first - p.Bounds[s]
-		} else {
-			after[s].filtered = slices.Clone(w.careful.latest)
-			after[s].filtered.divide(total)
+		if row.impossibleAt >= 0 {
+			outcomes[s].ImpossibleAt = row.impossibleAt - p.Bounds[s]
+			return
 		}
+		after[s].filtered = make(vector, p.Graph.nodes).laneOf(&w.careful.latest, 0)
+		after[s].filtered.divide(after[s].filtered.sum())
 	})
 	return outcomes, after, err
 }

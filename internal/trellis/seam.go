@@ -15,7 +15,7 @@ func agree(a, b vector) bool {
 		return false
 	}
 	for i := range a {
-		if a[i].exceeds(b[i], agreement) || b[i].exceeds(a[i], agreement) {
+		if a[i].Exceeds(b[i], agreement) || b[i].Exceeds(a[i], agreement) {
 			return false
 		}
 	}

@@ -15,7 +15,7 @@ func (w *walker) smooth(batches []batch, out sink) {
 		out.counts.clear()
 	}
 	for _, b := range batches {
-		b.eachHard(func(b batch) { w.smoothCarefully(b, out) })
+		w.eachHard(b, func(b batch) { w.smoothCarefully(b, out) })
 	}
 }
 
@@ -36,10 +36,10 @@ func (w *walker) smoothEasy(batches []batch, out sink) bool {
 		if !b.anyEasy() {
 			continue
 		}
-		hard := b.countHard()
+		hard := len(b.hard())
 		s.scaled = w.scaled.begin(w, b, backward)
 		w.walk(&s)
-		clean = clean && b.countHard() == hard
+		clean = clean && len(b.hard()) == hard
 	}
 	if out.counts != nil {
 		slots := w.graph.weights[forward]()
@@ -48,17 +48,6 @@ func (w *walker) smoothEasy(batches []batch, out sink) bool {
 		}
 	}
 	return clean
-}
-
-func (b batch) countHard() (n int) {
-	b.eachHard(func(batch) { n++ })
-	return n
-}
-
-// filtered returns where α is kept for the current tile.
-func (w *walker) filtered() kernel.Matrix {
-	size := w.tileSize()
-	return w.tileMatrix(w.filteredValues.take(len(w.tiles) * size)[w.tile.index*size:])
 }
 
 // A filter is a forward walk that keeps α.
@@ -87,18 +76,11 @@ const (
 func (s *smoother) load() {
 	s.scaled.load()
 	s.alpha = s.filtered()
-	s.smoothed = s.tileMatrix(s.smoothedValues.take(s.tileSize()))
-	if used := s.tile.steps * s.lanes; used < s.alpha.Cols {
-		for i := range s.graph.nodes {
-			clear(s.alpha.Row(i)[used:])
-			clear(s.smoothed.Row(i)[used:])
-			clear(s.following().Row(i)[used:])
-		}
-	}
+	s.smoothed = s.tileIn(&s.smoothedValues, s.graph.nodes)
+	s.clearPadding(s.alpha)
+	s.clearPadding(s.smoothed)
+	s.clearPadding(s.following())
 }
-
-// following has, at each step of the tile, the latest of the step after it.
-func (s *smoother) following() kernel.Matrix { return s.density.Columns(s.lanes, s.density.Cols) }
 
 func (s *smoother) enter(lane int) {
 	if !s.batch[lane].hard {
@@ -127,15 +109,10 @@ func (s *smoother) rescale() {
 }
 
 func (s *smoother) advance() {
-	s.multiply(s.first(s.density), s.first(s.density), s.first(s.smoothed))
-	s.takeRest(&s.smoothed)
-	// The next tile needs latest after it has loaded its densities over it.
-	kept := s.planeIn(&s.latestValues)
-	kernel.Add(kept, s.latest, s.byLane(&zeros))
-	s.latest = kept
+	beta := s.first(s.smoothed)
+	s.takeAll(&beta, &s.smoothed)
+	s.keepLatest()
 }
-
-var zeros [kernel.Lanes]float64
 
 func (s *smoother) unload(low, high int) {
 	s.leave(low, high, s.stepOf(s.smoothed, 0))

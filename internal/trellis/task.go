@@ -19,9 +19,9 @@ type Reader interface {
 	Seek(starts []int, steps int)
 	// LogDensities writes the logs of the densities.
 	LogDensities(m kernel.Matrix)
-	// LogTerms writes terms that sum to those logs, each into a matrix from next. Apart, they keep
+	// LogTerms writes terms that sum to those logs, and calls written after each. Apart, they keep
 	// what rounding takes from an enormous sum.
-	LogTerms(next func() kernel.Matrix)
+	LogTerms(m kernel.Matrix, written func())
 	// Densities writes what kernel.Exp makes of LogDensities at the graph's LogFloor.
 	Densities(m kernel.Matrix, offsets []float64)
 	// Accumulate adds to the emissions' statistics, given each node's probability at each row.

@@ -1,6 +1,10 @@
 package trellis
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/trellis-go/hmm/internal/kernel"
+)
 
 // traceBack follows the back pointers of the batch just walked, and writes the paths unless path is
 // nil. Nodes has where each path ends if its piece assumes nothing.
@@ -15,12 +19,12 @@ func (w *walker) traceBack(nodes, path []int32) {
 	}
 	w.trail = resized(w.trail, w.batch[0].rows()*w.lanes)
 	for _, t := range slices.Backward(w.tiles) {
-		follow(w.trail, nodes[:t.busy], w.from, t, w.planeSize(), w.lanes)
+		follow(w.trail, nodes[:t.busy], w.from, t, w.pointersPerStep(), w.lanes)
 	}
 	for lane, p := range w.batch {
 		if s := p.exit(backward); s != nil {
-			s.found[backward] = make(vector, w.graph.nodes)
-			s.found[backward][w.trail[lane]] = one
+			s.found[backward] = zeroVector(w.graph.nodes)
+			s.found[backward][w.trail[lane]] = kernel.One
 		}
 	}
 	if path != nil {

@@ -47,14 +47,14 @@ func inOrder(steps ...func() error) error {
 
 // sweepBest is [walker.sweep] for the best path.
 func (w *walker) sweepBest(b batch) {
-	b.fastThenCareful(
+	w.fastThenCareful(b,
 		func(b batch) { w.walk(w.maxPlus.begin(w, b)) },
 		func(b batch) { w.walk(w.careful.beginBest(w, b)) })
 }
 
 // decode also traces the paths back, and writes them unless path is nil.
 func (w *walker) decode(b batch, path []int32) {
-	b.fastThenCareful(
+	w.fastThenCareful(b,
 		func(b batch) {
 			if w.walk(w.maxPlus.begin(w, b)); b.anyEasy() {
 				w.traceBack(w.maxPlus.ends[:len(b)], path)
@@ -62,6 +62,6 @@ func (w *walker) decode(b batch, path []int32) {
 		},
 		func(b batch) {
 			w.walk(w.careful.beginBest(w, b))
-			w.traceBack([]int32{int32(w.careful.latest.best())}, path)
+			w.traceBack(w.careful.ends[:len(b)], path)
 		})
 }

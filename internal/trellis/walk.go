@@ -92,34 +92,23 @@ func (w *walker) entry(lane int) vector {
 	return w.graph.flat
 }
 
-// fastThenCareful calls fast on the batch, and then careful on each piece that proved hard.
-func (b batch) fastThenCareful(fast, careful func(batch)) {
+// fastThenCareful calls fast on the batch, and then careful on the pieces that proved hard.
+func (w *walker) fastThenCareful(b batch, fast, careful func(batch)) {
 	if b.anyEasy() {
 		fast(b)
 	}
-	b.eachHard(careful)
+	w.eachHard(b, careful)
 }
 
-func (b batch) anyEasy() bool {
-	for _, p := range b {
-		if !p.hard {
-			return true
-		}
-	}
-	return false
-}
-
-func (b batch) eachHard(f func(batch)) {
-	for lane, p := range b {
-		if p.hard {
-			f(b[lane : lane+1])
-		}
+func (w *walker) eachHard(b batch, f func(batch)) {
+	for _, hard := range w.graph.batches(b.hard()) {
+		f(hard)
 	}
 }
 
 // sweep walks a batch for what it leaves with: its pieces' probabilities and their seams' priors.
 func (w *walker) sweep(b batch, dir direction) {
-	b.fastThenCareful(
+	w.fastThenCareful(b,
 		func(b batch) { w.walk(w.scaled.begin(w, b, dir)) },
 		func(b batch) { w.walk(w.careful.begin(w, b, dir)) })
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"math"
 	"math/big"
+	"sync"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -73,20 +74,15 @@ func exp() {
 	})
 }
 
-// exponential is e^x = 2^k·e^r, for x = k·ln 2 + r. It changes x, which must lie between -700 and 0.
+// exponential is e^x = 2^k·e^r, for x = k·ln 2 + r. It changes x, which must lie between -700 and 1.
 // AVX-512 takes k in sixteenths, from a table in two registers, and so needs half the terms for e^r.
 func exponential(x vec) vec {
-	const ln2High = 0x1.62e42fefa39efp-1
 	// Adding the rounder leaves k in the lowest bits; for AVX2, with the exponent's bias.
 	rounder, terms := float64(3<<51+1023), 12
 	if wide() {
 		rounder, terms = 3<<47, 6
 	}
-	shifted := variable(constant(rounder))
-	addProduct(shifted, x, constant(math.Log2E))
-	k := sub(shifted, constant(rounder))
-	subtractProduct(x, k, constant(ln2High))
-	subtractProduct(x, k, constant(math.Ln2-ln2High))
+	k, shifted := reduce(x, rounder)
 
 	taylor := []float64{1}
 	for n := 1; n <= terms; n++ { // the remainder is below 5e-16
@@ -98,8 +94,19 @@ func exponential(x vec) vec {
 	return mul(polynomial(x, taylor), binary(VSCALEFPD, permute(sixteenths(), shifted), k))
 }
 
+// reduce changes x to x - k·ln 2, where k + rounder is the float64 nearest to x/ln 2 + rounder.
+func reduce(x vec, rounder float64) (k, shifted vec) {
+	const ln2High = 0x1.62e42fefa39efp-1
+	shifted = variable(constant(rounder))
+	addProduct(shifted, x, constant(math.Log2E))
+	k = sub(shifted, constant(rounder))
+	subtractProduct(x, k, constant(ln2High))
+	subtractProduct(x, k, constant(math.Ln2-ln2High))
+	return k, shifted
+}
+
 // sixteenths is the table of 2^(j/16).
-func sixteenths() Mem {
+var sixteenths = sync.OnceValue(func() Mem {
 	table := GLOBL("sixteenths", RODATA|NOPTR)
 	for j := range 16 {
 		power := new(big.Float).SetPrec(200).SetInt64(1 << j)
@@ -110,4 +117,4 @@ func sixteenths() Mem {
 		DATA(8*j, U64(math.Float64bits(rounded)))
 	}
 	return table
-}
+})

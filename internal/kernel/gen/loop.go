@@ -85,3 +85,28 @@ func eachRow(body func(), cursors ...cursor) {
 
 // eachStrip emits body for each group of columns that fills a vec.
 func eachStrip(body func(col reg.Register)) { count(inMemory("cols"), span(), body) }
+
+// eachStep emits body for each step, after which the named matrices move on.
+func eachStep(names []string, body func()) {
+	count(inMemory("steps"), 1, func(reg.Register) {
+		body()
+		for _, name := range names {
+			stepOn(name, 8)
+		}
+	})
+}
+
+func stepOn(name string, size uint8) {
+	next := GP64()
+	LEAQ(Mem{Base: parameter(name), Index: parameter(name + "Step"), Scale: size}, next)
+	MOVQ(next, inMemory(name))
+}
+
+// unlessZero emits body under the condition that a parameter is neither 0 nor nil.
+func unlessZero(name string, body func()) {
+	skip := newLabel()
+	CMPQ(inMemory(name), U32(0))
+	JEQ(LabelRef(skip))
+	body()
+	Label(skip)
+}

@@ -24,6 +24,11 @@ var kernels = []struct {
 	{"expVector", matrixParameters + ", logFloor float64, offsets *float64", exp},
 	{"mixVector", mixParameters + ", floor float64", mix},
 	{"mixBestVector", mixParameters + ", tie float64, labels *float64, from *int32, fromStride, fromStep int", mixBest},
+	{"mixWideVector", "rows, cols, steps int, ends *int, arcs *arc, " + stepping("m", "src", "tile"), mixWide},
+	{"weighWideVector", matrixParameters + ", a *float64, aStride int", weighWide},
+	{"expWideVector", matrixParameters + ", a *float64, aStride, again int, skipped *float64", expWide},
+	{"overlapVector", binaryParameters, overlap},
+	{"sharesVector", matrixParameters + ", a *float64, aStride int, src *float64, srcStride int, ends *int, arcs *arc, sums *float64", shares},
 	{"productsVector", "sums *[16]float64, a, b *[4]*float64, cols int", products},
 	{"gaussianVector", matrixParameters + ", x *float64, states *Normal", gaussian},
 	{"momentsVector", matrixParameters + ", x *float64, states *Normal, sums *float64", moments},
@@ -34,19 +39,28 @@ var kernels = []struct {
 }
 
 const (
-	matrixParameters = "m *float64, mStride, rows, cols int"
-	binaryParameters = matrixParameters + ", a *float64, aStride int, b *float64, bStride int"
-	mixParameters    = "rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, " +
-		"src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int"
+	matrixParameters    = "m *float64, mStride, rows, cols int"
+	binaryParameters    = matrixParameters + ", a *float64, aStride int, b *float64, bStride int"
 	transposeParameters = "dst *float64, dstAt, srcAt *int, rows, cols int, src *"
 )
+
+var mixParameters = "rows, cols, steps int, ends, sources *int, " + stepping("m", "src", "weights", "tile")
+
+// stepping declares matrices that move on at each step.
+func stepping(names ...string) string {
+	var declared []string
+	for _, name := range names {
+		declared = append(declared, fmt.Sprintf("%s *float64, %[1]sStride, %[1]sStep int", name))
+	}
+	return strings.Join(declared, ", ")
+}
 
 func main() {
 	ConstraintExpr("!purego")
 	var declared, absent strings.Builder
 	for _, k := range kernels {
 		// avo needs only the size of a parameter, and does not know the package's own types.
-		plain := strings.NewReplacer("*Normal", "*float64", "*Rate", "*float64").Replace(k.parameters)
+		plain := strings.NewReplacer("*Normal", "*float64", "*Rate", "*float64", "*arc", "*float64").Replace(k.parameters)
 		TEXT(k.name, NOSPLIT, "func("+plain+")")
 		tier := GP64()
 		LEAQ(NewDataAddr(Symbol{Name: "·tier"}, 0), tier)

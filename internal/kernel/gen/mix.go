@@ -69,29 +69,13 @@ func (b band) in(name string, size uint8, col reg.Register, f func(r int, place 
 
 // finish stores the band's priors, and weighs the tile by them unless it is nil.
 func (b band) finish(col reg.Register, priors []vec, weigh func(prior, density vec) vec) {
-	skip := newLabel()
-	CMPQ(inMemory("tile"), U32(0))
-	JEQ(LabelRef(skip))
-	b.in("tile", 8, col, func(r int, place Mem) { store(place, weigh(priors[r], load(place))) })
-	Label(skip)
+	unlessZero("tile", func() {
+		b.in("tile", 8, col, func(r int, place Mem) { store(place, weigh(priors[r], load(place))) })
+	})
 	b.in("m", 8, col, func(r int, place Mem) { store(place, priors[r]) })
 }
 
-// eachStep emits body for each step, after which the matrices move on.
-func eachStep(body func()) {
-	count(inMemory("steps"), 1, func(reg.Register) {
-		body()
-		for _, name := range []string{"m", "src", "weights", "tile"} {
-			stepOn(name, 8)
-		}
-	})
-}
-
-func stepOn(name string, size uint8) {
-	next := GP64()
-	LEAQ(Mem{Base: parameter(name), Index: parameter(name + "Step"), Scale: size}, next)
-	MOVQ(next, inMemory(name))
-}
+var mixTracks = []string{"m", "src", "weights", "tile"}
 
 func variables(n int, value float64) []vec {
 	rows, initial := make([]vec, n), constant(value)
@@ -103,7 +87,7 @@ func variables(n int, value float64) []vec {
 
 func mix() {
 	floor := splatParameter("floor")
-	eachStep(func() {
+	eachStep(mixTracks, func() {
 		eachBand(func(b band) {
 			eachStrip(func(col reg.Register) {
 				sums := variables(b.height, 0)
@@ -123,7 +107,7 @@ func raiseSmall(x, floor vec) vec { return only(differs(x, constant(0)), atLeast
 
 func mixBest() {
 	tie := splatParameter("tie")
-	eachStep(func() {
+	eachStep(mixTracks, func() {
 		eachBand(func(b band) {
 			unroll := target.unroll
 			if b.height > 1 { // each row needs two vecs

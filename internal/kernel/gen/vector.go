@@ -124,6 +124,8 @@ func add(a, b vec) vec { return binary(VADDPD, a, b) }
 func sub(a, b vec) vec { return binary(VSUBPD, a, b) }
 func mul(a, b vec) vec { return binary(VMULPD, a, b) }
 func div(a, b vec) vec { return binary(VDIVPD, a, b) }
+func and(a, b vec) vec { return binary(VANDPD, a, b) }
+func or(a, b vec) vec  { return binary(VORPD, a, b) }
 
 // atLeast is max(v, bound), and NaN where v is.
 func atLeast(v, bound vec) vec { return binary(VMAXPD, bound, v) }
@@ -155,6 +157,11 @@ func asExponent(v vec) vec {
 	return build(len(v), func(k int, dst Op) { VPSLLQ(Imm(52), v[k], dst) })
 }
 
+// exponentBits is the reverse of asExponent.
+func exponentBits(v vec) vec {
+	return build(len(v), func(k int, dst Op) { VPSRLQ(Imm(52), v[k], dst) })
+}
+
 func compare(predicate uint64, a, b vec) vec {
 	mask := make(vec, max(len(a), len(b)))
 	for k := range mask {
@@ -167,6 +174,7 @@ func compare(predicate uint64, a, b vec) vec {
 }
 
 func less(a, b vec) vec    { return compare(0x11, a, b) } // false for NaN
+func atMost(a, b vec) vec  { return compare(0x12, a, b) } // false for NaN
 func differs(a, b vec) vec { return compare(0x04, a, b) } // true for NaN
 func present(x vec) vec    { return compare(0x07, x, x) }
 

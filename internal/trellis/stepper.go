@@ -1,0 +1,95 @@
+package trellis
+
+import "github.com/trellis-go/hmm/internal/kernel"
+
+// A stepper is what all arithmetics share: the matrices of a walk, and the kernel that steps them.
+type stepper struct {
+	*walker
+	recursion kernel.Recursion
+	prior     kernel.Matrix
+	density   kernel.Matrix // of the tile; each step that is taken leaves its latest here
+	latest    kernel.Matrix
+
+	measures kernel.Measures
+	ends     [kernel.Lanes]int32 // for Viterbi, the node in which each lane's path ends
+}
+
+// begin sets out on a batch, with numbers that take so many rows of a matrix.
+func (a *stepper) begin(w *walker, b batch, dir direction, height int) {
+	w.begin(b, dir)
+	a.walker, a.recursion.Lanes, a.recursion.Backward = w, w.lanes, dir == backward
+	a.prior, a.latest = w.planeIn(&w.priorValues, height*w.graph.nodes), w.planeIn(&w.latestValues, height*w.graph.nodes)
+}
+
+// keepPointers makes the walk one of Viterbi.
+func (a *stepper) keepPointers() {
+	a.from = resized(a.from, a.batch[0].rows()*a.pointersPerStep())
+	a.recursion.From = a.from
+}
+
+func (w *walker) pointersPerStep() int { return kernel.Plane(w.graph.nodes, w.lanes) }
+
+func (a *stepper) pointAt(step int) {
+	if a.recursion.From != nil {
+		a.recursion.From = a.from[(a.tile.step+step)*a.pointersPerStep():]
+	}
+}
+
+func (a *stepper) spent() bool { return !a.batch.anyEasy() }
+
+func (a *stepper) mix() {
+	a.pointAt(0)
+	a.recursion.Mix(&a.prior, &a.latest)
+}
+
+func (a *stepper) advance() { a.takeAll(&a.prior, &a.prior) }
+
+// takeAll takes the tile's steps, from the prior of the first. Priors gets the last step's prior or,
+// if it is a matrix for the tile, those of all steps but the first.
+func (a *stepper) takeAll(first, priors *kernel.Matrix) {
+	a.takeFirst(first)
+	a.take(1, a.tile.steps, priors)
+}
+
+func (a *stepper) takeFirst(prior *kernel.Matrix) {
+	a.latest = a.first(a.density)
+	a.recursion.Weigh(&a.latest, prior)
+}
+
+// take takes the steps from start up to end, counted in the walk's direction.
+func (a *stepper) take(start, end int, priors *kernel.Matrix) {
+	before, last := a.dir.nth(start-1, a.tile.steps), a.dir.nth(end-1, a.tile.steps)
+	left, steps := min(before, last)*a.lanes, end-start+1
+	density, kept := a.density.Columns(left, steps*a.lanes), *priors
+	if kept.Cols > a.lanes {
+		kept = kept.Columns(left, steps*a.lanes)
+	}
+	a.pointAt(start - 1)
+	a.recursion.Advance(&density, &kept, steps)
+	a.latest = a.stepOf(a.density, last)
+}
+
+// first views the tile's first step, in the walk's direction.
+func (a *stepper) first(m kernel.Matrix) kernel.Matrix {
+	return a.stepOf(m, a.dir.nth(0, a.tile.steps))
+}
+
+// filtered returns where α is kept for the current tile.
+func (a *stepper) filtered() kernel.Matrix {
+	size := a.tileSize(a.prior.Rows)
+	return a.tileMatrix(a.filteredValues.take(len(a.tiles) * size)[a.tile.index*size:], a.prior.Rows)
+}
+
+// following has, at each step of the tile, the latest of the row after it.
+func (a *stepper) following() kernel.Matrix { return a.density.Columns(a.lanes, a.density.Cols) }
+
+// keepLatest saves latest from the next tile's densities.
+func (a *stepper) keepLatest() {
+	kept := a.planeIn(&a.latestValues, a.latest.Rows)
+	a.copyPlane(kept, a.latest)
+	a.latest = kept
+}
+
+var zeros [kernel.Lanes]float64
+
+func (a *stepper) copyPlane(to, from kernel.Matrix) { kernel.Add(to, from, a.byLane(&zeros)) }

@@ -1,0 +1,52 @@
+package trellis
+
+import (
+	"slices"
+
+	"github.com/trellis-go/hmm/internal/kernel"
+)
+
+// A vector has a value for each node.
+type vector []kernel.Wide
+
+func zeroVector(nodes int) vector { return slices.Repeat(vector{kernel.Zero}, nodes) }
+
+// laneOf copies one column of a matrix of wides to v.
+func (v vector) laneOf(m *kernel.Matrix, lane int) vector {
+	for i := range v {
+		v[i] = m.Wide(i, lane)
+	}
+	return v
+}
+
+func (v vector) copyTo(m *kernel.Matrix, lane int) {
+	for i, x := range v {
+		m.SetWide(i, lane, x)
+	}
+}
+
+func (v vector) sum() kernel.Wide {
+	total := kernel.Zero
+	for _, x := range v {
+		total = total.Plus(x)
+	}
+	return total.Normalized()
+}
+
+// best returns the node with the largest value; among those that tie, the lowest.
+func (v vector) best() int {
+	best := 0
+	for i, x := range v {
+		if x.Exceeds(v[best], tie) {
+			best = i
+		}
+	}
+	return best
+}
+
+func (v vector) divide(by kernel.Wide) {
+	factor := by.Inverse()
+	for i, x := range v {
+		v[i] = x.Times(factor).Normalized()
+	}
+}
