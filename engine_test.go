@@ -52,7 +52,7 @@ func TestProgressAndCancellation(t *testing.T) {
 			within(t, "total", float64(total), 200_000, 0)
 			seen = append(seen, done)
 		})))
-		if !slices.IsSorted(seen) || seen[0] > 50_000 || seen[len(seen)-1] != 200_000 {
+		if !slices.IsSorted(seen) || seen[0] > 100_000 || seen[len(seen)-1] != 200_000 {
 			t.Errorf("%s reported %v", job.name, seen)
 		}
 

@@ -136,7 +136,7 @@ func (a *careful) leave(low, high int, prior kernel.Matrix) {
 			total = left[left.best()]
 		}
 		if s != nil {
-			if s.found[a.dir] = nil; total.M != 0 {
+			if s.found[a.dir], s.slack[a.dir] = nil, 0; total.M != 0 {
 				left.divide(total)
 				s.found[a.dir] = left
 			}

@@ -69,24 +69,35 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // cutSequences makes pieces of at most so many moves.
 func (p *plan) cutSequences(moves int) {
-	p.pieces = make([]piece, 0, len(p.Bounds)+p.rows()/moves)
+	each := 1
+	if p.goesOn {
+		each = 2
+	}
+	p.pieces = make([]piece, 0, each*len(p.Bounds)+p.rows()/moves)
 	for s := range len(p.Bounds) - 1 {
 		first, last := p.Bounds[s], p.Bounds[s+1]-1
 		if last < first {
 			continue
 		}
 		opening, next := len(p.pieces), piece{first: first, last: last, impossibleAt: -1}
-		if last-first > moves {
-			seams := make([]seam, ceilDiv(last-first, moves)-1)
-			even := kernel.Stride(ceilDiv(last-first, len(seams)+1)) // aligned, and not on the same cache sets
-			for k := 0; last-next.first > even; k++ {
-				next.last, next.seams[backward] = next.first+even, &seams[k]
-				p.pieces = append(p.pieces, next)
-				next = piece{first: next.last, last: last, seams: [2]*seam{&seams[k]}, impossibleAt: -1}
-			}
-			p.cut = append(p.cut, p.pieces[opening:len(p.pieces)+1])
+		cutAt := func(row int) {
+			next.last, next.seams[backward] = row, new(seam)
+			p.pieces = append(p.pieces, next)
+			next = piece{first: row, last: last, seams: [2]*seam{next.seams[backward]}, impossibleAt: -1}
 		}
-		p.pieces = append(p.pieces, next)
+		if last-first > moves {
+			even := kernel.Stride(ceilDiv(last-first, ceilDiv(last-first, moves))) // aligned, and not on the same cache sets
+			for last-next.first > even {
+				cutAt(next.first + even)
+			}
+		}
+		if p.goesOn {
+			cutAt(last)
+			next.hard = true
+		}
+		if p.pieces = append(p.pieces, next); len(p.pieces) > opening+1 {
+			p.cut = append(p.cut, p.pieces[opening:])
+		}
 	}
 }
 

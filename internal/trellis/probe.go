@@ -34,11 +34,12 @@ func (p *plan) probe(sequence piece, walk func(*walker, batch)) (int, error) {
 		walked += steps
 		apart := 0
 		for k := range lanes {
-			seams[k][0].assumed[forward] = seams[k][1].found[forward]
+			seams[k][0] = seams[k][1]
+			seams[k][0].adopt(forward)
 			if lanes[k].hard {
 				hardRows += steps
 			}
-			if k%2 == 1 && !agree(lanes[k-1].entry(forward), lanes[k].entry(forward)) {
+			if k%2 == 1 && !seams[k][0].confirms(forward, lanes[k-1].entry(forward), seams[k-1][0].tolerance[forward]) {
 				apart++
 			}
 		}

@@ -11,8 +11,9 @@ import (
 // A value that would fall below the graph's floor is raised to it. That is harmless unless later
 // evidence makes the value matter, so each lane keeps a bound, its slack, on the absolute error of
 // its vector. Densities and weights are at most 1, so the slack grows only when the vector is scaled
-// up. Whenever all positive priors are far above the slack, the error is no more than rounding, and
-// the slack is forgiven. A lane that leaves with a slack that could be seen is hard.
+// up. It shrinks again to the sum of the values that are not far above it: in the others its share
+// is no more than rounding, and no value is too high by more than itself. A lane whose slack could
+// be seen is hard.
 type scaled struct {
 	stepper
 	// Each lane has been divided by e^offset·2^exponent.
@@ -24,7 +25,7 @@ type scaled struct {
 
 const (
 	// negligible is a relative error that is lost in rounding.
-	negligible = 0x1p-60
+	negligible = 0x1p-50
 	// largeLog is the size of log at which float64 starts to round away evidence that is added to it.
 	largeLog = 1 << 20
 )
@@ -63,12 +64,17 @@ func (a *scaled) loadInto(density kernel.Matrix) {
 }
 
 func (a *scaled) enter(lane int) {
+	tolerance := a.batch[lane].tolerance(a.dir)
 	for i, x := range a.entry(lane) {
 		if x.M != 0 {
-			a.prior.Values[i*a.lanes+lane] = max(x.Over(kernel.One), a.graph.floor)
+			a.prior.Values[i*a.lanes+lane] = max(x.Over(kernel.One)+tolerance, a.graph.floor)
 		}
 	}
-	a.exponent[lane], a.slack[lane] = 0, a.graph.dust
+	a.exponent[lane], a.slack[lane] = 0, a.entrySlack(lane, a.dir)
+}
+
+func (a *scaled) entrySlack(lane int, dir direction) float64 {
+	return a.graph.dust + 2*float64(a.graph.nodes)*a.batch[lane].tolerance(dir)
 }
 
 func (a *scaled) rescale() {
@@ -78,9 +84,6 @@ func (a *scaled) rescale() {
 		exponent := int(math.Float64bits(a.measures.Sum[lane])>>shift) - bias
 		a.exponent[lane] += exponent
 		a.scaleLane(lane, math.Float64frombits(uint64(bias+1-exponent)<<shift), a.graph.dust)
-		if a.slack[lane] > negligible && lane < a.tile.busy { // beyond forgiving
-			a.batch[lane].hard = true
-		}
 	}
 	a.multiply(a.prior, a.prior, a.byLane(&a.factor))
 }
@@ -88,15 +91,22 @@ func (a *scaled) rescale() {
 // scaleLane sets the factor for a lane whose prior has been measured, and books the coming tile's dust.
 func (a *scaled) scaleLane(lane int, factor, dust float64) {
 	a.factor[lane] = factor
-	if a.solid(lane) {
+	if a.slack[lane] <= negligible*a.measures.Least[lane] { // as is usual
 		a.slack[lane] = dust
-	} else {
-		a.slack[lane] = a.slack[lane]*factor + dust
+	} else if a.slack[lane] = a.shrunkSlack(&a.prior, lane)*factor + dust; a.slack[lane] > negligible && lane < a.tile.busy {
+		a.batch[lane].hard = true
 	}
 }
 
-// solid reports whether every measured value of a lane is accurate relative to itself.
-func (a *scaled) solid(lane int) bool { return a.slack[lane] <= negligible*a.measures.Least[lane] }
+func (a *scaled) shrunkSlack(prior *kernel.Matrix, lane int) float64 {
+	small, bar := 0.0, a.slack[lane]/negligible
+	for i := range prior.Rows {
+		if x := prior.Values[i*prior.Stride+lane]; x < bar {
+			small += x
+		}
+	}
+	return min(small, a.slack[lane])
+}
 
 func (a *scaled) multiply(m, x, y kernel.Matrix) {
 	kernel.Multiply(m, x, y, a.graph.floor, a.graph.floor)
@@ -116,8 +126,8 @@ func (a *scaled) leave(low, high int, prior kernel.Matrix) {
 		accurate := a.dir == backward || a.slack[lane] <= negligible*total
 		if s := p.exit(a.dir); s != nil {
 			total = a.measures.Sum[lane]
-			if accurate = total > 0 && a.solid(lane); accurate {
-				s.found[a.dir] = make(vector, a.graph.nodes)
+			if accurate = a.slack[lane] <= negligible*total; accurate {
+				s.found[a.dir], s.slack[a.dir] = make(vector, a.graph.nodes), a.shrunkSlack(&prior, lane)/total
 				for i := range a.graph.nodes {
 					s.found[a.dir][i] = kernel.Widen(prior.Row(i)[lane] / total)
 				}

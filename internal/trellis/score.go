@@ -41,13 +41,13 @@ func (g *Graph) predict(filtered vector) vector {
 // Resume is [Score] for sequences that go on from the given states. It also returns their states
 // after these rows, which mean nothing for a sequence that has become impossible.
 func Resume(ctx context.Context, task Task, before []State) ([]Outcome, []State, error) {
+	task.goesOn = true
 	p, err := newPlan(ctx, task, sweeper(forward))
 	defer p.close()
 	if err != nil {
 		return nil, nil, err
 	}
-	// Each sequence gets a seam at both ends. A piece of one row then takes up its last prior.
-	lastRows := make([]piece, len(before))
+	lastRows := make([]*piece, len(before))
 	p.eachSequence(func(s int, pieces []piece) {
 		if len(pieces) == 0 {
 			return
@@ -55,26 +55,17 @@ func Resume(ctx context.Context, task Task, before []State) ([]Outcome, []State,
 		if state := before[s].filtered; state != nil {
 			pieces[0].seams[forward] = &seam{assumed: [2]vector{forward: p.Graph.predict(state)}}
 		}
-		closing, end := &pieces[len(pieces)-1], new(seam)
-		closing.seams[backward] = end
-		lastRows[s] = piece{first: closing.last, last: closing.last, seams: [2]*seam{forward: end}}
+		lastRows[s] = &pieces[len(pieces)-1]
 	})
 	if err := p.resolve(pointers(p.pieces), forward); err != nil {
 		return nil, nil, err
 	}
 	outcomes, after := p.outcomes(), slices.Clone(before)
 	err = p.parallel(len(lastRows), func(w *walker, s int) {
-		row := &lastRows[s]
-		if row.opens() || outcomes[s].ImpossibleAt >= 0 {
+		if lastRows[s] == nil || outcomes[s].ImpossibleAt >= 0 {
 			return
 		}
-		row.seams[forward].assumed = row.seams[forward].found
-		w.walk(w.careful.begin(w, batch{row}, forward))
-		outcomes[s].LogProbability += row.logProbability
-		if row.impossibleAt >= 0 {
-			outcomes[s].ImpossibleAt = row.impossibleAt - p.Bounds[s]
-			return
-		}
+		w.walk(w.careful.begin(w, batch{lastRows[s]}, forward))
 		after[s].filtered = make(vector, p.Graph.nodes).laneOf(&w.careful.latest, 0)
 		after[s].filtered.divide(after[s].filtered.sum())
 	})

@@ -1,32 +1,60 @@
 package trellis
 
-// A seam is a row that two pieces share.
+import "github.com/trellis-go/hmm/internal/kernel"
+
+// A seam is a row that two pieces share. Each field is by direction.
 type seam struct {
-	assumed [2]vector // by direction, the prior that the later piece enters with; nil if unknown
-	found   [2]vector // the prior that the earlier piece left with; nil if unknown or impossible
+	found [2]vector  // the prior that the earlier piece left with; nil if unknown or impossible
+	slack [2]float64 // how far that may be above the truth; 0 if it is accurate relative to itself
+
+	assumed   [2]vector  // the prior that the later piece enters with; nil if unknown
+	tolerance [2]float64 // how far from the truth each value of that may be, unless the piece is hard
 }
 
-// agreement is the relative difference up to which two priors are the same. It is above what
-// rounding does to them, and below a tie.
-const agreement = tie / 8
+const (
+	// agreement is the relative difference up to which two priors are the same. It is above what
+	// rounding does to them, and below a tie.
+	agreement = tie / 8
+	// leeway is how much more slack the truth may have than a guess.
+	leeway = 1 << 24
+)
 
-func agree(a, b vector) bool {
-	if a == nil || b == nil {
+// adopt assumes what was found.
+func (s *seam) adopt(dir direction) {
+	s.assumed[dir], s.tolerance[dir] = s.found[dir], leeway*s.slack[dir]
+}
+
+// confirms reports whether what was found is as assumed, give or take the tolerance.
+func (s *seam) confirms(dir direction, assumed vector, tolerance float64) bool {
+	if assumed == nil || s.found[dir] == nil || s.slack[dir] > tolerance {
 		return false
 	}
-	for i := range a {
-		if a[i].Exceeds(b[i], agreement) || b[i].Exceeds(a[i], agreement) {
+	margin := kernel.Widen(tolerance - s.slack[dir])
+	for i, found := range s.found[dir] {
+		if assumed[i].M == 0 && found.M != 0 ||
+			found.Exceeds(assumed[i].Plus(margin), agreement) || assumed[i].Exceeds(found.Plus(margin), agreement) {
 			return false
 		}
 	}
 	return true
 }
 
+// tolerance returns how far from the truth each value that the piece enters with may be.
+func (p *piece) tolerance(dir direction) float64 {
+	if s := p.seams[dir]; s != nil && !p.hard {
+		return s.tolerance[dir]
+	}
+	return 0
+}
+
 // wrong reports whether the piece entered with something else than its neighbour left with.
 func (p *piece) wrong(dir direction) bool {
 	s := p.seams[dir]
-	return s != nil && s.found[dir] != nil && !agree(s.assumed[dir], s.found[dir])
+	return s != nil && s.found[dir] != nil && !s.confirms(dir, s.assumed[dir], p.tolerance(dir))
 }
+
+// rough reports whether the piece's neighbour left with values that are only upper bounds.
+func (p *piece) rough(dir direction) bool { return p.seams[dir] != nil && p.seams[dir].slack[dir] > 0 }
 
 // guess assumes at each seam the prior that a walk over the rows before it leaves with.
 func (p *plan) guess(dir direction, walk func(*walker, batch)) error {
@@ -40,6 +68,7 @@ func (p *plan) guess(dir direction, walk func(*walker, batch)) error {
 		for _, later := range pieces[1:] {
 			s, row := later.seams[forward], later.first
 			switch {
+			case later.rows() == 1: // nothing is saved by walking it early
 			case dir == forward && row-p.warmUp <= opening.first:
 				warmUps = append(warmUps, piece{first: opening.first, last: row, seams: [2]*seam{opening.seams[forward], s}})
 			case dir == forward:
@@ -54,73 +83,8 @@ func (p *plan) guess(dir direction, walk func(*walker, batch)) error {
 	}
 	for k := range warmUps {
 		s := warmUps[k].exit(dir)
-		s.assumed[dir], s.found[dir] = s.found[dir], nil
+		s.adopt(dir)
+		s.found[dir], s.slack[dir] = nil, 0
 	}
 	return nil
-}
-
-// eagerRounds is how often settle redoes every wrong piece at once. That repairs a warm-up that was
-// a little short. Where the chain does not forget it would be wasted, again and again.
-const eagerRounds = 3
-
-// settle walks pieces again until each enters with what its neighbour left with. The first piece of
-// a sequence is right, so by induction all are.
-func (p *plan) settle(dir direction, walk func(*walker, batch)) error {
-	open := append([][]piece(nil), p.cut...) // in each sequence, the pieces not yet known to be right
-	for round := 0; ; round++ {
-		var due []*piece
-		kept := open[:0]
-		for _, pieces := range open {
-			for len(pieces) > 0 && !pieces[dir.nth(0, len(pieces))].wrong(dir) {
-				pieces = pieces[1-int(dir) : len(pieces)-int(dir)]
-			}
-			for k := range pieces {
-				if k > 0 && round >= eagerRounds {
-					break
-				}
-				if next := &pieces[dir.nth(k, len(pieces))]; next.wrong(dir) {
-					due = append(due, next)
-				}
-			}
-			if len(pieces) > 0 {
-				kept = append(kept, pieces)
-			}
-		}
-		if open = kept; len(due) == 0 {
-			return nil
-		}
-		for _, next := range due {
-			s := next.seams[dir]
-			s.assumed[dir], next.stale = s.found[dir], true
-		}
-		if err := p.run(due, p.counted(walk)); err != nil {
-			return err
-		}
-	}
-}
-
-// resolve walks the pieces in one direction, each from its true prior.
-func (p *plan) resolve(pieces []*piece, dir direction) error {
-	if err := p.guess(dir, sweeper(dir)); err != nil {
-		return err
-	}
-	if err := p.run(ready(pieces, dir), p.counted(sweeper(dir))); err != nil {
-		return err
-	}
-	return p.settle(dir, sweeper(dir))
-}
-
-func sweeper(dir direction) func(*walker, batch) {
-	return func(w *walker, b batch) { w.sweep(b, dir) }
-}
-
-// ready keeps the pieces that are worth walking before their neighbours.
-func ready(pieces []*piece, dir direction) []*piece {
-	kept := pieces[:0]
-	for _, next := range pieces {
-		if next.seams[dir] == nil || next.entry(dir) != nil {
-			kept = append(kept, next)
-		}
-	}
-	return kept
 }

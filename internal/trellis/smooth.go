@@ -92,8 +92,6 @@ func (p *plan) smooth(shares [][]batch, newSink func(share int) sink) ([]Outcome
 			func() error { return p.guess(forward, sweeper(forward)) },
 			func() error { return p.guess(backward, sweeper(backward)) },
 			smoothStale,
-			func() error { return p.settle(forward, sweeper(forward)) },
-			func() error { return p.settle(backward, sweeper(backward)) },
 		)
 	} else if len(p.cut) > 0 {
 		p.passes = 3
@@ -103,7 +101,7 @@ func (p *plan) smooth(shares [][]batch, newSink func(share int) sink) ([]Outcome
 		)
 	}
 	if err == nil {
-		err = smoothStale()
+		err = p.settleThen(smoothStale)
 	}
 	return p.outcomes(), err
 }
@@ -117,14 +115,6 @@ func takeStale(share []batch) bool {
 		}
 	}
 	return stale
-}
-
-func (p *plan) cutPieces() []*piece {
-	var all []*piece
-	for _, pieces := range p.cut {
-		all = append(all, pointers(pieces)...)
-	}
-	return all
 }
 
 // StreamPosterior is [Posterior] in bounded memory. It first settles every seam and hands over the
@@ -143,6 +133,7 @@ func StreamPosterior(ctx context.Context, task Task, begin func([]Outcome) error
 		func() error { return p.resolve(pointers(p.pieces), forward) },
 		func() error { return begin(p.outcomes()) },
 		func() error { return p.resolve(p.cutPieces(), backward) },
+		func() error { return p.settleThen(func() error { return nil }) },
 	)
 	const windowValues = 1 << 21
 	var out sink
@@ -153,7 +144,14 @@ func StreamPosterior(ctx context.Context, task Task, begin func([]Outcome) error
 		}
 		end := rest[n-1].last + 1
 		out.probabilities = resized(out.probabilities, (end-out.firstRow)*p.Graph.nodes)
-		err = p.run(pointers(rest[:n]), p.counted(func(w *walker, b batch) { w.smooth([]batch{b}, out) }))
+		window := batch(pointers(rest[:n]))
+		smoothWindow := func() error {
+			return p.run(window, p.counted(func(w *walker, b batch) { w.smooth([]batch{b}, out) }))
+		}
+		hard := len(window.hard())
+		if err = smoothWindow(); err == nil && len(window.hard()) > hard {
+			err = p.settleThen(smoothWindow)
+		}
 		if err == nil {
 			err = each(out.probabilities)
 		}

@@ -98,8 +98,9 @@ func (s *smoother) rescale() {
 	s.factor = [kernel.Lanes]float64{}
 	for lane, p := range s.batch[:s.tile.busy] {
 		factor := 1 / overlap[lane]
-		if dust := s.graph.dust * factor * s.measures.Sum[lane]; dust <= largestDust {
-			s.scaleLane(lane, factor, dust)
+		reach := factor * s.measures.Sum[lane] // what an error in α can be multiplied by
+		if s.graph.dust*reach <= largestDust && (s.tile.index > 0 || s.entrySlack(lane, forward)*reach <= negligible) {
+			s.scaleLane(lane, factor, s.graph.dust*reach)
 		} else {
 			p.hard = true
 		}

@@ -9,6 +9,9 @@ type Task struct {
 	NewReader func() Reader // called once for each thread
 	Threads   int
 	Progress  func(done, total int) // in rows; may be nil; called by one goroutine at a time
+
+	// goesOn makes each sequence's last row a hard piece, as later rows may need its exact values.
+	goesOn bool
 }
 
 // A Reader evaluates the emissions on one tile of rows at a time. Its matrices have a row for each

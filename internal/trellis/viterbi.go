@@ -35,16 +35,6 @@ func Viterbi(ctx context.Context, task Task) ([]Outcome, []int32, error) {
 	return outcomes, path, err
 }
 
-// inOrder stops at the first step that fails.
-func inOrder(steps ...func() error) error {
-	for _, step := range steps {
-		if err := step(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // sweepBest is [walker.sweep] for the best path.
 func (w *walker) sweepBest(b batch) {
 	w.fastThenCareful(b,
