@@ -71,7 +71,7 @@ func From(ctx context.Context, start *hmm.Model, d *hmm.Data, o Options) (*Resul
 	if err := t.train(ctx, []*run{r}, o.MaxIterations); err != nil {
 		return nil, err
 	}
-	return r.result(start.Parameters(), 1, 1), nil
+	return r.result(start.Parameters()), nil
 }
 
 func checkRows(d *hmm.Data) error {

@@ -22,14 +22,16 @@ type Report struct {
 type Result struct {
 	Model *hmm.Model
 	Report
-	Restarts int       // the starts that were tried
-	Agreed   int       // how many of them were run to the end and reached this likelihood
-	Shares   []float64 // each state's expected share of the rows
+	Restarts  int       // the starts that were tried
+	Finalists int       // the best of them, which were run to the end
+	Agreed    int       // the finalists that reached this likelihood
+	Shares    []float64 // each state's expected share of the rows
 }
 
-func (r *run) result(parameters, restarts, agreed int) *Result {
+// result is that of a fit with this run alone.
+func (r *run) result(parameters int) *Result {
 	rows, k := float64(r.statistics.Rows), float64(parameters)
-	result := &Result{Model: r.model, Restarts: restarts, Agreed: agreed, Report: Report{
+	result := &Result{Model: r.model, Restarts: 1, Finalists: 1, Agreed: 1, Report: Report{
 		LogLikelihood: r.logLikelihood(),
 		Parameters:    parameters,
 		AIC:           2*k - 2*r.logLikelihood(),

@@ -81,7 +81,9 @@ func Search(ctx context.Context, d *hmm.Data, states int, families []Family, o O
 	if err := winner.sortStates(); err != nil {
 		return nil, err
 	}
-	return winner.result(parameters, o.Restarts, agreed), nil
+	result := winner.result(parameters)
+	result.Restarts, result.Finalists, result.Agreed = o.Restarts, len(best), agreed
+	return result, nil
 }
 
 // byMerit puts the best run first. A collapsed state can raise the likelihood at will, so sound runs

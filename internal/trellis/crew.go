@@ -26,7 +26,7 @@ func (c *crew) close() {
 		c.Progress(c.rows(), c.rows())
 	}
 	for _, w := range c.walkers {
-		w.ctx, w.graph, w.reader, w.batch = nil, nil, nil, nil
+		w.forget()
 		idleWalkers.Put(w)
 	}
 }

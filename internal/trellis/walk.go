@@ -61,6 +61,12 @@ func (w *walker) walk(a arithmetic) {
 	}
 }
 
+// forget lets go of the model and the data, and keeps the buffers.
+func (w *walker) forget() {
+	w.ctx, w.graph, w.reader, w.batch = nil, nil, nil, nil
+	w.scaled.recursion.Weights, w.maxPlus.recursion.Weights, w.careful.recursion.Arcs = nil, nil, nil
+}
+
 // begin sets out on a batch.
 func (w *walker) begin(b batch, dir direction) {
 	w.batch, w.lanes, w.dir = b, b.lanes(), dir
