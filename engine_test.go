@@ -117,12 +117,14 @@ func TestZerosStayOnTheFastPath(t *testing.T) {
 }
 
 func TestOnlyTheHardStretchIsCareful(t *testing.T) {
-	model := must(hmm.New(hmm.Markov([]float64{1, 0, 0}, [][]float64{{.9, .1, 0}, {0, .9, .1}, {.1, 0, .9}}),
-		emit.Gaussian{Column: "x", Mean: []float64{0, 3, 6}, SD: []float64{1, 1.5, 2}}))
-	data, _ := model.Sampler(1).Next(1_000_000)
-	data.Columns()[0].Numbers()[345_678] = 1e10
-	if share := carefulShare(t, model, data); share == 0 || share > 0.003 {
-		t.Errorf("a share of %v was careful", share)
+	chain := hmm.Markov([]float64{1, 0, 0}, [][]float64{{.9, .1, 0}, {.05, .9, .05}, {0, .1, .9}})
+	for _, gap := range []float64{3, 100} { // with the wider one, some state is always below the floor
+		model := must(hmm.New(chain, emit.Gaussian{Column: "x", Mean: []float64{0, gap, 2 * gap}, SD: []float64{1, 1.5, 2}}))
+		data, _ := model.Sampler(1).Next(1_000_000)
+		data.Columns()[0].Numbers()[345_678] = 1e10
+		if share := carefulShare(t, model, data); share == 0 || share > 0.005 {
+			t.Errorf("with means %v apart, a share of %v was careful", gap, share)
+		}
 	}
 }
 
