@@ -116,6 +116,23 @@ func TestZerosStayOnTheFastPath(t *testing.T) {
 	}
 }
 
+func TestABandStaysOnTheFastPath(t *testing.T) {
+	const states = 32
+	chain := hmm.Matrix{Start: append(make([]float64, states-1), 1)}
+	bells := emit.Gaussian{Column: "x", SD: slices.Repeat([]float64{1}, states)}
+	for i := range states {
+		row := make([]float64, states)
+		row[max(i-1, 0)], row[min(i+1, states-1)] = .05, .05
+		row[i] += .9
+		chain.Transitions, bells.Mean = append(chain.Transitions, row), append(bells.Mean, float64(i))
+	}
+	model := must(hmm.New(chain, bells))
+	data, _ := model.Sampler(1).Next(50_000)
+	if share := carefulShare(t, model, data); share > 0 {
+		t.Errorf("a share of %v was careful", share)
+	}
+}
+
 func TestOnlyTheHardStretchIsCareful(t *testing.T) {
 	chain := hmm.Markov([]float64{1, 0, 0}, [][]float64{{.9, .1, 0}, {.05, .9, .05}, {0, .1, .9}})
 	for _, gap := range []float64{3, 100} { // with the wider one, some state is always below the floor

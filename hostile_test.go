@@ -3,6 +3,7 @@ package hmm_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/oracle"
@@ -164,4 +165,28 @@ func hostileTrial(r *rand.Rand, states, columns int, lengths []int) trial {
 		rows += length
 	}
 	return trial{hostileChain(r, states), hostileLogs(r, rows, columns, states), lengths}
+}
+
+// bandTrial has a chain that moves only to its neighbours, so its values fall off evenly to far
+// below any floor. The evidence wanders along the band, and now and then leaps to where they are tiny.
+func bandTrial(r *rand.Rand, states, rows int) trial {
+	c := trial{chain: hmm.Matrix{Start: normalized(slices.Repeat([]float64{1}, states))}, lengths: []int{rows}}
+	up, down := oneOf(r, 0.05, 1e-9), oneOf(r, 0.05, 1e-9, 0)
+	for i := range states {
+		row := make([]float64, states)
+		row[i], row[(i+1)%states], row[(i+states-1)%states] = 1, up, down*truth(i > 0)
+		c.chain.Transitions = append(c.chain.Transitions, normalized(row))
+	}
+	place, sharpness, leaps := 0.0, oneOf(r, 0.03, 0.3, 2), oneOf(r, 0, 1/float64(rows), 0.01)
+	for range rows {
+		if place += r.NormFloat64() / 10; r.Float64() < leaps {
+			place = float64(r.IntN(states))
+		}
+		logs, seen := make([]float64, states), place+r.NormFloat64()/math.Sqrt(2*sharpness)
+		for i := range logs {
+			logs[i] = -sharpness * (float64(i) - seen) * (float64(i) - seen)
+		}
+		c.logs = append(c.logs, [][]float64{logs})
+	}
+	return c
 }

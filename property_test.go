@@ -57,6 +57,15 @@ func TestLongSequences(t *testing.T) {
 	runTrials(t, 8, oracle.Solve, func(r *rand.Rand) (int, []int) { return 2, []int{1<<15 + r.IntN(4)} })
 }
 
+func TestAlongABand(t *testing.T) {
+	for seed := range 10 * *effort {
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			r := rand.New(rand.NewPCG(uint64(seed), 4))
+			bandTrial(r, oneOf(r, 10, 14, 20), oneOf(r, 300, 1500)).check(t, r, 1, oracle.Solve)
+		})
+	}
+}
+
 func runTrials(t *testing.T, count int, solve func(oracle.Problem) oracle.Answer, shape func(*rand.Rand) (states int, lengths []int)) {
 	if testing.Short() {
 		count /= 4
@@ -66,25 +75,28 @@ func runTrials(t *testing.T, count int, solve func(oracle.Problem) oracle.Answer
 			r := rand.New(rand.NewPCG(uint64(seed), 0))
 			states, lengths := shape(r)
 			columns := oneOf(r, 1, 1, 2)
-			c := hostileTrial(r, states, columns, lengths)
-			model, data, err := c.build(columns)
-			if err != nil {
-				t.Fatal(err)
-			}
-			check := checker{T: t, trial: c, model: model, data: data}
-			for _, problem := range c.problems() {
-				check.answers = append(check.answers, solve(problem))
-			}
-			kernel.EachTier(func(tier kernel.Tier) {
-				t.Log("on", tier)
-				check.score()
-				check.feed(r)
-				check.viterbi()
-				check.posterior()
-				check.expect()
-			})
+			hostileTrial(r, states, columns, lengths).check(t, r, columns, solve)
 		})
 	}
+}
+
+func (c trial) check(t *testing.T, r *rand.Rand, columns int, solve func(oracle.Problem) oracle.Answer) {
+	model, data, err := c.build(columns)
+	if err != nil {
+		t.Fatal(err)
+	}
+	check := checker{T: t, trial: c, model: model, data: data}
+	for _, problem := range c.problems() {
+		check.answers = append(check.answers, solve(problem))
+	}
+	kernel.EachTier(func(tier kernel.Tier) {
+		t.Log("on", tier)
+		check.score()
+		check.feed(r)
+		check.viterbi()
+		check.posterior()
+		check.expect()
+	})
 }
 
 // A checker holds the library to the oracle's answers.

@@ -6,6 +6,7 @@ import "github.com/trellis-go/hmm/internal/kernel"
 type buffers struct {
 	priorValues, latestValues, densityValues   buffer // for any walk
 	filteredValues, smoothedValues, moveValues buffer // for smoothing
+	shadowValues, shadowPriorValues            buffer // for a slack that has grown
 	termValues, betaValues                     buffer // for careful walks
 
 	offsets [maxSteps * kernel.Lanes]float64

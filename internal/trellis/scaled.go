@@ -9,26 +9,20 @@ import (
 // scaled is the sum over paths in plain float64s, rescaled at each tile by a power of two.
 //
 // A value that would fall below the graph's floor is raised to it. That is harmless unless later
-// evidence makes the value matter, so each lane keeps a bound, its slack, on the absolute error of
-// its vector. Densities and weights are at most 1, so the slack grows only when the vector is scaled
-// up. It shrinks again to the sum of the values that are not far above it: in the others its share
-// is no more than rounding, and no value is too high by more than itself. A lane whose slack could
-// be seen is hard.
+// evidence makes the value matter, so each lane keeps a bound on its error (slack.go).
 type scaled struct {
 	stepper
 	// Each lane has been divided by e^offset·2^exponent.
 	offset   [kernel.Lanes]Sum
 	exponent [kernel.Lanes]int
-	slack    [kernel.Lanes]float64
 	factor   [kernel.Lanes]float64
+
+	slack, dust [kernel.Lanes]float64 // dust is the part of the slack that the current tile adds
+	shadow      kernel.Matrix         // has no rows unless the current tile has one
 }
 
-const (
-	// negligible is a relative error that is lost in rounding.
-	negligible = 0x1p-50
-	// largeLog is the size of log at which float64 starts to round away evidence that is added to it.
-	largeLog = 1 << 20
-)
+// largeLog is the size of log at which float64 starts to round away evidence that is added to it.
+const largeLog = 1 << 20
 
 func (a *scaled) begin(w *walker, b batch, dir direction) *scaled {
 	a.stepper.begin(w, b, dir, 1)
@@ -73,10 +67,6 @@ func (a *scaled) enter(lane int) {
 	a.exponent[lane], a.slack[lane] = 0, a.entrySlack(lane, a.dir)
 }
 
-func (a *scaled) entrySlack(lane int, dir direction) float64 {
-	return a.graph.dust + 2*float64(a.graph.nodes)*a.batch[lane].tolerance(dir)
-}
-
 func (a *scaled) rescale() {
 	kernel.Measure(&a.measures, a.prior, 0)
 	for lane := range a.lanes {
@@ -88,31 +78,19 @@ func (a *scaled) rescale() {
 	a.multiply(a.prior, a.prior, a.byLane(&a.factor))
 }
 
-// scaleLane sets the factor for a lane whose prior has been measured, and books the coming tile's dust.
-func (a *scaled) scaleLane(lane int, factor, dust float64) {
-	a.factor[lane] = factor
-	if a.slack[lane] <= negligible*a.measures.Least[lane] { // as is usual
-		a.slack[lane] = dust
-	} else if a.slack[lane] = a.shrunkSlack(&a.prior, lane)*factor + dust; a.slack[lane] > negligible && lane < a.tile.busy {
-		a.batch[lane].hard = true
-	}
-}
-
-func (a *scaled) shrunkSlack(prior *kernel.Matrix, lane int) float64 {
-	small, bar := 0.0, a.slack[lane]/negligible
-	for i := range prior.Rows {
-		if x := prior.Values[i*prior.Stride+lane]; x < bar {
-			small += x
-		}
-	}
-	return min(small, a.slack[lane])
-}
-
 func (a *scaled) multiply(m, x, y kernel.Matrix) {
 	kernel.Multiply(m, x, y, a.graph.floor, a.graph.floor)
 }
 
-func (a *scaled) unload(low, high int) { a.leave(low, high, a.prior) }
+func (a *scaled) advance() {
+	a.castShadow()
+	a.stepper.advance()
+}
+
+func (a *scaled) unload(low, high int) {
+	a.leave(low, high, a.prior)
+	a.shrinkToShadow()
+}
 
 func (a *scaled) leave(low, high int, prior kernel.Matrix) {
 	if low == high {

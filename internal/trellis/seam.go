@@ -21,7 +21,9 @@ const (
 
 // adopt assumes what was found.
 func (s *seam) adopt(dir direction) {
-	s.assumed[dir], s.tolerance[dir] = s.found[dir], leeway*s.slack[dir]
+	if s.assumed[dir], s.tolerance[dir] = s.found[dir], 0; s.slack[dir] > 0 {
+		s.tolerance[dir] = leeway * max(s.slack[dir], grownSlack)
+	}
 }
 
 // confirms reports whether what was found is as assumed, give or take the tolerance.

@@ -111,12 +111,14 @@ func (s *smoother) rescale() {
 
 func (s *smoother) advance() {
 	beta := s.first(s.smoothed)
+	s.castShadow()
 	s.takeAll(&beta, &s.smoothed)
 	s.keepLatest()
 }
 
 func (s *smoother) unload(low, high int) {
 	s.leave(low, high, s.stepOf(s.smoothed, 0))
+	s.shrinkToShadow()
 	kernel.Multiply(s.smoothed, s.smoothed, s.alpha, leastProbability, 0)
 	if s.counts != nil {
 		kernel.AddProducts(s.moves, s.graph.weights[forward](), s.alpha, s.following())
