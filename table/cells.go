@@ -42,7 +42,7 @@ func (c *cells) emptied() *cells {
 func (c *cells) addRow(cells [][]byte) {
 	c.row = c.row[:0]
 	for _, cell := range cells {
-		c.row = append(appendCell(c.row, cell), ',')
+		c.row = append(appendInput(c.row, cell), ',')
 	}
 	var length [binary.MaxVarintLen64]byte
 	n := binary.PutUvarint(length[:], uint64(len(c.row)))

@@ -32,13 +32,55 @@ func isControl(r rune) bool {
 	return unicode.IsControl(r) || r == unicode.ReplacementChar || unicode.Is(unicode.Bidi_Control, r)
 }
 
-// inert puts an apostrophe before a formula. Names such as "+" and "-1" are none.
+// inert spells out control characters, and puts an apostrophe before a formula.
 func inert(name string) string {
-	name = Printable(name)
-	if start := strings.TrimSpace(name); len(start) > 1 && strings.Contains("=+-@", start[:1]) && !isNumber([]byte(start)) {
+	if name = Printable(name); isFormula([]byte(name)) {
 		return "'" + name
 	}
 	return name
+}
+
+// isFormula spares signs and amounts, such as "+", "--", "-1e3" and "-1.5%".
+func isFormula(cell []byte) bool {
+	if cell = bytes.TrimSpace(cell); len(cell) < 2 {
+		return false
+	}
+	switch cell[0] {
+	case '=', '@':
+		return true
+	case '+', '-':
+		return bytes.ContainsFunc(cell[1:], isNotAmount) && !isNumber(cell) && len(bytes.Trim(cell, "-")) > 0
+	}
+	return false
+}
+
+func isNotAmount(r rune) bool {
+	return (r < '0' || r > '9') && !strings.ContainsRune(".,% $€£¥", r)
+}
+
+// appendInput adds a cell of the input, which is changed only if it would not stay text. Tabs, line
+// ends and the bytes of other encodings do no harm.
+func appendInput(line, cell []byte) []byte {
+	if isPlainNumber(cell) {
+		return append(line, cell...)
+	}
+	harms := func(r rune) bool {
+		return (r < ' ' || r > '~') && r != '\t' && r != '\n' && r != unicode.ReplacementChar && isControl(r)
+	}
+	if isFormula(cell) || bytes.ContainsFunc(cell, harms) {
+		cell = []byte(inert(string(cell)))
+	}
+	return appendCell(line, cell)
+}
+
+// isPlainNumber spares the commonest cells the slower checks.
+func isPlainNumber(cell []byte) bool {
+	for k, c := range cell {
+		if c-'0' > 9 && c != '.' && (c != '-' || k > 0) {
+			return false
+		}
+	}
+	return true
 }
 
 // appendCell quotes a cell where CSV needs it. It stands in for csv.Writer, which writes only

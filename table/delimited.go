@@ -144,10 +144,13 @@ func (d *delimited) step(r *reader) (err error) {
 	return d.add(r, cells[:d.width], number)
 }
 
-// isTotals knows the row "Total" below a first column of numbers, such as years.
+var totalsLabels = []string{"total", "totals", "grand total", "sum", "mean", "average"}
+
+// isTotals knows a row such as "Total" below a first column of numbers, such as years.
 func (d *delimited) isTotals(cells [][]byte) bool {
-	const label = "total"
-	return d.countsRows && len(cells[0]) == len(label) && bytes.EqualFold(cells[0], []byte(label))
+	label := trim(cells[0])
+	return d.countsRows && len(label) > 0 && label[0] > '9' &&
+		slices.Contains(totalsLabels, fold(string(bytes.TrimSuffix(label, []byte(":")))))
 }
 
 // bareRow deals with a row of bare delimiters inside the table. That is how a spreadsheet saves a

@@ -86,6 +86,8 @@ func TestRefusals(t *testing.T) {
 		{"long row", fields(wait), "n,wait\n1,2,5\n2,3,5\n", "line 2: has 3 cells"},
 		{"open quote", fields(wait), "wait,n\n1,\"a\n2,b\n", "line 2: has a quotation mark that is not closed"},
 		{"totals", fields(wait), "year,wait\n1990,1\n1991,2\nTotal,3\n", "line 4: is a row of totals"},
+		{"means", fields(wait), "year,wait\n1990,1\n1991,3\nMean: ,2\n", "line 4: is a row of totals"},
+		{"a label with digits", fields(wait), "wait\n1_2\n", `"1_2" is not a number`},
 		{"unknown symbol", fields(ball), "ball\n\x1b[2J\n", `line 2, column "ball": "\x1b[2J" is not one of the model's symbols ("red", "white")`},
 		{"Latin-1 symbol", fields(word), "word\n\xe9t\xe9\n", "is not UTF-8"},
 		{"no sequence column", grouped, "wait\n1\n", `has no column "id"`},

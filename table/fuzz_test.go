@@ -65,7 +65,7 @@ func FuzzNumbers(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, cell string) {
 		want, err := strconv.ParseFloat(cell, 64)
-		if err != nil || math.IsInf(want, 0) || math.IsNaN(want) {
+		if err != nil || math.IsInf(want, 0) || math.IsNaN(want) || strings.ContainsAny(cell, "_xX") {
 			t.Skip()
 		}
 		for _, mark := range []string{".", ","} {
@@ -91,7 +91,10 @@ func FuzzCells(f *testing.F) {
 		w.WriteAll([][]string{{"wait", "first", "second"}, {"1", first, second}, {"2", second, first}})
 		got := mustRead(t, table.Options{Fields: []hmm.Field{wait}, KeepCells: true}, source(text.String()))
 		rows, err := csv.NewReader(strings.NewReader(written(t, got))).ReadAll()
-		if err != nil || len(rows) != 3 || rows[1][1] != first || rows[1][2] != second {
+		kept := func(got, cell string) bool {
+			return got == cell || got == table.Printable(cell) || got == "'"+table.Printable(cell)
+		}
+		if err != nil || len(rows) != 3 || !kept(rows[1][1], first) || !kept(rows[1][2], second) {
 			t.Errorf("got %q and the error %v", rows, err)
 		}
 	})

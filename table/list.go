@@ -12,7 +12,8 @@ import (
 )
 
 // List returns the source that holds one sequence of one column, typed on a line: "red,white,red".
-// The commas may be left out where every symbol is one character. It has that name in errors.
+// Spaces may take the place of the commas, and neither is needed where every symbol is one
+// character. It has that name in errors.
 func List(name, text string) Source {
 	return Source{name, func(o *Options) (format, io.Closer, error) {
 		items, err := splitList([]byte(text), o.Fields)
@@ -30,23 +31,36 @@ func splitList(text []byte, fields []hmm.Field) ([][]byte, error) {
 	if len(trim(text)) == 0 {
 		return nil, errNoRows
 	}
-	if !isCharacters(text, fields) {
-		return newSplitter(strings.NewReader(""), ',').split(text)
+	field := hmm.Field{Symbolic: !isNumber(text)}
+	if len(fields) > 0 {
+		field = fields[0]
 	}
-	spaceIsSymbol := len(fields) > 0 && slices.Contains(fields[0].Symbols, " ")
-	characters := bytes.Split(text, nil)
-	return slices.DeleteFunc(characters, func(c []byte) bool { return isSpace(c[0]) && !spaceIsSymbol }), nil
-}
-
-func isCharacters(text []byte, fields []hmm.Field) bool {
+	inSymbol := func(part string) bool {
+		return slices.ContainsFunc(field.Symbols, func(symbol string) bool { return strings.Contains(symbol, part) })
+	}
+	if !inSymbol(wideComma) {
+		text = bytes.ReplaceAll(text, []byte(wideComma), []byte(","))
+	}
+	delimiter := byte(',')
 	switch {
 	case bytes.IndexByte(text, ',') >= 0:
-		return false
-	case len(fields) == 0:
-		return !isNumber(text)
+	case isCharacters(text, field):
+		keepsSpaces := inSymbol(" ")
+		return slices.DeleteFunc(bytes.Split(text, nil), func(c []byte) bool { return isSpace(c[0]) && !keepsSpaces }), nil
+	case !inSymbol(" "):
+		delimiter = aligned
 	}
-	isLong := func(symbol string) bool { return utf8.RuneCountInString(symbol) > 1 }
-	return fields[0].Symbolic && !slices.ContainsFunc(fields[0].Symbols, isLong)
+	return newSplitter(strings.NewReader(""), delimiter).split(text)
+}
+
+// wideComma is what a Chinese keyboard types for a comma.
+const wideComma = "，"
+
+func isCharacters(text []byte, f hmm.Field) bool {
+	if len(f.Symbols) == 0 {
+		return f.Symbolic && bytes.IndexByte(trim(text), ' ') < 0
+	}
+	return !slices.ContainsFunc(f.Symbols, func(symbol string) bool { return utf8.RuneCountInString(symbol) > 1 })
 }
 
 func (l *list) header() *header { return numberedHeader(1) }

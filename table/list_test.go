@@ -15,6 +15,10 @@ func TestList(t *testing.T) {
 		{"one word", fields(ball), "red", "1: red"},
 		{"characters", fields(colour), "白黑 白", "1: 白 黑 白"},
 		{"numbers", fields(wait), "1.5,-2", "1: 1.5 -2"},
+		{"spaces are no thousands separators", fields(wait), "1 200 300", "1: 1 200 300"},
+		{"new words with spaces", fields(word), "red white", "1: red white"},
+		{"a symbol with a space", fields(hmm.Field{Column: "city", Symbolic: true, Symbols: []string{"New York"}}), "New York", "1: New York"},
+		{"wide commas", fields(colour), "白，黑", "1: 白 黑"},
 		{"quoted", fields(word), `"a,b",c`, "1: a,b c"},
 	})
 	checkRefusals(t, list, []reading{

@@ -73,6 +73,9 @@ var (
 // parseWith reads a number that may have thousands separators. Its decimal mark is a point unless
 // mark is a comma.
 func parseWith(cell []byte, mark byte) (float64, bool) {
+	if bytes.ContainsAny(cell, "_xX") {
+		return 0, false // ParseFloat takes Go's literals, and would read the label 1_2 as 12
+	}
 	if rest, ok := bytes.CutPrefix(cell, []byte("−")); ok {
 		cell = append([]byte("-"), rest...)
 	}

@@ -51,7 +51,7 @@ func (t *Table) NewWriter(w io.Writer, added ...string) (*Writer, error) {
 		add("position")
 	}
 	for _, name := range t.cells.names {
-		line = append(appendCell(line, []byte(name)), ',')
+		line = append(appendInput(line, []byte(name)), ',')
 	}
 	for _, name := range added {
 		add(name)

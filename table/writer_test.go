@@ -37,7 +37,12 @@ func TestWriterKeepsTheInput(t *testing.T) {
 		{
 			table.Options{Fields: []hmm.Field{wait}, Sequence: "id", Time: "wait"},
 			[]string{"id;Wait;place\na;2,50;=1+1\nb;7;\"x\"\"\ny\"\na; 1;\n"},
-			"id,Wait,place,place_2\na,\"2,50\",=1+1,0/1\nb,7,\"x\"\"\ny\",1/0\na,\" 1\",,0/0\n",
+			"id,Wait,place,place_2\na,\"2,50\",'=1+1,0/1\nb,7,\"x\"\"\ny\",1/0\na,\" 1\",,0/0\n",
+		},
+		{
+			fields(wait),
+			[]string{"wait,@note\n-1e3,\x1b[2J\n-2,-1.5%\n3,--\n4,-A1\n5,\xe9t\xe9\n"},
+			"wait,'@note,place\n-1e3,\\x1b[2J,0/0\n-2,-1.5%,0/1\n3,--,0/2\n4,'-A1,0/3\n5,\xe9t\xe9,0/4\n",
 		},
 		{fields(wait), []string{"wait\n1\n", "WAIT\n2\n"}, "sequence,wait,place\n1,1,0/0\n2,2,1/0\n"},
 		{fields(wait), []string{"1\n"}, "wait,place\n1,0/0\n"},
