@@ -2,6 +2,7 @@ package modelfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -37,8 +38,10 @@ func readJSON(r io.Reader, limit int64) ([]byte, error) {
 		return nil, errors.New("the model file is empty")
 	case malformed:
 		return nil, errorAt(text.Bytes(), int(fault.ByteOffset), fmt.Errorf("not valid JSON: %w", fault.Err))
+	case err != nil:
+		return nil, cmp.Or(errors.Unwrap(err), err) // the reader's own words, without the json package's
 	}
-	return text.Bytes(), err
+	return text.Bytes(), nil
 }
 
 func expectEnd(tokens *jsontext.Decoder) error {

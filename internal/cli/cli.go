@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -48,7 +50,18 @@ func Main() int {
 	case code := <-status:
 		return code
 	case s := <-signals:
+		a.output.discard()
+		dieOf(s)
 		return exitSignal + int(s.(syscall.Signal))
+	}
+}
+
+// dieOf ends the process by the signal, where the system can. After a plain exit, a shell would go
+// on with its loop or script.
+func dieOf(s os.Signal) {
+	signal.Reset(s)
+	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(s) == nil {
+		time.Sleep(100 * time.Millisecond) // another thread may be the one to take it
 	}
 }
 
@@ -63,8 +76,24 @@ func (a *app) root() *cobra.Command {
 	}
 	root.PersistentFlags().StringVarP(&a.output.path, "output", "o", "", "write the result to this `file`, not to standard output")
 	root.PersistentFlags().IntVar(&a.threads, "threads", 0, "use at most `N` cores, which changes no result (default all)")
+	root.SetFlagErrorFunc(rewordNumberError)
 	root.AddCommand(a.score(), a.decode(), a.posterior(), a.sample(), a.fit(), a.show(), a.version())
 	return root
+}
+
+// rewordNumberError replaces the words of strconv, which speak of Go.
+func rewordNumberError(_ *cobra.Command, err error) error {
+	e, ok := errors.AsType[*strconv.NumError](err)
+	if !ok {
+		return err
+	}
+	cause := "write a whole number, in digits only"
+	if errors.Is(e, strconv.ErrRange) {
+		cause = "it is too large"
+	} else if e.Func == "ParseFloat" {
+		cause = "write a number, such as 0.001"
+	}
+	return errors.New(strings.TrimSuffix(err.Error(), e.Error()) + cause)
 }
 
 // run wraps a command's work in what all commands do before and after.

@@ -22,7 +22,10 @@ const (
 // summarize tells people what a fit found.
 func summarize(w io.Writer, r *fit.Result, d *hmm.Data) {
 	fmt.Fprintf(w, "Fitted %s to %s in %s.", count(len(r.Shares), "state"), count(d.Rows(), "row"), count(d.Len(), "sequence"))
-	if r.Restarts > 1 {
+	switch {
+	case r.Finalists < r.Restarts:
+		fmt.Fprintf(w, "\nOf %d starts, the best %d were run to the end, and %d of those reached this fit.", r.Restarts, r.Finalists, r.Agreed)
+	case r.Restarts > 1:
 		fmt.Fprintf(w, " Of %d starts, %d reached this fit.", r.Restarts, r.Agreed)
 	}
 	fmt.Fprint(w, "\n\n")

@@ -69,7 +69,7 @@ func (f *fitFlags) check() error {
 }
 
 func (f *fitFlags) run(ctx context.Context, a *app, paths []string) error {
-	start, err := f.readStart()
+	start, err := f.readStart(a)
 	if err != nil {
 		return err
 	}
@@ -79,6 +79,9 @@ func (f *fitFlags) run(ctx context.Context, a *app, paths []string) error {
 	}
 	t, err := table.Read(ctx, o, f.sources(paths)...)
 	if err != nil {
+		return err
+	}
+	if err := f.checkMemory(a, start, t.Data); err != nil {
 		return err
 	}
 	result, err := f.train(ctx, start, t.Data, a.threads)
@@ -96,15 +99,32 @@ func (f *fitFlags) run(ctx context.Context, a *app, paths []string) error {
 }
 
 // readStart returns the model of --from, or nil.
-func (f *fitFlags) readStart() (*modelfile.File, error) {
+func (f *fitFlags) readStart(a *app) (*modelfile.File, error) {
 	if f.from == "" {
 		return nil, nil
 	}
-	start, err := readModel(f.from)
+	start, err := a.readModel(f.from)
 	if err == nil && f.states != 0 && f.states != len(start.Model.States()) {
 		return nil, usagef("--states is %d, but %s has %d", f.states, f.from, len(start.Model.States()))
 	}
 	return start, err
+}
+
+// checkMemory refuses a model whose copies and statistics will not fit.
+func (f *fitFlags) checkMemory(a *app, start *modelfile.File, d *hmm.Data) error {
+	const (
+		sharedBytes, runBytes = 200, 130 // for each parameter, as measured
+		mostRuns              = 5        // held at once: the finalists and a trial
+	)
+	states, runs, symbols := f.states, min(f.Restarts, mostRuns), 0
+	if start != nil {
+		states, runs = len(start.Model.States()), 1
+	}
+	for _, column := range d.Columns() {
+		listed, _ := column.Codes()
+		symbols += len(listed)
+	}
+	return a.afford(states*(states+symbols), "parameters", sharedBytes+runs*runBytes)
 }
 
 func (f *fitFlags) train(ctx context.Context, start *modelfile.File, d *hmm.Data, threads int) (*fit.Result, error) {

@@ -94,7 +94,7 @@ func (f *inferenceFlags) register(cmd *cobra.Command) *cobra.Command {
 
 // readAll reads the model and all of the data, with the input's cells if CSV is to be written.
 func (f *inferenceFlags) readAll(ctx context.Context, a *app, args []string) (*modelfile.File, *table.Table, error) {
-	file, err := readModel(args[0])
+	file, err := a.readModel(args[0])
 	if err != nil {
 		return nil, nil, err
 	}
@@ -113,13 +113,13 @@ func onlyModel(cmd *cobra.Command, args []string) error {
 	return cobra.ExactArgs(1)(cmd, args)
 }
 
-func readModel(path string) (*modelfile.File, error) {
+func (a *app) readModel(path string) (*modelfile.File, error) {
 	r, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
 	}
 	defer r.Close()
-	file, err := modelfile.Read(r)
+	file, err := modelfile.Read(&boundedFile{File: r, limit: a.memory / modelGrowth})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io/fs"
 	"math"
 	"runtime/debug"
 
@@ -32,7 +33,24 @@ func (a *app) halfMemory() int64 { return max(a.memory/2, 1) }
 // afford refuses work on n things that need so many bytes each, if they will not fit.
 func (a *app) afford(n int, things string, bytesEach int) error {
 	if need := int64(n) * int64(bytesEach); need > a.halfMemory() {
-		return fmt.Errorf("the data is too large: %d %s need %d MiB more memory, and the limit is %d MiB", n, things, need>>20, a.halfMemory()>>20)
+		return fmt.Errorf("the job is too large: %d %s need %d MiB more memory, and the limit is %d MiB", n, things, need>>20, a.halfMemory()>>20)
 	}
 	return nil
+}
+
+// modelGrowth is the most memory that a byte of a model file takes, with the tables made from it.
+const modelGrowth = 16
+
+// A boundedFile refuses to be read past the size that memory allows.
+type boundedFile struct {
+	fs.File
+	read, limit int64
+}
+
+func (f *boundedFile) Read(p []byte) (int, error) {
+	n, err := f.File.Read(p)
+	if f.read += int64(n); f.read > f.limit {
+		return 0, fmt.Errorf("is too large: the memory limit allows a model file of %d MiB", f.limit>>20)
+	}
+	return n, err
 }

@@ -134,7 +134,7 @@ func (o *output) discard() {
 		o.file.Close() // Windows removes no open file
 		os.Remove(o.temporary)
 	}
-	o.discarded = true
+	o.temporary, o.discarded = "", true
 }
 
 // failed names the user's path in an error, and not the temporary one.

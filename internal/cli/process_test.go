@@ -36,9 +36,18 @@ func TestInterruptLeavesTheOutputAsItWas(t *testing.T) {
 	must(io.WriteString(input, strings.Repeat("red\n", 1<<19)))
 	cmd.Process.Signal(os.Interrupt)
 	cmd.Wait()
-	status, files, content := cmd.ProcessState.ExitCode(), must(os.ReadDir(folder)), must(os.ReadFile(path))
-	if status != 130 || len(files) != 1 || string(content) != "earlier" {
-		t.Errorf("got the status %d, the files %v and the content %q", status, files, content)
+	status, files, content := cmd.ProcessState.String(), must(os.ReadDir(folder)), must(os.ReadFile(path))
+	if status != "signal: interrupt" || len(files) != 1 || string(content) != "earlier" {
+		t.Errorf("got the status %q, the files %v and the content %q", status, files, content)
+	}
+}
+
+func TestModelTooLargeForMemoryIsRefused(t *testing.T) {
+	cmd := exec.Command("hmm", "show", "/dev/stdin")
+	cmd.Env = append(os.Environ(), "GOMEMLIMIT=16MiB")
+	cmd.Stdin = strings.NewReader(`{"start": [` + strings.Repeat("0,", 1<<20))
+	if got, _ := cmd.CombinedOutput(); !bytes.Contains(got, []byte("stdin: is too large: the memory limit allows a model file of 1 MiB")) {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -38,7 +38,7 @@ state has the true states. With several sequences a first column numbers them.`,
 			return nil
 		},
 		RunE: a.run(func(_ context.Context, args []string) error {
-			file, err := readModel(args[0])
+			file, err := a.readModel(args[0])
 			if err != nil {
 				return err
 			}

@@ -21,7 +21,7 @@ streamed, so it may be larger than memory. A sequence of probability 0 scores
 		Example: `  hmm score boxes.json --obs red,white,red
   hmm score elk.json elk.csv --sequence id --json`,
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			file, err := readModel(args[0])
+			file, err := a.readModel(args[0])
 			if err != nil {
 				return err
 			}

@@ -19,7 +19,7 @@ to each state is expected to last.`,
 		Example: "  hmm show nile.json",
 		Args:    onlyModel,
 		RunE: a.run(func(_ context.Context, args []string) error {
-			file, err := readModel(args[0])
+			file, err := a.readModel(args[0])
 			if err != nil {
 				return err
 			}
