@@ -62,7 +62,12 @@ func (d *Data) Err() error {
 }
 
 // Len returns the number of sequences.
-func (d *Data) Len() int { return max(len(d.bounds)-1, 0) }
+func (d *Data) Len() int {
+	if d == nil {
+		return 0
+	}
+	return max(len(d.bounds)-1, 0)
+}
 
 // Rows returns the number of rows in all sequences together.
 func (d *Data) Rows() int {
@@ -72,19 +77,25 @@ func (d *Data) Rows() int {
 	return d.bounds[d.Len()]
 }
 
-// Span returns the rows of a sequence: from start up to, but without, end.
+// Span returns the rows of a sequence: from start up to, but without, end. Like an index, the
+// sequence must be below Len.
 func (d *Data) Span(sequence int) (start, end int) { return d.bounds[sequence], d.bounds[sequence+1] }
 
 func (d *Data) length(sequence int) int { return d.bounds[sequence+1] - d.bounds[sequence] }
 
-// Locate returns the sequence that holds a row, and the row's position in it.
+// Locate returns the sequence that holds a row below Rows, and the row's position in it.
 func (d *Data) Locate(row int) (sequence, position int) {
 	sequence = sort.SearchInts(d.bounds, row+1) - 1
 	return sequence, row - d.bounds[sequence]
 }
 
 // Columns returns the columns in their order.
-func (d *Data) Columns() []Column { return slices.Clone(d.columns) }
+func (d *Data) Columns() []Column {
+	if d == nil {
+		return nil
+	}
+	return slices.Clone(d.columns)
+}
 
 // Column returns the column that a field reads. It is an error if the column is absent, or holds
 // numbers where the field has symbols or the reverse.

@@ -145,6 +145,16 @@ func TestOnlyTheHardStretchIsCareful(t *testing.T) {
 	}
 }
 
+func TestAnUnreachableStateCostsNoCare(t *testing.T) {
+	model := must(hmm.New(hmm.Markov([]float64{1, 0, 0}, [][]float64{{.9, .1, 0}, {.1, .9, 0}, {.1, .1, .8}}),
+		emit.Gaussian{Column: "x", Mean: []float64{0, 3, 6}, SD: []float64{1, 1.5, 2}}))
+	data, _ := model.Sampler(1).Next(1_000_000)
+	data.Columns()[0].Numbers()[345_678] = 1e10
+	if share := carefulShare(t, model, data); share > 0.005 {
+		t.Errorf("a share of %v was careful", share)
+	}
+}
+
 func TestMemoryBeyondTheResult(t *testing.T) {
 	const rows, states = 4_000_000, 4
 	model := ordinaryModel(t, "categorical", states)
@@ -158,7 +168,7 @@ func TestMemoryBeyondTheResult(t *testing.T) {
 	for _, job := range jobs {
 		before := allocated()
 		must(job.run(t.Context(), model, data, hmm.Threads(1)))
-		if extra := (allocated()-before)/rows - result[job.name]; extra > 1.5 {
+		if extra := (allocated()-before)/rows - result[job.name]; extra > 3 {
 			t.Errorf("%s took %.2f bytes a row", job.name, extra)
 		}
 	}

@@ -7,13 +7,8 @@ import (
 	"github.com/trellis-go/hmm/internal/simplex"
 )
 
-// Equilibrium returns the stationary distribution: the one that a move leaves unchanged. It is an
-// error if there is more than one.
-func (c Matrix) Equilibrium() ([]float64, error) {
-	p, err := c.checkedTransitions()
-	if err != nil {
-		return nil, err
-	}
+// equilibrium returns the stationary distribution of valid transitions, which it overwrites.
+func equilibrium(p [][]float64) ([]float64, error) {
 	root, ok := commonDestination(p)
 	if !ok {
 		return nil, errors.New("the chain has parts that never reach each other, and so no single stationary distribution")

@@ -1,6 +1,7 @@
 package hmm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,9 +14,11 @@ import (
 
 // The limits of a model.
 const (
-	MaxStates  = 4096
-	MaxSymbols = 1 << 22 // in one column
-	MaxTable   = 1 << 24 // the states times the symbols of one column
+	MaxStates       = 4096    // in a [Matrix]
+	MaxSparseStates = 1 << 17 // in a [Sparse] chain
+	MaxEdges        = 1 << 22 // in a [Sparse] chain
+	MaxSymbols      = 1 << 22 // in one column
+	MaxTable        = 1 << 24 // the states times the symbols of one column
 )
 
 // A Model is a hidden Markov model. It is valid, it never changes, and goroutines may share it.
@@ -145,8 +148,11 @@ func (m *Model) WithStates(names ...string) (*Model, error) {
 	return &named, nil
 }
 
+// orZero lets a nil model act as the zero value.
+func (m *Model) orZero() *Model { return cmp.Or(m, new(Model)) }
+
 // States returns the names of the states.
-func (m *Model) States() []string { return slices.Clone(m.states) }
+func (m *Model) States() []string { return slices.Clone(m.orZero().states) }
 
 // Chain returns a copy of the chain.
 func (m *Model) Chain() Chain {
@@ -158,6 +164,7 @@ func (m *Model) Chain() Chain {
 
 // Emissions returns copies of the emissions.
 func (m *Model) Emissions() []Emission {
+	m = m.orZero()
 	emissions := make([]Emission, len(m.factors))
 	for k, f := range m.factors {
 		emissions[k] = f.Emission()
@@ -167,6 +174,7 @@ func (m *Model) Emissions() []Emission {
 
 // Fields returns the columns that the model reads.
 func (m *Model) Fields() []Field {
+	m = m.orZero()
 	fields := make([]Field, len(m.fields))
 	for k, f := range m.fields {
 		fields[k] = Field{f.Column, f.Symbolic, slices.Clone(f.Symbols)}
@@ -180,7 +188,7 @@ func (m *Model) Parameters() int {
 	if !m.made() {
 		return 0
 	}
-	count := m.chain.parameters()
+	count := m.chainParameters()
 	for _, f := range m.factors {
 		count += f.Parameters()
 	}

@@ -40,6 +40,13 @@ func TestNewNamesTheFault(t *testing.T) {
 		{hmm.Markov([]float64{-.5, 1}, [][]float64{half, half}), bells, "start[0]", "-0.5"},
 		{hmm.Matrix{Start: half, Stationary: true, Transitions: [][]float64{half, half}}, bells, "start", "both"},
 		{hmm.Matrix{Stationary: true, Transitions: [][]float64{{1, 0}, {0, 1}}}, bells, "start", "no single"},
+		{hmm.Sparse{Start: half}, bells, "edges", "0 items"},
+		{hmm.Sparse{Start: half, Edges: []hmm.Edge{edge(0, 1, 1), edge(1, 2, 1)}}, bells, "edges[1]", "0 to 1"},
+		{hmm.Sparse{Start: half, Edges: []hmm.Edge{edge(0, 1, .5), edge(1, 0, 1), edge(0, 1, .5)}}, bells, "edges[2]", "before"},
+		{hmm.Sparse{Start: half, Edges: []hmm.Edge{edge(0, 1, 1), edge(1, 0, nan)}}, bells, "edges[1]", "NaN"},
+		{hmm.Sparse{Start: half, Edges: []hmm.Edge{edge(0, 1, 1), edge(1, 1, .2), edge(1, 0, .7)}}, bells, "edges[1]", "0.9"},
+		{hmm.Sparse{Start: half, Edges: []hmm.Edge{edge(0, 1, 1)}}, bells, "states[1]", "no edge"},
+		{hmm.Sparse{Stationary: true, Edges: []hmm.Edge{edge(0, math.MaxInt, 1)}}, bells, "edges[0]", "131071"},
 		{coin, nil, "emissions", "at least one"},
 		{coin, []hmm.Emission{nil}, "emissions[0]", "nil"},
 		{coin, []hmm.Emission{twoBells, twoBells}, "emissions[1].column", "already"},
@@ -170,9 +177,28 @@ func TestAModelMustComeFromNew(t *testing.T) {
 				t.Errorf("%s gave no error", job.name)
 			}
 		}
+		if data, _ := model.Sampler(1).Next(1); data.Err() == nil {
+			t.Error("sampling gave no error")
+		}
+		if n := len(model.States()) + len(model.Emissions()) + len(model.Fields()) + model.Parameters(); n != 0 {
+			t.Errorf("it has %d parts", n)
+		}
 	}
-	if data, _ := new(hmm.Model).Sampler(1).Next(1); data.Err() == nil {
-		t.Error("sampling gave no error")
+}
+
+func TestNilArgumentsAreErrors(t *testing.T) {
+	for _, job := range jobs {
+		if _, err := job.run(nil, evenBoxes, eightBalls); err == nil {
+			t.Errorf("%s took a nil context", job.name)
+		}
+	}
+	if evenBoxes.PosteriorRows(t.Context(), eightBalls, nil) == nil {
+		t.Error("a nil function was taken")
+	}
+	statistics := must(evenBoxes.Expect(t.Context(), eightBalls))
+	statistics.Sums[4] = nan
+	if _, _, err := evenBoxes.Maximize(statistics); err == nil {
+		t.Error("a NaN was taken")
 	}
 }
 

@@ -84,3 +84,42 @@ func TestARareOutlierLeavesTheOtherStatesAlone(t *testing.T) {
 	within(t, "sd", got.SD[0], math.Sqrt(4.75), .2)
 	within(t, "the outlier's mean", got.Mean[1], 1e100, 0)
 }
+
+// Each path takes the fill value three times in each state, so the fills tell nothing.
+func TestRepeatedFillValuesCancel(t *testing.T) {
+	model := must(hmm.New(hmm.Markov([]float64{.5, .5}, [][]float64{{0, 1}, {1, 0}}),
+		emit.Gaussian{Column: "x", Mean: []float64{0.3, 1.1}, SD: []float64{1, 1}}))
+	const fill = 9.97e36
+	data := hmm.Sequence(hmm.Numbers("x", fill, .7, fill, .7, fill, .7, 2, fill, .7, fill, .7, fill, .7))
+	posterior := must(model.Posterior(t.Context(), data))[0]
+	for row := range posterior.Len() {
+		within(t, "probability", posterior.At(row)[row%2], 1/(1+math.Exp((1.7*1.7-.9*.9)/2)), 1e-12)
+	}
+}
+
+// Two states fall behind by more than 2^53 bits in all, until the leader proves impossible.
+func TestStatesThatTrailForLongKeepTheirOrder(t *testing.T) {
+	const rows = 30_000
+	model := must(hmm.New(hmm.Markov([]float64{.5, .375, .125}, [][]float64{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}),
+		emit.Gaussian{Column: "x", Mean: []float64{1e6, 0, 0}, SD: []float64{1, 1, 1}},
+		emit.Poisson{Column: "n", Rate: []float64{0, 1, 1}}))
+	data := hmm.Sequence(hmm.Numbers("x", slices.Repeat([]float64{1e6}, rows)...), hmm.Numbers("n", append(make([]float64, rows-1), 1)...))
+	posterior := must(model.Posterior(t.Context(), data))[0]
+	within(t, "first row", posterior.At(0)[1], .75, 1e-12)
+	within(t, "last row", posterior.At(rows - 1)[1], .75, 1e-12)
+}
+
+func TestATieAfterALongWayGoesToTheLowestState(t *testing.T) {
+	for _, p := range []float64{.9, .51} {
+		model := must(hmm.New(hmm.Markov([]float64{.5, .5}, [][]float64{{1, 0}, {0, 1}}),
+			emit.Categorical{Column: "x", Symbols: []string{"a", "b"}, Probabilities: [][]float64{{p, 1 - p}, {1 - p, p}}}))
+		for _, half := range []int{150, 700, 3000, 100_000} {
+			for _, order := range [][]string{{"a", "b"}, {"b", "a"}} {
+				symbols := append(slices.Repeat(order[:1], half), slices.Repeat(order[1:], half)...)
+				if path := must(model.Viterbi(t.Context(), hmm.Sequence(hmm.Symbols("x", symbols...))))[0]; slices.Contains(path.States, 1) {
+					t.Errorf("%d each of %v at %v: the tie went to the higher state", half, order, p)
+				}
+			}
+		}
+	}
+}

@@ -2,6 +2,7 @@ package hmm
 
 import (
 	"context"
+	"errors"
 
 	"github.com/trellis-go/hmm/internal/trellis"
 )
@@ -16,7 +17,7 @@ type Posterior struct {
 // Len returns the number of rows.
 func (p Posterior) Len() int { return len(p.probabilities) / max(p.states, 1) }
 
-// At returns each state's probability at row t.
+// At returns each state's probability at row t. Like an index, t must be below Len.
 func (p Posterior) At(t int) []float64 {
 	return p.probabilities[t*p.states : (t+1)*p.states : (t+1)*p.states]
 }
@@ -24,7 +25,7 @@ func (p Posterior) At(t int) []float64 {
 // Posterior returns the state probabilities of each sequence, by the forward-backward algorithm.
 // A sequence of probability 0 is an [*ImpossibleError].
 func (m *Model) Posterior(ctx context.Context, d *Data, options ...Option) ([]Posterior, error) {
-	source, err := newSource(m, d)
+	source, err := newSource(ctx, m, d)
 	if err != nil {
 		return nil, err
 	}
@@ -49,9 +50,12 @@ func (m *Model) Posterior(ctx context.Context, d *Data, options ...Option) ([]Po
 // position, has the whole sequence's log-likelihood, and lasts only until each returns. Any fault
 // of the data is found before the first call.
 func (m *Model) PosteriorRows(ctx context.Context, d *Data, each func(sequence, position int, part Posterior) error, options ...Option) error {
-	source, err := newSource(m, d)
+	source, err := newSource(ctx, m, d)
 	if err != nil {
 		return err
+	}
+	if each == nil {
+		return errors.New("there is no function to take the rows")
 	}
 	var outcomes []trellis.Outcome
 	n, sequence, position := len(m.states), 0, 0

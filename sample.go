@@ -21,17 +21,15 @@ type Sampler struct {
 
 // Sampler returns a sampler at the start of a sequence. The same seed gives the same rows.
 func (m *Model) Sampler(seed uint64) *Sampler {
-	n := len(m.states)
+	n := len(m.orZero().states)
 	s := &Sampler{model: m, random: rand.New(rand.NewPCG(seed, 0)), state: -1}
 	s.moves, s.to = make([]simplex.Lottery, n), make([][]int32, n)
-	for i := range n {
-		s.start = s.start.With(m.graph.Start(i))
-	}
 	if !m.made() {
 		return s
 	}
+	s.start = simplex.NewLottery(m.graph.Start())
 	for _, e := range m.graph.Edges() {
-		s.moves[e.From], s.to[e.From] = s.moves[e.From].With(e.Weight), append(s.to[e.From], int32(e.To))
+		s.moves[e.From], s.to[e.From] = s.moves[e.From].With(e.Probability), append(s.to[e.From], int32(e.To))
 	}
 	return s
 }

@@ -19,7 +19,7 @@ type Score struct {
 // Score returns the score of each sequence, by the forward algorithm. A sequence of probability 0
 // is no error.
 func (m *Model) Score(ctx context.Context, d *Data, options ...Option) ([]Score, error) {
-	source, err := newSource(m, d)
+	source, err := newSource(ctx, m, d)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (s *Stream) Score() Score {
 
 // Feed appends each sequence of d to its own stream. After an error the streams are as they were.
 func (m *Model) Feed(ctx context.Context, d *Data, streams []*Stream, options ...Option) error {
-	source, err := newSource(m, d)
+	source, err := newSource(ctx, m, d)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,8 @@ package hmm
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -22,7 +24,10 @@ type sourceColumn struct {
 	recode kernel.Matrix // the model's code for each of the data's symbols
 }
 
-func newSource(m *Model, d *Data) (*source, error) {
+func newSource(ctx context.Context, m *Model, d *Data) (*source, error) {
+	if ctx == nil {
+		return nil, errors.New("the context is nil")
+	}
 	if !m.made() {
 		return nil, errNoModel
 	}

@@ -3,6 +3,7 @@ package hmm
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/trellis-go/hmm/internal/trellis"
@@ -51,7 +52,7 @@ func (m *Model) sums() int { return m.graph.ChainCounts() + m.emissionStatistics
 
 // Expect is the E step of Baum-Welch. A sequence of probability 0 is an [*ImpossibleError].
 func (m *Model) Expect(ctx context.Context, d *Data, options ...Option) (*Statistics, error) {
-	source, err := newSource(m, d)
+	source, err := newSource(ctx, m, d)
 	if err != nil {
 		return nil, err
 	}
@@ -83,8 +84,11 @@ func (m *Model) Maximize(s *Statistics) (*Model, []Warning, error) {
 	if s == nil || !s.suit(m.graph, len(m.states), m.sums()) {
 		return nil, nil, errOtherModel
 	}
+	if slices.ContainsFunc(s.Sums, math.IsNaN) {
+		return nil, nil, errors.New("the statistics hold a NaN")
+	}
 	counts := m.graph.CountsOf(s.Sums)
-	chain, warnings, err := m.chain.maximize(m.graph, counts)
+	chain, warnings, err := m.maximizeChain(counts)
 	if err != nil {
 		return nil, nil, err
 	}

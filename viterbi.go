@@ -15,7 +15,7 @@ type Path struct {
 // Viterbi returns the most probable path of each sequence. Ties go to the lowest state, at the last
 // row and at every step back. A sequence of probability 0 is an [*ImpossibleError].
 func (m *Model) Viterbi(ctx context.Context, d *Data, options ...Option) ([]Path, error) {
-	source, err := newSource(m, d)
+	source, err := newSource(ctx, m, d)
 	if err != nil {
 		return nil, err
 	}

@@ -41,6 +41,9 @@ func (g Gaussian) Compile(states int) (hmm.Density, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !(g.Floor >= 0 && g.Floor <= largestValue) {
+		return nil, &hmm.ModelError{Part: "floor", Cause: fmt.Sprintf("is %v, but must be from 0 to 1e300", g.Floor)}
+	}
 	d := &gaussian{g.clone(), make([]kernel.Normal, states)}
 	for i, sd := range g.SD {
 		d.states[i] = kernel.Normal{Mean: g.Mean[i], Scale: math.Sqrt2 / 2 / sd, Peak: -math.Log(sd * math.Sqrt2 * math.SqrtPi)}
@@ -130,8 +133,9 @@ func (g *gaussian) Maximize(sums []float64) (hmm.Emission, []hmm.Warning) {
 			continue
 		}
 		shift, square := sums[3*i+1]/weight, sums[3*i+2]/weight
-		// After a huge shift the difference is only rounding. The next update then finds the spread.
-		variance := max(square-shift*shift, 1e-14*square)
+		// After a huge shift the difference is only rounding, and after a huge fall in spread the squares
+		// have underflowed. An overestimate still raises the likelihood, and the next update is exact.
+		variance := max(square-shift*shift, 1e-14*square, 1e-280)
 		next.Mean[i], next.SD[i] = state.Mean+shift/state.Scale, math.Sqrt(variance)/state.Scale
 		if floor := max(g.Floor, leastSD, 0x1p-52*math.Abs(next.Mean[i])); next.SD[i] <= floor {
 			next.SD[i] = min(floor, g.SD[i])
@@ -172,8 +176,8 @@ func (g Gaussian) Starts(d *hmm.Data, _ int) (func(rows []int, r *rand.Rand) hmm
 	return func(rows []int, r *rand.Rand) hmm.Emission {
 		start := Gaussian{Column: g.Column, Floor: floor}
 		for _, row := range rows {
-			start.Mean = append(start.Mean, s.near(row, r)+spread*r.NormFloat64()/20)
-			start.SD = append(start.SD, max(spread*(0.3+r.Float64()), floor, leastSD))
+			start.Mean = append(start.Mean, min(max(s.near(row, r)+spread*r.NormFloat64()/20, -largestValue), largestValue))
+			start.SD = append(start.SD, min(max(spread*(0.3+r.Float64()), floor, leastSD), largestValue))
 		}
 		return start
 	}, nil

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -14,6 +15,8 @@ import (
 type survey struct {
 	values []float64
 	sorted []float64 // a sample of those that are present, with the least and the largest
+	// The first so many distinct values. Where one value fills nearly all rows, the sample lacks them.
+	distinct map[float64]bool
 }
 
 func newSurvey(d *hmm.Data, name string, check func(float64) error) (survey, error) {
@@ -22,7 +25,7 @@ func newSurvey(d *hmm.Data, name string, check func(float64) error) (survey, err
 	if err != nil {
 		return survey{}, err
 	}
-	s := survey{values: column.Numbers()}
+	s := survey{values: column.Numbers(), distinct: map[float64]bool{}}
 	least, largest, present := math.Inf(1), math.Inf(-1), 0
 	random := rand.New(rand.NewPCG(1, 1))
 	for row, x := range s.values {
@@ -33,6 +36,9 @@ func newSurvey(d *hmm.Data, name string, check func(float64) error) (survey, err
 			return s, &hmm.DataError{Column: name, Row: row, Cause: err.Error()}
 		}
 		least, largest, present = min(least, x), max(largest, x), present+1
+		if len(s.distinct) < sampleSize {
+			s.distinct[x] = true
+		}
 		if present <= sampleSize {
 			s.sorted = append(s.sorted, x)
 		} else if k := random.IntN(present); k < sampleSize {
@@ -56,14 +62,16 @@ func quantile(sorted []float64, q float64) float64 { return sorted[int(q*float64
 // spread is like a standard deviation. It is 0 only for a constant column.
 func (s survey) spread() float64 {
 	between := func(q float64) float64 { return quantile(s.sorted, 1-q)/2 - quantile(s.sorted, q)/2 }
-	return cmp.Or(between(0.16), between(0.02)/2, between(0)/3)
+	return cmp.Or(between(0.16), between(0.02)/2, min(between(0)/3, 1000*s.resolution()))
 }
 
 // resolution is a small gap between neighbouring values, or 0 for a constant column.
 func (s survey) resolution() float64 {
 	var gaps []float64
-	for k, x := range s.sorted[1:] {
-		if gap := x - s.sorted[k]; gap > 0 {
+	values := slices.AppendSeq(slices.Clone(s.sorted), maps.Keys(s.distinct))
+	slices.Sort(values)
+	for k, x := range values[1:] {
+		if gap := x - values[k]; gap > 0 {
 			gaps = append(gaps, gap)
 		}
 	}

@@ -146,6 +146,25 @@ func TestAStuckSensorIsFoundAndNamed(t *testing.T) {
 	}
 }
 
+func TestAFillValueDoesNotSetTheFloor(t *testing.T) {
+	values := make([]float64, 200_000)
+	values[70_000], values[70_001], values[70_002], values[150_000] = 49, 50, 51, 1e10
+	third := []float64{1. / 3, 1. / 3, 1. / 3}
+	start := must(hmm.New(hmm.Markov(third, [][]float64{third, third, third}),
+		emit.Gaussian{Column: "x", Mean: []float64{0, 45, 1e10}, SD: []float64{1, 5, 1}}))
+	got := must(fit.From(t.Context(), start, hmm.Sequence(hmm.Numbers("x", values...)), fit.Options{})).Model.Emissions()[0].(emit.Gaussian)
+	near(t, "sd", got.SD[1:2], []float64{math.Sqrt(2. / 3)}, 1e-9)
+}
+
+func TestAStartOfAnotherScaleRecovers(t *testing.T) {
+	start := must(hmm.New(hmm.Markov([]float64{1}, [][]float64{{1}}), emit.Gaussian{Column: "x", Mean: []float64{0}, SD: []float64{1}}))
+	for _, c := range []struct{ unit, offset float64 }{{1e-170, 0}, {1, 1e9}, {1e100, 0}} {
+		data := hmm.Sequence(hmm.Numbers("x", c.offset+c.unit, c.offset+2*c.unit, c.offset+3*c.unit))
+		got := must(fit.From(t.Context(), start, data, fit.Options{})).Model.Emissions()[0].(emit.Gaussian)
+		near(t, fmt.Sprint("sd at ", c), []float64{got.SD[0] / c.unit}, []float64{math.Sqrt(2. / 3)}, 1e-12)
+	}
+}
+
 func TestAnEmptyStateIsNamedOnce(t *testing.T) {
 	start := must(hmm.New(chain, emit.Gaussian{Column: "x", Mean: []float64{-2, 3, 500}, SD: []float64{1, 1, 1}}))
 	if got := must(fit.From(t.Context(), start, sample(300), fit.Options{})).Warnings; len(got) != 1 || !strings.Contains(got[0], `state "3" explains no rows`) {

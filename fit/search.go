@@ -34,6 +34,9 @@ func Search(ctx context.Context, d *hmm.Data, states int, families []Family, o O
 	if err != nil {
 		return nil, err
 	}
+	if states > d.Rows() {
+		return nil, &hmm.DataError{Row: -1, Cause: fmt.Sprintf("%d rows have too few distinct values for %d states", d.Rows(), states)}
+	}
 	if states == 1 {
 		o.Restarts = 1
 	}

@@ -75,7 +75,16 @@ func TwoSum(a, b float64) (sum, lost float64) {
 // Times is the product, not normalized.
 func (a Wide) Times(b Wide) Wide {
 	far, lost := TwoSum(a.Far, b.Far)
-	return Wide{a.M * b.M, a.Near + b.Near, far, a.FarLow + b.FarLow + lost}
+	far, low := TwoSum(far, a.FarLow+b.FarLow+lost)
+	return Wide{a.M * b.M, a.Near + b.Near, far, low}
+}
+
+// Carried is the same number with a Near of 0.
+func (a Wide) Carried() Wide {
+	if a.M == 0 {
+		return a
+	}
+	return Wide{M: a.M, Far: a.Far, FarLow: a.FarLow}.Times(Wide{M: 1, Far: a.Near})
 }
 
 // Inverse is 1/a, not normalized.

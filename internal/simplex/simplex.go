@@ -20,13 +20,16 @@ const (
 	rounded = 0.01 + 1e-9 // one this close was typed with few digits, such as 0.33 three times
 )
 
+// IsProbability reports whether a row may hold p.
+func IsProbability(p float64) bool { return p >= 0 && p <= 1+rounded }
+
 // Row returns a copy of a row of n probabilities that sums to 1.
 func Row(part string, row []float64, n int) ([]float64, *Fault) {
 	if len(row) != n {
 		return nil, &Fault{part, fmt.Sprintf("has %d values, but needs %d", len(row), n)}
 	}
 	for k, p := range row {
-		if !(p >= 0 && p <= 1+rounded) {
+		if !IsProbability(p) {
 			return nil, &Fault{fmt.Sprintf("%s[%d]", part, k), fmt.Sprintf("%v is not a probability", p)}
 		}
 	}

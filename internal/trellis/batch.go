@@ -15,6 +15,7 @@ type piece struct {
 	logProbability float64 // of its rows, but for a last one that it shares
 	impossibleAt   int     // the first row that no path explains, or -1
 	hard           bool    // float64 is not enough for it
+	closeCall      bool    // which node its sequence's best path ends in takes care with all its pieces
 	stale          bool    // what it enters with has changed since it was smoothed
 }
 
@@ -66,7 +67,7 @@ func (g *Graph) batches(pieces []*piece) []batch {
 	var all []batch
 	for len(pieces) > 0 {
 		b := batch(pieces[:min(kernel.Lanes, len(pieces))])
-		if g.nodes > maxLaneNodes || countRows(b) < g.breakEvenLanes()*b[0].rows() {
+		if g.narrow() || countRows(b) < g.breakEvenLanes()*b[0].rows() {
 			b = b[:1]
 		}
 		all, pieces = append(all, b), pieces[len(b):]
@@ -74,8 +75,8 @@ func (g *Graph) batches(pieces []*piece) []batch {
 	return all
 }
 
-// maxLaneNodes keeps what a batch stores within bounds: beyond it every batch is narrow.
-const maxLaneNodes = 2048
+// narrow reports whether every batch is narrow, because a batch of lanes would store too much.
+func (g *Graph) narrow() bool { return g.nodes > 2048 }
 
 // breakEvenLanes is how many lanes must be busy for a step of them all to beat as many narrow steps.
 func (g *Graph) breakEvenLanes() int { return min(2+g.nodes/8, 12) }

@@ -61,6 +61,9 @@ func (a *careful) enter(lane int) {
 	}
 }
 
+// largeExponent leaves room for a tile's terms below 2^53, where whole numbers stop being exact.
+const largeExponent = 1 << 46
+
 // rescale keeps the exponents small enough to be exact.
 func (a *careful) rescale() {
 	exponents := a.prior.Exponents()
@@ -72,6 +75,13 @@ func (a *careful) rescale() {
 		}
 	}
 	kernel.Add(exponents, exponents, a.byLane(&a.shift))
+	for lane := range a.tile.busy {
+		if a.measures.Top[lane]-a.measures.Least[lane] > largeExponent {
+			for i := range a.graph.nodes {
+				a.prior.SetWide(i, lane, a.prior.Wide(i, lane).Carried())
+			}
+		}
+	}
 }
 
 func (a *careful) advance() { a.takeAll(&a.prior, &a.prior) }
@@ -90,32 +100,44 @@ func (a *careful) takeAll(first, priors *kernel.Matrix) {
 	}
 }
 
-// addEnormous weighs latest by the enormous terms of the tile's kth step. It takes each out of the
-// best node before it adds the next, so that nodes which share the best one's terms lose nothing.
+// addEnormous weighs latest by the enormous terms of the tile's kth step.
 func (a *careful) addEnormous(k int) {
 	for lane, p := range a.batch[:a.tile.busy] {
 		shared := lane >= a.tile.ending && k == a.tile.steps-1 && p.exit(a.dir) != nil
 		for _, term := range a.enormous {
-			logs, found := a.stepOf(term, a.dir.nth(k, a.tile.steps)), false
-			for i := range a.graph.nodes {
-				if log := logs.Row(i)[lane]; kernel.IsEnormous(log) {
-					a.latest.SetWide(i, lane, a.latest.Wide(i, lane).Times(kernel.WideExp(log)).Normalized())
-					found = true
-				}
-			}
-			if !found {
-				continue
-			}
-			latest := a.spare.laneOf(&a.latest, lane)
-			if best := latest[latest.best()]; best.M != 0 {
-				latest.divide(best)
-				latest.copyTo(&a.latest, lane)
-				if !shared { // or else the next piece counts this row
-					a.scale[lane] = a.scale[lane].Times(best).Normalized()
-				}
+			taken := a.addTerm(a.stepOf(term, a.dir.nth(k, a.tile.steps)), lane)
+			if !shared { // or else the next piece counts this row
+				a.scale[lane] = a.scale[lane].Times(taken).Normalized()
 			}
 		}
 	}
+}
+
+// addTerm weighs a lane by a term, relative to the node that is then the best, so that nodes which
+// share that one's term lose nothing to it. It returns what it has divided the lane by.
+func (a *careful) addTerm(logs kernel.Matrix, lane int) kernel.Wide {
+	factor := func(i int) kernel.Wide {
+		if log := logs.Row(i)[lane]; kernel.IsEnormous(log) {
+			return kernel.WideExp(log)
+		}
+		return kernel.One
+	}
+	latest, found := a.spare.laneOf(&a.latest, lane), false
+	for i, x := range latest {
+		latest[i], found = x.Times(factor(i)).Normalized(), found || factor(i) != kernel.One
+	}
+	best := latest.best()
+	taken := latest[best]
+	if found && taken.M != 0 {
+		byTerm, byValue := factor(best).Inverse(), a.latest.Wide(best, lane).Inverse()
+		for i := range latest {
+			latest[i] = a.latest.Wide(i, lane).Times(byValue).Times(factor(i).Times(byTerm)).Normalized()
+		}
+	} else {
+		taken = kernel.One
+	}
+	latest.copyTo(&a.latest, lane)
+	return taken
 }
 
 func (a *careful) unload(low, high int) { a.leave(low, high, a.prior) }

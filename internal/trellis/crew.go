@@ -19,8 +19,6 @@ type crew struct {
 
 var idleWalkers = sync.Pool{New: func() any { return new(walker) }}
 
-func (c *crew) rows() int { return c.Bounds[len(c.Bounds)-1] }
-
 func (c *crew) close() {
 	if c.Progress != nil && c.ctx.Err() == nil {
 		c.Progress(c.rows(), c.rows())

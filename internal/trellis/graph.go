@@ -2,23 +2,25 @@ package trellis
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/trellis-go/hmm/internal/kernel"
 )
 
-// An Edge is a move with a weight above 0.
+// An Edge is a move with a probability above 0.
 type Edge struct {
-	From, To int
-	Weight   float64
+	From, To    int
+	Probability float64
 }
 
 // A Graph is a chain, in the forms that the arithmetics need. Goroutines may share it.
 type Graph struct {
-	nodes int
-	edges []Edge
-	start vector
-	flat  vector // what backward starts from, and the first guess at any seam
+	nodes      int
+	edges      []Edge
+	plainStart []float64
+	start      vector
+	flat       vector // 1 for each node that a path can be in: what backward starts from, and the first guess at a seam
 
 	// Scaled arithmetic raises every positive value to at least floor, so that a product never
 	// underflows and a 0 is always exact. Dust bounds what that can add within one tile.
@@ -32,29 +34,35 @@ type Graph struct {
 const (
 	// A value, a weight and a density multiply to at least 2^-productBits.
 	productBits = 1000
-	weightBits  = productBits / 3
+	leastWeight = 1.0 / (1 << (productBits / 3))
 )
+
+func raisedWeight(w float64) float64 {
+	if w == 0 {
+		return 0
+	}
+	return max(w, leastWeight)
+}
 
 // NewGraph returns a graph of len(start) nodes. The edges are sorted by From, and the weights that
 // leave a node sum to at most 1.
 func NewGraph(start []float64, edges []Edge) *Graph {
-	g := &Graph{nodes: len(start), edges: edges}
-	g.start, g.flat = make(vector, g.nodes), make(vector, g.nodes)
-	for i, p := range start {
-		g.start[i], g.flat[i] = kernel.Widen(p), kernel.One
+	g := &Graph{nodes: len(start), edges: edges, plainStart: start}
+	for _, p := range start {
+		g.start = append(g.start, kernel.Widen(p))
 	}
+	g.flat = g.reachable()
 
-	const leastWeight = 1.0 / (1 << weightBits)
 	least := 1.0
 	for _, e := range edges {
-		least = min(least, e.Weight)
+		least = min(least, e.Probability)
 	}
 	g.floor = math.Ldexp(1, -(productBits+math.Ilogb(max(least, leastWeight)))/2)
 	g.dust = 8 * maxSteps * float64(g.nodes) * g.floor
 
 	for _, dir := range []direction{forward, backward} {
 		g.weights[dir] = sync.OnceValue(func() *kernel.Weights {
-			return kernel.NewWeights(g.nodes, g.entries(dir, func(w float64) float64 { return max(w, leastWeight) }), 0)
+			return kernel.NewWeights(g.nodes, g.entries(dir, raisedWeight), 0)
 		})
 		g.arcs[dir] = sync.OnceValue(func() *kernel.Arcs {
 			return kernel.NewArcs(g.nodes, g.entries(dir, func(w float64) float64 { return w }))
@@ -64,10 +72,32 @@ func NewGraph(start []float64, edges []Edge) *Graph {
 	return g
 }
 
+func (g *Graph) reachable() vector {
+	seen, open := zeroVector(g.nodes), []int{}
+	visit := func(node int) {
+		if seen[node] != kernel.One {
+			seen[node], open = kernel.One, append(open, node)
+		}
+	}
+	for node, p := range g.plainStart {
+		if p > 0 {
+			visit(node)
+		}
+	}
+	for k := 0; k < len(open) && len(open) < g.nodes; k++ {
+		e, _ := slices.BinarySearchFunc(g.edges, open[k], func(e Edge, from int) int { return e.From - from })
+		for ; e < len(g.edges) && g.edges[e].From == open[k]; e++ {
+			visit(g.edges[e].To)
+		}
+	}
+	return seen
+}
+
+// entries leaves no weight on the edges of unreachable nodes, whose β could swamp all others.
 func (g *Graph) entries(dir direction, value func(weight float64) float64) []kernel.Entry {
 	entries := make([]kernel.Entry, len(g.edges))
 	for k, e := range g.edges {
-		if entries[k] = (kernel.Entry{Row: e.To, Source: e.From, Value: value(e.Weight)}); dir == backward {
+		if entries[k] = (kernel.Entry{Row: e.To, Source: e.From, Value: value(e.Probability * g.flat[e.From].M)}); dir == backward {
 			entries[k].Row, entries[k].Source = e.From, e.To
 		}
 	}
@@ -80,8 +110,8 @@ func (g *Graph) Nodes() int { return g.nodes }
 // Edges returns the edges, which must not be changed.
 func (g *Graph) Edges() []Edge { return g.edges }
 
-// Start returns the probability of starting in a node.
-func (g *Graph) Start(node int) float64 { return g.start[node].Over(kernel.One) }
+// Start returns the probability of starting in each node, which must not be changed.
+func (g *Graph) Start() []float64 { return g.plainStart }
 
 // LogFloor returns the log of the least relative density that [Reader.Densities] may give.
 func (g *Graph) LogFloor() float64 { return math.Log(g.floor) }

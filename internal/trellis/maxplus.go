@@ -13,15 +13,21 @@ const tie = 0x1p-36
 // maxPlus is the best path in float64 logs, less the best score at the start of each tile.
 //
 // Logs cannot underflow, but a large one rounds away what is added to it. A lane is hard if its best
-// score moves by that much within a tile, or if it hands on a prior that is that far behind.
+// score moves by that much within a tile.
 type maxPlus struct {
 	stepper
 	offset [kernel.Lanes]Sum // what has been taken from each lane
 	shift  [kernel.Lanes]float64
 }
 
-// farBehind is more than largeLog, as a path that falls behind slowly loses little in rounding.
-const farBehind = -16 * largeLog
+const (
+	// No prior is handed on that is further behind the best than this, unless it is 0.
+	raisedLog = -200
+	// A margin below this, but above a tie, may be only the rounding of a long way.
+	closeCall = 0x1p-20
+)
+
+var raised = kernel.WideExp(raisedLog)
 
 func (a *maxPlus) begin(w *walker, b batch) *maxPlus {
 	a.stepper.begin(w, b, forward, 1)
@@ -73,22 +79,38 @@ func (a *maxPlus) unload(low, high int) {
 	}
 	kernel.Measure(&a.measures, a.prior, logZero)
 	for lane := low; lane < high; lane++ {
-		p, best := a.batch[lane], logZero
-		a.ends[lane] = 0
-		for i := range a.graph.nodes {
-			if score := a.latest.Values[i*a.latest.Stride+lane]; score > best+tie {
-				best, a.ends[lane] = score, int32(i)
-			}
-		}
+		p := a.batch[lane]
+		best, margin := a.findEnd(lane)
 		if s := p.exit(forward); s != nil {
 			best = a.measures.Top[lane]
-			p.hard = p.hard || a.measures.Least[lane]-best < farBehind
-			s.found[forward] = make(vector, a.graph.nodes)
-			for i := range a.graph.nodes {
-				s.found[forward][i] = kernel.WideExp(a.prior.Values[i*a.lanes+lane] - best)
-			}
+			s.found[forward] = a.handOn(lane, best)
+		} else if margin > tie && margin < closeCall {
+			p.hard, p.closeCall = true, true
 		}
 		a.book(lane, best)
 		p.logProbability, p.impossibleAt = a.offset[lane].Value(), -1
 	}
+}
+
+// findEnd notes a lane's best node. It returns its score, and its lead over the nodes below it.
+func (a *maxPlus) findEnd(lane int) (best, margin float64) {
+	best, a.ends[lane] = logZero, 0
+	for i := range a.graph.nodes {
+		if score := a.latest.Values[i*a.latest.Stride+lane]; score > best+tie {
+			best, margin, a.ends[lane] = score, score-best, int32(i)
+		}
+	}
+	return best, margin
+}
+
+func (a *maxPlus) handOn(lane int, best float64) vector {
+	prior := make(vector, a.graph.nodes)
+	for i := range prior {
+		if log := a.prior.Values[i*a.lanes+lane] - best; log < raisedLog && log != logZero {
+			prior[i] = raised
+		} else {
+			prior[i] = kernel.WideExp(log)
+		}
+	}
+	return prior
 }

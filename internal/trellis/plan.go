@@ -24,19 +24,31 @@ const (
 	pieceWarmUps, pieceRows = 12, 512
 )
 
+// What a job stores for each node at each row of a piece.
+const (
+	noBytes       = 0
+	pointerBytes  = 4
+	filteredBytes = 8
+)
+
 // capacity is the most rows of a piece. It bounds what a thread stores to about 64 MB, and to
-// four times that where pieces are hard.
-func (g *Graph) capacity() int {
-	const values = 1 << 23
-	if g.nodes > maxLaneNodes {
-		return max(values/4/g.nodes, maxSteps)
+// four times that where pieces are hard. With very many nodes the seams would then take more than
+// the pieces, so the two are balanced.
+func (p *plan) capacity(stored int) int {
+	const budget, most = 1 << 26, 1 << 15
+	g := p.Graph
+	switch {
+	case stored == noBytes:
+		return most
+	case g.narrow():
+		return min(max(budget/4/stored/g.nodes, 2*int(math.Sqrt(float64(p.rows()))), maxSteps), most)
 	}
-	return min(values/kernel.Lanes/g.nodes, 1<<15)
+	return min(budget/kernel.Lanes/stored/g.nodes, most)
 }
 
 // newPlan cuts the task's sequences. Forward is the walk whose memory decides the cuts. The plan
 // must be closed, also after an error.
-func newPlan(ctx context.Context, task Task, forward func(*walker, batch)) (*plan, error) {
+func newPlan(ctx context.Context, task Task, forward func(*walker, batch), stored int) (*plan, error) {
 	p := &plan{crew: crew{ctx: ctx, Task: task}}
 	var longest piece
 	for s := range len(task.Bounds) - 1 {
@@ -44,7 +56,7 @@ func newPlan(ctx context.Context, task Task, forward func(*walker, batch)) (*pla
 			longest = piece{first: first, last: end - 1}
 		}
 	}
-	length := task.Graph.capacity()
+	length := p.capacity(stored)
 	if rows := longest.rows(); rows > shortRows && rows > min(mediumRows, length, p.rows()/(2*kernel.Lanes)) {
 		var err error
 		if p.warmUp, err = p.probe(longest, forward); err != nil {

@@ -15,7 +15,7 @@ func (p *plan) probe(sequence piece, walk func(*walker, batch)) (int, error) {
 	limit := min(sequence.rows()/(2*g.breakEvenLanes()+4), 1<<14)
 	skewed := make(vector, g.nodes)
 	for i := range skewed {
-		skewed[i] = kernel.Widen(1 / float64(uint(1)<<(7*i%19)))
+		skewed[i] = kernel.Widen(g.flat[i].M / float64(uint(1)<<(7*i%19)))
 	}
 
 	lanes, seams := make([]piece, 2*places), make([][2]seam, 2*places)

@@ -120,6 +120,7 @@ func (p *plan) sharpen(suspects []suspect, dir direction) error {
 			continue
 		}
 		seams = append(seams, next.seams[dir])
+		// The truth is within the tolerance of the guess. Twice that keeps rounding from lifting the lowest above 0.
 		for _, shift := range []float64{before.tolerance(dir), -2 * before.tolerance(dir)} {
 			trial := piece{first: before.first, last: before.last, seams: [2]*seam{{}, {}}, hard: true}
 			for _, x := range before.entry(dir) {

@@ -44,7 +44,7 @@ func (w *walker) smoothEasy(batches []batch, out sink) bool {
 	if out.counts != nil {
 		slots := w.graph.weights[forward]()
 		for k, e := range w.graph.edges {
-			out.counts.Moves[k] += e.Weight * s.moves[slots.Slot(k)]
+			out.counts.Moves[k] += e.Probability * s.moves[slots.Slot(k)]
 		}
 	}
 	return clean

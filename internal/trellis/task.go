@@ -14,6 +14,8 @@ type Task struct {
 	goesOn bool
 }
 
+func (t *Task) rows() int { return t.Bounds[len(t.Bounds)-1] }
+
 // A Reader evaluates the emissions on one tile of rows at a time. Its matrices have a row for each
 // node, and the column step·lanes + lane stands for the row starts[lane] + step. The columns are
 // padded to a multiple of kernel.Lanes with rows in which all is missing.

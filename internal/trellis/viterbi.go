@@ -8,8 +8,12 @@ import "context"
 // Only the batch at hand has back pointers. Each piece traces its path back from the node that it
 // assumes at its last row, and that guess is checked like any other: going backward, a seam holds a
 // vector with a 1 at that node.
+//
+// How far a hopeless node is behind is the last thing that a chain forgets, so such priors are
+// raised at each seam. That can only flatter paths: a best path that passes through no raised prior
+// is truly the best. Around one that does, ever more pieces are walked carefully.
 func Viterbi(ctx context.Context, task Task) ([]Outcome, []int32, error) {
-	p, err := newPlan(ctx, task, (*walker).sweepBest)
+	p, err := newPlan(ctx, task, (*walker).sweepBest, pointerBytes)
 	defer p.close()
 	if err != nil {
 		return nil, nil, err
@@ -22,17 +26,48 @@ func Viterbi(ctx context.Context, task Task) ([]Outcome, []int32, error) {
 	err = inOrder(
 		func() error { return p.guess(forward, (*walker).sweepBest) },
 		func() error { return p.guess(backward, func(w *walker, b batch) { w.decode(b, nil) }) },
-		func() error { return p.run(ready(pointers(p.pieces), forward), p.counted(decode)) },
-		func() error { return p.settle(forward, decode) },
 	)
-	if err != nil {
-		return nil, nil, err
-	}
-	outcomes := p.outcomes()
-	if AllPossible(outcomes) {
+	for due, reach := ready(pointers(p.pieces), forward), 1; err == nil && len(due) > 0; reach *= 4 {
+		err = inOrder(
+			func() error { return p.run(due, p.counted(decode)) },
+			func() error { return p.settle(forward, decode) },
+		)
+		if err != nil || len(p.cut) == 0 || !AllPossible(p.outcomes()) {
+			break
+		}
 		err = p.settle(backward, decode)
+		due = p.hardenDoubtful(path, reach)
 	}
-	return outcomes, path, err
+	return p.outcomes(), path, err
+}
+
+// hardenDoubtful makes hard, and returns, the pieces within reach of a seam at which the path is far
+// behind, and all those before a close call.
+func (p *plan) hardenDoubtful(path []int32, reach int) (due []*piece) {
+	for _, pieces := range p.cut {
+		done := 0
+		harden := func(start, end int) {
+			for done = max(done, start); done < min(end, len(pieces)); done++ {
+				if next := &pieces[done]; !next.hard {
+					next.hard, due = true, append(due, next)
+				}
+			}
+		}
+		if pieces[len(pieces)-1].closeCall {
+			harden(0, len(pieces))
+		}
+		var doubtful []int
+		for k := 1; k < len(pieces); k++ {
+			prior := pieces[k].seams[forward].found[forward]
+			if !(pieces[k-1].hard && pieces[k].hard) && prior != nil && !prior[path[pieces[k].first]].Exceeds(raised, 0) {
+				doubtful = append(doubtful, k)
+			}
+		}
+		for _, k := range doubtful {
+			harden(k-reach, k+reach)
+		}
+	}
+	return due
 }
 
 // sweepBest is [walker.sweep] for the best path.

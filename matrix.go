@@ -1,0 +1,80 @@
+package hmm
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/trellis-go/hmm/internal/simplex"
+	"github.com/trellis-go/hmm/internal/trellis"
+)
+
+// A Matrix is a Markov chain. Transitions[i][j] is the probability of moving from state i to state j.
+type Matrix struct {
+	Start       []float64 // for a sequence's first row
+	Stationary  bool      // start from [Matrix.Equilibrium], and leave Start nil
+	Transitions [][]float64
+}
+
+// Markov returns the [Matrix] of these probabilities.
+func Markov(start []float64, transitions [][]float64) Chain {
+	return Matrix{Start: start, Transitions: transitions}
+}
+
+func (c Matrix) checkedTransitions() ([][]float64, error) {
+	n := len(c.Transitions)
+	if n == 0 || n > MaxStates {
+		return nil, &ModelError{"transitions", fmt.Sprintf("has %d rows, but a matrix has from 1 to %d states", n, MaxStates)}
+	}
+	rows, fault := simplex.Rows("transitions", c.Transitions, n, n)
+	if fault != nil {
+		return nil, (*ModelError)(fault)
+	}
+	return rows, nil
+}
+
+func (c Matrix) compile() (Chain, *trellis.Graph, error) {
+	var err error
+	if c.Transitions, err = c.checkedTransitions(); err != nil {
+		return nil, nil, err
+	}
+	start, err := checkedStart(&c.Start, c.Stationary, len(c.Transitions), c.Equilibrium)
+	if err != nil {
+		return nil, nil, err
+	}
+	edges := make([]trellis.Edge, 0, simplex.Free(c.Transitions...)+len(start))
+	for i, row := range c.Transitions {
+		for j, p := range row {
+			if p > 0 {
+				edges = append(edges, trellis.Edge{From: i, To: j, Probability: p})
+			}
+		}
+	}
+	return c, trellis.NewGraph(start, edges), nil
+}
+
+// Equilibrium implements [Chain].
+func (c Matrix) Equilibrium() ([]float64, error) {
+	rows, err := c.checkedTransitions()
+	if err != nil {
+		return nil, err
+	}
+	return equilibrium(rows)
+}
+
+func (c Matrix) clone() Chain {
+	return Matrix{slices.Clone(c.Start), c.Stationary, simplex.Clone(c.Transitions)}
+}
+
+func (c Matrix) stationary() bool { return c.Stationary }
+
+func (Matrix) with(start []float64, edges []trellis.Edge) Chain {
+	return Matrix{Start: start, Transitions: denseRows(len(start), edges)}
+}
+
+func denseRows(states int, edges []trellis.Edge) [][]float64 {
+	rows := slices.Collect(slices.Chunk(make([]float64, states*states), states))
+	for _, e := range edges {
+		rows[e.From][e.To] = e.Probability
+	}
+	return rows
+}
