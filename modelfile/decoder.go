@@ -117,6 +117,11 @@ func (d *decoder) faultAt(p place, cause string, args ...any) error {
 
 func (d *decoder) fault(cause string, args ...any) error { return d.faultAt(d.mark(), cause, args...) }
 
+// faultIn is for a part other than the one just read.
+func (d *decoder) faultIn(part, cause string, args ...any) error {
+	return d.faultAt(place{offsetOf(d.text, part), part}, cause, args...)
+}
+
 func (d *decoder) unexpected(want string, found jsontext.Token) error {
 	switch found.Kind() {
 	case '{':

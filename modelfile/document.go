@@ -13,7 +13,7 @@ type document struct {
 	format    int
 	states    []string
 	sequence  string
-	chain     hmm.Matrix
+	chain     chain
 	emissions []hmm.Emission
 	fit       *fit.Report
 }
@@ -23,8 +23,9 @@ func (doc *document) members() object {
 		optional("format", integer, &doc.format),
 		optional("states", names, &doc.states),
 		optional("sequence", name, &doc.sequence).omittedIf(doc.sequence == ""),
-		startMember(&doc.chain),
-		required("transitions", matrix, &doc.chain.Transitions),
+		doc.chain.startMember(),
+		optional("transitions", matrix, &doc.chain.transitions).omittedIf(doc.chain.transitions == nil),
+		doc.chain.edgesMember(doc.states),
 		required("emissions", listOf(emission, maxItems, oneALine), &doc.emissions),
 		optional("fit", report, &doc.fit).omittedIf(doc.fit == nil),
 	}
@@ -42,31 +43,19 @@ func readDocument(d *decoder) (doc document, err error) {
 			return doc, ahead.fault("the first format is 1, not %d", version)
 		}
 	}
-	err = doc.members().read(d)
+	again := d.fork()
+	if err := doc.members().read(d); err != nil {
+		return doc, err
+	}
+	switch dense, sparse := doc.chain.transitions != nil, again.seek("edges"); {
+	case dense && sparse:
+		err = d.faultIn("edges", `stands in place of "transitions"; give only one of them`)
+	case sparse:
+		err = doc.chain.readEdges(again, doc.states)
+	case !dense:
+		err = d.faultIn("model", `lacks the key "transitions", or "edges" in its place`)
+	}
 	return doc, err
-}
-
-// startMember holds a list of probabilities, or the word "stationary".
-func startMember(chain *hmm.Matrix) member {
-	const stationary = "stationary"
-	start := required("start", numbers, &chain.Start)
-	readList := start.read
-	start.read = func(d *decoder) error {
-		if d.PeekKind() == '[' {
-			return readList(d)
-		}
-		const want = `a list or "` + stationary + `"`
-		word, err := d.expect(want, '"')
-		if err == nil && word.String() != stationary {
-			return d.unexpected(want, word)
-		}
-		chain.Stationary = true
-		return err
-	}
-	if chain.Stationary {
-		start.write = func(e *encoder) { name.write(e, stationary) }
-	}
-	return start
 }
 
 var report = codec[*fit.Report]{

@@ -15,7 +15,7 @@ var families = []family{
 		return object{
 			required("column", name, &e.Column),
 			required("symbols", names, &e.Symbols),
-			required("probabilities", matrix, &e.Probabilities),
+			required("probabilities", byState, &e.Probabilities),
 		}
 	}),
 	familyOf("gaussian", func(e *emit.Gaussian) object {

@@ -36,7 +36,7 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, err := hmm.New(doc.chain, doc.emissions...)
+	model, err := hmm.New(doc.chain.public(), doc.emissions...)
 	if err == nil && doc.states != nil {
 		model, err = model.WithStates(doc.states...)
 	}
@@ -55,9 +55,9 @@ func Write(w io.Writer, f *File) error {
 	if f == nil || f.Model == nil {
 		return errors.New("there is no model to write")
 	}
-	chain, ok := f.Model.Chain().(hmm.Matrix)
-	if !ok {
-		return fmt.Errorf("a model file cannot hold a chain of type %T", f.Model.Chain())
+	chain, err := chainOf(f.Model.Chain())
+	if err != nil {
+		return err
 	}
 	e := encoder{limit: MaxBytes}
 	doc := document{format, f.Model.States(), f.Sequence, chain, f.Model.Emissions(), f.Fit}
@@ -66,6 +66,6 @@ func Write(w io.Writer, f *File) error {
 	if e.err != nil {
 		return e.err
 	}
-	_, err := w.Write(e.text)
+	_, err = w.Write(e.text)
 	return err
 }

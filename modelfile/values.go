@@ -23,7 +23,8 @@ const maxItems = hmm.MaxSymbols
 var (
 	names   = listOf(name, maxItems, inline)
 	numbers = listOf(number, maxItems, inline)
-	matrix  = listOf(numbers, hmm.MaxStates, oneALine) // a row for each state
+	matrix  = listOf(numbers, hmm.MaxStates, oneALine)
+	byState = listOf(numbers, hmm.MaxSparseStates, oneALine)
 )
 
 // A name may be a bare number, as the faces of a die are. It then stands for its own spelling.

@@ -3,6 +3,7 @@ package table
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"sort"
 	"strings"
@@ -103,6 +104,15 @@ func (t *Table) locate(row int) *Error {
 	}
 	j := o.jumps[sort.Search(len(o.jumps), func(k int) bool { return o.jumps[k].row > input })-1]
 	return &Error{Source: o.source, Line: j.line + input - j.row}
+}
+
+// WithoutPath returns the cause of an [fs.PathError], for a message that names the file itself. It
+// returns other errors as they are.
+func WithoutPath(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	return err
 }
 
 // quote makes text from the input fit for a message: short, and free of control characters.

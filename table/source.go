@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"github.com/klauspost/compress/gzip"
@@ -79,8 +78,8 @@ func unpack(r io.Reader) (io.Reader, error) {
 
 // unreadable words an error of the system or of the decompressor, without the file's name.
 func unreadable(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
+	if cause := WithoutPath(err); !errors.Is(cause, err) {
+		return cause
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("is cut short: %w", err)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -71,14 +72,28 @@ func (a *app) root() *cobra.Command {
 		Short: "Score, decode, simulate and fit hidden Markov models",
 		Example: `  hmm fit nile.csv --emit volume=gaussian --states 2 -o nile.json
   hmm decode nile.json nile.csv`,
+		Version:       versionLine(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().StringVarP(&a.output.path, "output", "o", "", "write the result to this `file`, not to standard output")
 	root.PersistentFlags().IntVar(&a.threads, "threads", 0, "use at most `N` cores, which changes no result (default all)")
 	root.SetFlagErrorFunc(rewordNumberError)
+	root.SetVersionTemplate("{{.Version}}\n")
 	root.AddCommand(a.score(), a.decode(), a.posterior(), a.sample(), a.fit(), a.show(), a.version())
+	refuseUnknownTopics(root)
 	return root
+}
+
+// refuseUnknownTopics makes "hmm help nope" bad usage. Cobra would call it a success.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Example = "  hmm help fit"
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		_, _, err := root.Find(topic)
+		return err
+	}
 }
 
 // rewordNumberError replaces the words of strconv, which speak of Go.
@@ -105,6 +120,10 @@ func (a *app) run(work func(ctx context.Context, args []string) error) func(*cob
 		if a.threads < 0 {
 			return errors.New("--threads cannot be negative")
 		}
+		if a.threads == 0 || a.threads > runtime.GOMAXPROCS(0) {
+			a.threads = runtime.GOMAXPROCS(0)
+		}
+		runtime.GOMAXPROCS(a.threads) // so that the collector keeps to them too
 		err := a.output.open(args)
 		if err == nil {
 			err = work(cmd.Context(), args)

@@ -36,22 +36,53 @@ func summarize(w io.Writer, r *fit.Result, d *hmm.Data) {
 // describeModel prints the parameters, with each state's share of the data if that is known.
 func describeModel(w io.Writer, m *hmm.Model, shares []float64) {
 	states := m.States()
-	if chain, ok := m.Chain().(hmm.Matrix); ok {
-		describeChain(w, states, chain, shares)
-	}
+	describeChain(w, states, m.Chain(), shares)
 	for _, e := range m.Emissions() {
 		fmt.Fprintln(w)
 		describeEmission(w, states, e)
 	}
 }
 
-func describeChain(w io.Writer, states []string, chain hmm.Matrix, shares []float64) {
+// A chance is an outcome, by its index, with a probability above 0.
+type chance struct {
+	outcome     int
+	probability float64
+}
+
+func chancesOf(rows [][]float64) [][]chance {
+	chances := make([][]chance, len(rows))
+	for i, row := range rows {
+		for k, p := range row {
+			if p > 0 {
+				chances[i] = append(chances[i], chance{k, p})
+			}
+		}
+	}
+	return chances
+}
+
+// partsOf returns a chain's start, which is nil if it is stationary, and the moves from each state.
+func partsOf(chain hmm.Chain, states int) (start []float64, moves [][]chance) {
+	switch chain := chain.(type) {
+	case hmm.Matrix:
+		start, moves = chain.Start, chancesOf(chain.Transitions)
+	case hmm.Sparse:
+		start, moves = chain.Start, make([][]chance, states)
+		for _, e := range chain.Edges {
+			moves[e.From] = append(moves[e.From], chance{e.To, e.Probability})
+		}
+	}
+	return start, moves
+}
+
+func describeChain(w io.Writer, states []string, chain hmm.Chain, shares []float64) {
+	start, moves := partsOf(chain, len(states))
 	stationary, err := chain.Equilibrium()
-	if chain.Stationary {
-		chain.Start = stationary
+	if start == nil {
+		start = stationary
 	}
 	g := byState(states)
-	g.addColumn("start", encodeAll(chain.Start, probability))
+	g.addColumn("start", encodeAll(start, probability))
 	if shares != nil {
 		g.addColumn("share of rows", encodeAll(shares, probability))
 	}
@@ -59,21 +90,23 @@ func describeChain(w io.Writer, states []string, chain hmm.Matrix, shares []floa
 		g.addColumn("stationary", encodeAll(stationary, probability))
 	}
 	stays := make([]float64, len(states))
-	for i, row := range chain.Transitions {
-		leaving := 0.0 // 1 - row[i] would lose the digits of a sticky state
-		for j, p := range row {
-			if j != i {
-				leaving += p
+	for i, row := range moves {
+		leaving := 0.0 // 1 - P(stay) would lose the digits of a sticky state
+		for _, move := range row {
+			if move.outcome != i {
+				leaving += move.probability
 			}
 		}
 		stays[i] = 1 / leaving
 	}
 	g.addColumn("expected stay", encodeAll(stays, stay))
 	fmt.Fprint(w, g)
-	if err != nil {
+	if len(states) > hmm.MaxStates {
+		fmt.Fprintf(w, "The stationary distribution is computed for at most %d states.\n", hmm.MaxStates)
+	} else if err != nil {
 		fmt.Fprintln(w, "There is no unique stationary distribution.")
 	}
-	fmt.Fprintf(w, "\nTransitions, from the row's state\n%s", distributions(states, states, chain.Transitions))
+	fmt.Fprintf(w, "\nTransitions, from the row's state\n%s", distributions(states, states, moves))
 }
 
 func describeEmission(w io.Writer, states []string, e hmm.Emission) {
@@ -81,7 +114,7 @@ func describeEmission(w io.Writer, states []string, e hmm.Emission) {
 	g := byState(states)
 	switch e := e.(type) {
 	case emit.Categorical:
-		column, family, g = e.Column, "categorical", distributions(states, e.Symbols, e.Probabilities)
+		column, family, g = e.Column, "categorical", distributions(states, e.Symbols, chancesOf(e.Probabilities))
 	case emit.Gaussian:
 		column, family = e.Column, "gaussian"
 		g.addColumn("mean", rounded(e.Mean, e.SD))
@@ -100,26 +133,24 @@ func byState(states []string) grid {
 }
 
 // distributions lays out each state's probabilities of the outcomes.
-func distributions(states, outcomes []string, rows [][]float64) grid {
+func distributions(states, outcomes []string, rows [][]chance) grid {
 	if len(outcomes) <= widestMatrix {
 		g := grid{textColumns: 1}
 		g.add(append([]string{"state"}, outcomes...)...)
 		for i, row := range rows {
-			g.add(append([]string{states[i]}, encodeAll(row, probability)...)...)
+			cells := slices.Repeat([]string{probability(0)}, len(outcomes))
+			for _, c := range row {
+				cells[c.outcome] = probability(c.probability)
+			}
+			g.add(append([]string{states[i]}, cells...)...)
 		}
 		return g
 	}
 	g := grid{textColumns: 2}
 	g.add("state", fmt.Sprintf("the likeliest of %d", len(outcomes)))
 	for i, row := range rows {
-		var possible []int
-		for k, p := range row {
-			if p > 0 {
-				possible = append(possible, k)
-			}
-		}
-		slices.SortFunc(possible, func(a, b int) int { return cmp.Or(cmp.Compare(row[b], row[a]), a-b) })
-		top := encodeAll(possible[:min(len(possible), likeliest)], func(k int) string { return outcomes[k] + " " + probability(row[k]) })
+		slices.SortFunc(row, func(a, b chance) int { return cmp.Or(cmp.Compare(b.probability, a.probability), a.outcome-b.outcome) })
+		top := encodeAll(row[:min(len(row), likeliest)], func(c chance) string { return outcomes[c.outcome] + " " + probability(c.probability) })
 		g.add(states[i], strings.Join(top, ", "))
 	}
 	return g

@@ -117,14 +117,19 @@ func (f *fitFlags) checkMemory(a *app, start *modelfile.File, d *hmm.Data) error
 		mostRuns              = 5        // held at once: the finalists and a trial
 	)
 	states, runs, symbols := f.states, min(f.Restarts, mostRuns), 0
+	moves := states * states
 	if start != nil {
 		states, runs = len(start.Model.States()), 1
+		moves = states * states
+		if chain, ok := start.Model.Chain().(hmm.Sparse); ok {
+			moves = len(chain.Edges)
+		}
 	}
 	for _, column := range d.Columns() {
 		listed, _ := column.Codes()
 		symbols += len(listed)
 	}
-	return a.afford(states*(states+symbols), "parameters", sharedBytes+runs*runBytes)
+	return a.afford(moves+states*symbols, "parameters", sharedBytes+runs*runBytes, a.engineBytes(states, d.Rows()))
 }
 
 func (f *fitFlags) train(ctx context.Context, start *modelfile.File, d *hmm.Data, threads int) (*fit.Result, error) {

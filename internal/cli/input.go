@@ -116,12 +116,12 @@ func onlyModel(cmd *cobra.Command, args []string) error {
 func (a *app) readModel(path string) (*modelfile.File, error) {
 	r, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
+		return nil, fmt.Errorf("%s: %w", path, table.WithoutPath(err))
 	}
 	defer r.Close()
 	file, err := modelfile.Read(&boundedFile{File: r, limit: a.memory / modelGrowth})
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
+		return nil, fmt.Errorf("%s: %w", path, table.WithoutPath(err))
 	}
 	return file, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
+	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/table"
 )
 
@@ -30,12 +31,24 @@ func limitMemory() int64 {
 // The data may take half of the memory, and the work on it the other half.
 func (a *app) halfMemory() int64 { return max(a.memory/2, 1) }
 
-// afford refuses work on n things that need so many bytes each, if they will not fit.
-func (a *app) afford(n int, things string, bytesEach int) error {
-	if need := int64(n) * int64(bytesEach); need > a.halfMemory() {
+// afford refuses work on n things that need so many bytes each, if they will not fit beside the
+// engine's own bytes.
+func (a *app) afford(n int, things string, bytesEach int, engine int64) error {
+	if need := int64(n)*int64(bytesEach) + engine; need > a.halfMemory() {
 		return fmt.Errorf("the job is too large: %d %s need %d MiB more memory, and the limit is %d MiB", n, things, need>>20, a.halfMemory()>>20)
 	}
 	return nil
+}
+
+// engineBytes is about what the recursions need for a chain of very many states: the vectors of
+// their checkpoints and of one stretch between two, for each thread and once more. Work that only
+// goes forwards keeps none, and gives 0 rows. Smaller chains have buffers of a bounded size.
+func (a *app) engineBytes(states, rows int) int64 {
+	if states <= hmm.MaxStates {
+		return 0
+	}
+	vectors := 2*int64(math.Sqrt(float64(rows))) + 100
+	return 8 * int64(states) * vectors * int64(a.threads+1)
 }
 
 // modelGrowth is the most memory that a byte of a model file takes, with the tables made from it.

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/trellis-go/hmm/table"
 )
 
 // output is where results go. A regular file is written under a temporary name and then renamed,
@@ -142,14 +144,7 @@ func (o *output) failed(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot write %s: %w", o.path, withoutPath(err))
-}
-
-func withoutPath(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	return err
+	return fmt.Errorf("cannot write %s: %w", o.path, table.WithoutPath(err))
 }
 
 type fileWriter struct{ *output }

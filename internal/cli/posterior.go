@@ -26,6 +26,9 @@ for each state, named p_STATE.`,
 			if err != nil {
 				return err
 			}
+			if err := a.afford(t.Data.Rows(), "rows", 0, a.engineBytes(len(file.Model.States()), t.Data.Rows())); err != nil {
+				return err
+			}
 			if flags.json {
 				return t.Explain(a.writePosteriorJSON(ctx, file.Model, t))
 			}
@@ -49,7 +52,7 @@ func (a *app) writePosteriorCSV(ctx context.Context, m *hmm.Model, t *table.Tabl
 	}
 
 	// The input's first row may be the last to be computed, so all must be held.
-	if err := a.afford(t.Data.Rows(), "rows", 8*len(columns)); err != nil {
+	if err := a.afford(t.Data.Rows(), "rows", 8*len(columns), a.engineBytes(len(columns), t.Data.Rows())); err != nil {
 		return err
 	}
 	posteriors, err := m.Posterior(ctx, t.Data, hmm.Threads(a.threads))

@@ -55,15 +55,16 @@ type namedStream struct {
 
 func (s *scorer) feed(ctx context.Context, t *table.Table) error {
 	const streamBytes = 320 // beside its vector of states, and with what the collector leaves
-	if err := s.afford(len(s.waiting), "unfinished sequences", streamBytes+8*len(s.model.States())); err != nil {
-		return err
-	}
 	streams := make([]*hmm.Stream, len(t.Sequences))
 	for k, sequence := range t.Sequences {
 		if sequence.Index == s.written+len(s.waiting) {
 			s.waiting = append(s.waiting, namedStream{sequence.Name, new(hmm.Stream)})
 		}
 		streams[k] = s.waiting[sequence.Index-s.written].stream
+	}
+	states := len(s.model.States())
+	if err := s.afford(len(s.waiting), "unfinished sequences", streamBytes+8*states, s.engineBytes(states, 0)); err != nil {
+		return err
 	}
 	if err := s.model.Feed(ctx, t.Data, streams, hmm.Threads(s.threads)); err != nil {
 		return t.Explain(err)

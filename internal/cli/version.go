@@ -20,13 +20,17 @@ The environment variable HMM_KERNEL forces a lower one than the processor has.`,
 		Example: "  HMM_KERNEL=avx2 hmm version",
 		Args:    cobra.NoArgs,
 		RunE: a.run(func(context.Context, []string) error {
-			version := "(devel)"
-			if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-				version = build.Main.Version
-			}
-			kernel, err := hmm.Kernel()
-			fmt.Fprintf(a.output.Writer, "hmm %s, %s %s/%s, kernel %s\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH, kernel)
+			_, err := fmt.Fprintln(a.output.Writer, versionLine())
 			return err
 		}),
 	}
+}
+
+func versionLine() string {
+	version := "(devel)"
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		version = build.Main.Version
+	}
+	kernel, _ := hmm.Kernel() // app.run reports a bad HMM_KERNEL
+	return fmt.Sprintf("hmm %s, %s %s/%s, kernel %s", version, runtime.Version(), runtime.GOOS, runtime.GOARCH, kernel)
 }
