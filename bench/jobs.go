@@ -2,78 +2,124 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
 )
 
-// A job is a use of the public API. peer.py has its twin, under the same name.
+// A job is a use of the public API. Each peer has its twin, under the same name.
 type job struct {
-	name string
-	run  func(context.Context, *hmm.Model, *hmm.Data, ...hmm.Option) (answer, error)
+	name, title string
+	products    int // the multiply-adds that a row needs, in units of N²
+	run         func(*hmm.Model, *workload) (check, error)
 }
 
-// An answer lays out a job's result as one list of numbers, to compare with the peer's: the
-// log-probability of all sequences, then the rest. It is a function so that this is not timed.
-type answer func() []float64
+func (j job) String() string { return j.name }
 
-var jobs = []job{{"score", score}, {"Viterbi", viterbi}, {"posterior", posterior}, {"EM iteration", iterate}}
+// A check compares a job's result with a peer's, which is one list of numbers: the log-probability of
+// all sequences, then the rest. It is a function so that this is not timed.
+type check func(theirs []float64) error
 
-func score(ctx context.Context, m *hmm.Model, d *hmm.Data, options ...hmm.Option) (answer, error) {
-	scores, err := m.Score(ctx, d, options...)
-	return func() []float64 {
-		flat := []float64{0}
+var allJobs = []job{
+	{"score", "Score", 1, score},
+	{"viterbi", "Viterbi", 0, viterbi},
+	{"posterior", "Posterior", 2, posterior},
+	{"em", "EM iteration", 3, iterate},
+}
+
+func score(m *hmm.Model, w *workload) (check, error) {
+	scores, err := m.Score(context.Background(), w.data())
+	return func(theirs []float64) error {
+		total := 0.0
 		for _, s := range scores {
-			flat[0] += s.LogLikelihood
+			total += s.LogLikelihood
 		}
-		return flat
+		return compare([]float64{total}, theirs)
 	}, err
 }
 
-func viterbi(ctx context.Context, m *hmm.Model, d *hmm.Data, options ...hmm.Option) (answer, error) {
-	paths, err := m.Viterbi(ctx, d, options...)
-	return func() []float64 {
-		flat := []float64{0}
+// viterbi's check compares the probabilities of the paths, since the paths may differ at ties.
+func viterbi(m *hmm.Model, w *workload) (check, error) {
+	paths, err := m.Viterbi(context.Background(), w.data())
+	return func(theirs []float64) error {
+		ours := []float64{0}
 		for _, path := range paths {
-			flat[0] += path.LogProbability
+			ours[0] += path.LogProbability
 			for _, state := range path.States {
-				flat = append(flat, float64(state))
+				ours = append(ours, float64(state))
 			}
 		}
-		return flat
+		if len(ours) == len(theirs) && !slices.Equal(ours[1:], theirs[1:]) {
+			ours = []float64{ours[0], w.logProbability(ours[1:])}
+			theirs = []float64{theirs[0], w.logProbability(theirs[1:])}
+		}
+		return compare(ours, theirs)
 	}, err
 }
 
-func posterior(ctx context.Context, m *hmm.Model, d *hmm.Data, options ...hmm.Option) (answer, error) {
-	posteriors, err := m.Posterior(ctx, d, options...)
-	return func() []float64 {
-		flat := []float64{0}
+func posterior(m *hmm.Model, w *workload) (check, error) {
+	posteriors, err := m.Posterior(context.Background(), w.data())
+	return func(theirs []float64) error {
+		ours := make([]float64, 1, len(theirs))
 		for _, p := range posteriors {
-			flat[0] += p.LogLikelihood
+			ours[0] += p.LogLikelihood
 			for t := range p.Len() {
-				flat = append(flat, p.At(t)...)
+				ours = append(ours, p.At(t)...)
 			}
 		}
-		return flat
+		return compare(ours, theirs)
 	}, err
 }
 
-func iterate(ctx context.Context, m *hmm.Model, d *hmm.Data, options ...hmm.Option) (answer, error) {
-	statistics, err := m.Expect(ctx, d, options...)
+// iterate's check takes the new start, and then each state's transitions and emission parameters.
+func iterate(m *hmm.Model, w *workload) (check, error) {
+	statistics, err := m.Expect(context.Background(), w.data())
 	if err != nil {
 		return nil, err
 	}
 	next, _, err := m.Maximize(statistics)
-	return func() []float64 {
-		chain := next.Chain().(hmm.Matrix)
-		parts := append([][]float64{{statistics.LogLikelihood}, chain.Start}, chain.Transitions...)
-		switch e := next.Emissions()[0].(type) {
-		case emit.Gaussian:
-			parts = append(parts, e.Mean, e.SD)
-		case emit.Categorical:
-			parts = append(parts, e.Probabilities...)
+	return func(theirs []float64) error {
+		chain, emissions := next.Chain().(hmm.Matrix), next.Emissions()
+		theirs = slices.Clone(theirs)
+		ours := append([]float64{statistics.LogLikelihood}, chain.Start...)
+		for i, visits := range statistics.Visits {
+			first := len(ours)
+			ours = append(append(ours, chain.Transitions[i]...), parameters(emissions, i)...)
+			if visits < 2 && len(ours) <= len(theirs) { // each library has its own rule for too little data
+				clear(ours[first:])
+				clear(theirs[first:len(ours)])
+			}
 		}
-		return slices.Concat(parts...)
+		return compare(ours, theirs)
 	}, err
+}
+
+// parameters returns a state's probability of each symbol, or its means and then its deviations.
+func parameters(emissions []hmm.Emission, state int) []float64 {
+	var means, deviations []float64
+	for _, e := range emissions {
+		switch e := e.(type) {
+		case emit.Categorical:
+			return e.Probabilities[state]
+		case emit.Gaussian:
+			means, deviations = append(means, e.Mean[state]), append(deviations, e.SD[state])
+		}
+	}
+	return append(means, deviations...)
+}
+
+// compare allows for a peer's rounding: it adds up a million logs with no compensation.
+func compare(ours, theirs []float64) error {
+	if len(ours) != len(theirs) {
+		return fmt.Errorf("the answers differ: hmm gives %d numbers and the peer %d", len(ours), len(theirs))
+	}
+	for k := range ours {
+		if gap := math.Abs(ours[k] - theirs[k]); !(gap < 1e-8+1e-10*math.Abs(ours[k])) { // NaN fails too
+			return fmt.Errorf("the answers differ at number %d: hmm gives %v and the peer %v", k, ours[k], theirs[k])
+		}
+	}
+	return nil
 }

@@ -2,106 +2,97 @@ package main
 
 import (
 	"bufio"
-	_ "embed"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io"
-	"log"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
 
-const peerVersion = "0.3.3"
-
-//go:embed peer.py
-var peerScript string
-
-// A peer is a running peer.py, which describes the conversation.
+// A peer is another library, in a process that starts when it is first needed. peers/protocol.py
+// describes the conversation.
 type peer struct {
+	name string
+	// batches says that it takes a step of all sequences as one matrix product.
+	batches bool
+
 	version  string
 	process  *exec.Cmd
 	requests io.WriteCloser
 	replies  *bufio.Reader
 }
 
-func startPeer(python string, threads int) (p *peer, err error) {
-	if python == "" {
-		if python, err = installPeer(); err != nil {
-			return nil, err
-		}
-	}
-	p = &peer{process: exec.Command(python, "-c", peerScript)}
-	p.process.Env, p.process.Stderr = peerEnvironment(threads), os.Stderr
-	if p.requests, err = p.process.StdinPipe(); err != nil {
-		return nil, err
-	}
-	replies, err := p.process.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := p.process.Start(); err != nil {
-		return nil, err
-	}
-	p.replies = bufio.NewReader(replies)
-	greeting, err := p.replies.ReadString('\n')
-	if err != nil {
-		p.stop()
-		return nil, fmt.Errorf("%s could not start hmmlearn", python)
-	}
-	p.version = strings.TrimSpace(greeting)
-	return p, nil
-}
+var (
+	hmmlearn = &peer{name: "hmmlearn"}
+	jax      = &peer{name: "jax", batches: true}
+)
 
-// installPeer returns the path of a Python that has hmmlearn.
-func installPeer() (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	folder := filepath.Join(cache, "hmm", "hmmlearn-"+peerVersion)
-	python := filepath.Join(folder, "bin", "python")
-	if exec.Command(python, "-c", "import hmmlearn.hmm").Run() == nil {
-		return python, nil
-	}
-	log.Printf("installing hmmlearn in %s", folder)
-	install := exec.Command("micromamba", "create", "--yes", "--quiet", "--prefix", folder,
-		"--override-channels", "--channel", "conda-forge", "hmmlearn="+peerVersion)
-	install.Stdout, install.Stderr = os.Stderr, os.Stderr
-	if err := install.Run(); err != nil {
-		return "", fmt.Errorf("installing hmmlearn: %w; name a Python that has it with -python", err)
-	}
-	return python, nil
-}
+func (p *peer) String() string { return p.name }
 
-// peerEnvironment lets the peer do its best with our number of threads. A pinned BLAS kernel is slower.
-func peerEnvironment(threads int) []string {
-	env := slices.DeleteFunc(os.Environ(), func(setting string) bool {
-		name, _, _ := strings.Cut(setting, "=")
-		return name == "OPENBLAS_CORETYPE" || name == "OPENBLAS_L2_SIZE"
-	})
-	for _, name := range []string{"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"} {
-		env = append(env, name+"="+strconv.Itoa(threads))
+func (p *peer) start() error {
+	process, err := pythonCommand(p.name + "_peer.py")
+	if err != nil {
+		return err
 	}
 	// Go's heap reuses the warm-up's pages. Unless glibc does too, the peer is timed on page faults.
-	return append(env, "MALLOC_MMAP_MAX_=0", "MALLOC_TRIM_THRESHOLD_=17179869184")
+	process.Env = append(process.Env, "MALLOC_MMAP_MAX_=0", "MALLOC_ARENA_MAX=1", "MALLOC_TRIM_THRESHOLD_=17179869184")
+	if p.requests, err = process.StdinPipe(); err != nil {
+		return err
+	}
+	replies, err := process.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := process.Start(); err != nil {
+		return err
+	}
+	p.process, p.replies = process, bufio.NewReader(replies)
+	greeting, err := p.replies.ReadString('\n')
+	if err != nil {
+		return fmt.Errorf("%s could not start %s", process.Path, p)
+	}
+	p.version = strings.TrimSpace(greeting)
+	return nil
+}
+
+// share returns the part of a workload that the peer is timed on. Its cost a row does not depend on
+// the number of rows, except where a larger batch makes a better matrix product.
+func (p *peer) share(w *workload, j job) *workload {
+	if p.batches && len(w.Lengths) > 1 && j.products > 0 {
+		return w
+	}
+	return w.prefix(max(affordableRows(w.states()), 1000))
 }
 
 func (p *peer) load(w *workload) error {
-	text, err := json.Marshal(w)
-	if err == nil {
-		_, err = p.ask("load", string(text))
+	if p.process == nil {
+		if err := p.start(); err != nil {
+			return err
+		}
 	}
+	text, err := json.Marshal(w)
+	if err != nil {
+		return err
+	}
+	values := slices.Concat(w.numbers...)
+	for _, code := range w.codes {
+		values = append(values, float64(code))
+	}
+	_, err = p.ask("load", string(text), uint64(len(values)), values)
 	return err
 }
 
-func (p *peer) ask(verb, argument string) (numbers []float64, err error) {
+func (p *peer) ask(verb, argument string, attachments ...any) (numbers []float64, err error) {
+	_, err = fmt.Fprintln(p.requests, verb, argument)
+	for _, attachment := range attachments {
+		if err == nil {
+			err = binary.Write(p.requests, binary.LittleEndian, attachment)
+		}
+	}
 	var count uint64
-	if _, err = fmt.Fprintln(p.requests, verb, argument); err == nil {
+	if err == nil {
 		err = binary.Read(p.replies, binary.LittleEndian, &count)
 	}
 	if err == nil {
@@ -109,13 +100,15 @@ func (p *peer) ask(verb, argument string) (numbers []float64, err error) {
 		err = binary.Read(p.replies, binary.LittleEndian, numbers)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("hmmlearn gave no reply: %w", err)
+		return nil, fmt.Errorf("%s gave no reply: %w", p, err)
 	}
 	return numbers, nil
 }
 
 // stop reports nothing: a peer that failed has said why on standard error.
 func (p *peer) stop() {
-	_ = p.requests.Close()
-	_ = p.process.Wait()
+	if p.process != nil {
+		_ = p.requests.Close()
+		_ = p.process.Wait()
+	}
 }

@@ -1,60 +1,53 @@
 package main
 
 import (
-	"context"
-	"fmt"
 	"math"
-	"runtime"
+	"slices"
 	"time"
-
-	"github.com/trellis-go/hmm"
 )
 
-// race returns each side's best time for a job, in seconds. The run whose answers are compared is
-// also the warm-up. The sides then take turns, so that a busy spell of the machine hits both.
-func race(w *workload, j job, p *peer, runs int) (ours, theirs float64, err error) {
-	attempt := func() (answer, error) {
-		return j.run(context.Background(), w.model, w.data(), hmm.Threads(runtime.GOMAXPROCS(0)))
-	}
-	got, err := attempt()
-	if err != nil {
-		return 0, 0, err
-	}
-	want, err := p.ask("answer", j.name)
-	if err != nil {
-		return 0, 0, err
-	}
-	if err := compare(got(), want); err != nil {
-		return 0, 0, err
-	}
+const (
+	patience  = time.Second // a runner that has had this long gets no more turns than it is due
+	dueTurns  = 3           // for the first runner
+	farBehind = 2           // times the fastest peer's time
+)
 
-	ours, theirs = math.Inf(1), math.Inf(1)
-	for range runs {
-		runtime.GC() // the peer too frees its last result off the clock
-		start := time.Now()
-		if _, err := attempt(); err != nil {
-			return 0, 0, err
-		}
-		ours = min(ours, time.Since(start).Seconds())
-
-		seconds, err := p.ask("time", j.name)
-		if err != nil {
-			return 0, 0, err
-		}
-		theirs = min(theirs, seconds[0])
-	}
-	return ours, theirs, nil
+// A runner does its work once, and returns the nanoseconds that it took for each unit, such as a row.
+type runner struct {
+	run  func() (float64, error)
+	peer bool
 }
 
-// compare allows for the peer's rounding: it adds up a million logs with no compensation.
-func compare(ours, theirs []float64) error {
-	if len(ours) != len(theirs) {
-		return fmt.Errorf("the answers differ: hmm gives %d numbers and hmmlearn %d", len(ours), len(theirs))
-	}
-	for k := range ours {
-		if gap := math.Abs(ours[k] - theirs[k]); !(gap < 1e-8+1e-10*math.Abs(ours[k])) { // NaN fails too
-			return fmt.Errorf("the answers differ at number %d: hmm gives %v and hmmlearn %v", k, ours[k], theirs[k])
+// race returns each runner's best time. They take turns, so that a busy spell of the machine hits all.
+func race(runners ...runner) ([]float64, error) {
+	best := slices.Repeat([]float64{math.Inf(1)}, len(runners))
+	spent := make([]time.Duration, len(runners))
+	bestPeer := math.Inf(1)
+	for turn := range *runs {
+		for k, r := range runners {
+			tired := spent[k] > patience && (k > 0 || turn >= dueTurns)
+			beaten := r.peer && turn > 0 && best[k] > farBehind*bestPeer
+			if tired || beaten {
+				continue
+			}
+			start := time.Now()
+			took, err := r.run()
+			if err != nil {
+				return nil, err
+			}
+			spent[k] += time.Since(start)
+			best[k] = min(best[k], took)
+			if r.peer {
+				bestPeer = min(bestPeer, took)
+			}
 		}
 	}
-	return nil
+	return best, nil
+}
+
+// clock returns the nanoseconds that work takes for each of its units.
+func clock(units int, work func() error) (float64, error) {
+	start := time.Now()
+	err := work()
+	return float64(time.Since(start)) / float64(units), err
 }

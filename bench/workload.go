@@ -1,115 +1,113 @@
 package main
 
 import (
-	"fmt"
-	"math/rand/v2"
-	"slices"
+	"math"
 	"strconv"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
+	"github.com/trellis-go/hmm/internal/kernel"
 )
 
-const (
-	column      = "x"
-	symbolCount = 32
-	shortLength = 100
-	stickiness  = 0.9
-)
-
-// A workload is a model and data drawn from it, in plain slices. The peer gets the exported fields.
+// A workload is a model and data for it, in plain slices. A peer gets the exported fields as JSON.
 type workload struct {
-	Emissions     string
 	Start         []float64
 	Transitions   [][]float64
-	Mean, SD      []float64   // gaussian
-	Probabilities [][]float64 // symbols
+	Mean, SD      [][]float64 // gaussian: for each column, for each state
+	Probabilities [][]float64 // symbols: for each state, for each symbol
 	Lengths       []int
-	Numbers       []float64 // gaussian
-	Codes         []int32   // symbols
 
-	shape   string
+	numbers [][]float64 // gaussian: for each column
 	symbols []string
-	model   *hmm.Model
+	codes   []int32
+	models  map[kernel.Tier]*hmm.Model
 }
 
-func newWorkload(family, shape string, states, rows int) (*workload, error) {
-	w := &workload{Emissions: family, shape: shape}
-	rows = max(rows/shortLength, 1) * shortLength
-	switch shape {
-	case "long":
-		w.Lengths = []int{rows}
-	case "many":
-		w.Lengths = slices.Repeat([]int{shortLength}, rows/shortLength)
-	default:
-		return nil, fmt.Errorf("unknown shape %q; the shapes are long and many", shape)
-	}
+func (w *workload) states() int { return len(w.Start) }
 
-	r := rand.New(rand.NewPCG(1, uint64(states)))
-	w.Start = shares(r, states, 1)
-	for i := range states {
-		w.Transitions = append(w.Transitions, shares(r, states, 1-stickiness))
-		w.Transitions[i][i] += stickiness
+func (w *workload) rows() int {
+	if w.symbols != nil {
+		return len(w.codes)
 	}
-	emission, err := w.drawEmission(r, states)
-	if err != nil {
-		return nil, err
-	}
-	if w.model, err = hmm.New(hmm.Markov(w.Start, w.Transitions), emission); err != nil {
-		return nil, err
-	}
-	w.drawRows()
-	return w, nil
+	return len(w.numbers[0])
 }
 
-// shares splits a total at random into n parts, none of them 0.
-func shares(r *rand.Rand, n int, total float64) []float64 {
-	parts, sum := make([]float64, n), 0.0
-	for k := range parts {
-		parts[k] = 1 - r.Float64()
-		sum += parts[k]
-	}
-	for k := range parts {
-		parts[k] *= total / sum
-	}
-	return parts
-}
+func columnName(k int) string { return strconv.Itoa(k) }
 
-func (w *workload) drawEmission(r *rand.Rand, states int) (hmm.Emission, error) {
-	switch w.Emissions {
-	case "gaussian":
-		for i := range states {
-			w.Mean, w.SD = append(w.Mean, float64(i)), append(w.SD, 1+r.Float64()/2)
-		}
-		return emit.Gaussian{Column: column, Mean: w.Mean, SD: w.SD}, nil
-	case "symbols":
-		for k := range symbolCount {
-			w.symbols = append(w.symbols, strconv.Itoa(k))
-		}
-		for range states {
-			w.Probabilities = append(w.Probabilities, shares(r, symbolCount, 1))
-		}
-		return emit.Categorical{Column: column, Symbols: w.symbols, Probabilities: w.Probabilities}, nil
+// model returns the model as it compiles on the tier in use.
+func (w *workload) model() (*hmm.Model, error) {
+	if model := w.models[currentTier()]; model != nil {
+		return model, nil
 	}
-	return nil, fmt.Errorf("unknown emissions %q; they are gaussian and symbols", w.Emissions)
-}
-
-func (w *workload) drawRows() {
-	sampler := w.model.Sampler(1)
-	for _, length := range w.Lengths {
-		sample, _ := sampler.Next(length)
-		drawn := sample.Columns()[0]
-		_, codes := drawn.Codes()
-		w.Numbers, w.Codes = append(w.Numbers, drawn.Numbers()...), append(w.Codes, codes...)
-		sampler.Restart()
+	var emissions []hmm.Emission
+	if w.symbols != nil {
+		emissions = append(emissions, emit.Categorical{Column: columnName(0), Symbols: w.symbols, Probabilities: w.Probabilities})
 	}
+	for k := range w.Mean {
+		emissions = append(emissions, emit.Gaussian{Column: columnName(k), Mean: w.Mean[k], SD: w.SD[k]})
+	}
+	model, err := hmm.New(hmm.Markov(w.Start, w.Transitions), emissions...)
+	if w.models == nil {
+		w.models = map[kernel.Tier]*hmm.Model{}
+	}
+	w.models[currentTier()] = model
+	return model, err
 }
-
-func (w *workload) rows() int { return len(w.Numbers) + len(w.Codes) }
 
 func (w *workload) data() *hmm.Data {
 	if w.symbols != nil {
-		return hmm.Sequences(w.Lengths, hmm.Coded(column, w.symbols, w.Codes))
+		return hmm.Sequences(w.Lengths, hmm.Coded(columnName(0), w.symbols, w.codes))
 	}
-	return hmm.Sequences(w.Lengths, hmm.Numbers(column, w.Numbers...))
+	columns := make([]hmm.Column, len(w.numbers))
+	for k, values := range w.numbers {
+		columns[k] = hmm.Numbers(columnName(k), values...)
+	}
+	return hmm.Sequences(w.Lengths, columns...)
+}
+
+// prefix returns the workload with at most so many rows. It cuts no sequence but the first, so
+// sequences of one length stay so.
+func (w *workload) prefix(most int) *workload {
+	part := *w
+	rows := min(w.Lengths[0], most)
+	part.Lengths, part.numbers = []int{rows}, nil
+	for _, length := range w.Lengths[1:] {
+		if rows+length > most {
+			break
+		}
+		part.Lengths, rows = append(part.Lengths, length), rows+length
+	}
+	if w.symbols != nil {
+		part.codes = w.codes[:rows]
+	}
+	for _, values := range w.numbers {
+		part.numbers = append(part.numbers, values[:rows])
+	}
+	return &part
+}
+
+// logProbability returns that of the data together with a state for each row.
+func (w *workload) logProbability(path []float64) (total float64) {
+	row := 0
+	for _, length := range w.Lengths {
+		prior := w.Start
+		for range length {
+			state := int(path[row])
+			total += math.Log(prior[state]) + w.logDensity(state, row)
+			prior = w.Transitions[state]
+			row++
+		}
+	}
+	return total
+}
+
+func (w *workload) logDensity(state, row int) (total float64) {
+	if w.symbols != nil {
+		return math.Log(w.Probabilities[state][w.codes[row]])
+	}
+	for k, values := range w.numbers {
+		z := (values[row] - w.Mean[k][state]) / w.SD[k][state]
+		total -= z*z/2 + math.Log(w.SD[k][state]*math.Sqrt2*math.SqrtPi)
+	}
+	return total
 }

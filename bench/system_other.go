@@ -1,0 +1,15 @@
+//go:build !linux
+
+package main
+
+import (
+	"log"
+	"sync"
+)
+
+var warnUnpinned = sync.OnceFunc(func() { log.Print("only Linux pins cores: JAX may use more than its share") })
+
+func pin(int) error {
+	warnUnpinned()
+	return nil
+}
