@@ -28,7 +28,7 @@ func Kernel() (name string, err error) {
 }
 
 func (s *source) task(options []Option) trellis.Task {
-	task := trellis.Task{Graph: s.model.graph, Bounds: s.data.bounds, NewReader: s.newReader}
+	task := trellis.Task{Graph: s.model.graph, Bounds: s.data.bounds, Source: s}
 	for _, o := range options {
 		if o.threads > 0 {
 			task.Threads = o.threads

@@ -2,6 +2,8 @@ package hmm
 
 import (
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/trellis-go/hmm/internal/kernel"
 	"github.com/trellis-go/hmm/internal/trellis"
@@ -16,8 +18,17 @@ type reader struct {
 	addend []float64
 }
 
-func (s *source) newReader() trellis.Reader {
-	return &reader{source: s, tile: make([][]float64, len(s.columns))}
+var idleReaders = sync.Pool{New: func() any { return new(reader) }}
+
+func (s *source) Open() trellis.Reader {
+	r := idleReaders.Get().(*reader)
+	r.source, r.tile = s, slices.Grow(r.tile[:0], len(s.columns))[:len(s.columns)]
+	return r
+}
+
+func (r *reader) Close() {
+	r.source, r.block.Values = nil, nil
+	idleReaders.Put(r)
 }
 
 func (r *reader) Seek(starts []int, steps int) {
@@ -38,7 +49,9 @@ func (r *reader) Seek(starts []int, steps int) {
 		}
 		if column.symbolic {
 			kernel.Transpose(values, r.places, column.codes, starts)
-			kernel.Lookup(kernel.Repeated(values, 1), values, column.recode, math.NaN())
+			if column.recode.Values != nil {
+				kernel.Lookup(kernel.Repeated(values, 1), values, column.recode, math.NaN())
+			}
 		} else {
 			kernel.Transpose(values, r.places, column.numbers, starts)
 		}

@@ -16,12 +16,13 @@ import (
 type source struct {
 	model   *Model
 	data    *Data
-	columns []sourceColumn // by field
+	columns []sourceColumn  // by field
+	first   [1]sourceColumn // spares columns an allocation
 }
 
 type sourceColumn struct {
 	Column
-	recode kernel.Matrix // the model's code for each of the data's symbols
+	recode kernel.Matrix // the model's code for each of the data's symbols; empty if they are the same
 }
 
 func newSource(ctx context.Context, m *Model, d *Data) (*source, error) {
@@ -34,13 +35,14 @@ func newSource(ctx context.Context, m *Model, d *Data) (*source, error) {
 	if err := d.Err(); err != nil {
 		return nil, err
 	}
-	s := &source{m, d, make([]sourceColumn, len(m.fields))}
+	s := &source{model: m, data: d}
+	s.columns = slices.Grow(s.first[:0], len(m.fields))[:len(m.fields)]
 	for k, f := range m.fields {
 		column, err := d.Column(f.Field)
 		if err != nil {
 			return nil, err
 		}
-		if s.columns[k].Column = column; f.Symbolic {
+		if s.columns[k].Column = column; f.Symbolic && !slices.Equal(f.Symbols, column.symbols) {
 			if s.columns[k].recode, err = f.recode(column); err != nil {
 				return nil, err
 			}

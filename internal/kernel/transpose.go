@@ -1,6 +1,10 @@
 package kernel
 
-import "slices"
+import (
+	"math"
+	"slices"
+	"unsafe"
+)
 
 // square is the side of what the assembly transposes at once.
 const square = 8
@@ -8,7 +12,7 @@ const square = 8
 func paddedToSquares(n int) int { return (n + square - 1) &^ (square - 1) }
 
 // Transpose sets dst[dstAt[c]+r] to src[srcAt[r]+c], for each r and c. It carries rows of data
-// into lanes, and results back. No offset may be negative.
+// into lanes, and results back. No offset may be negative. The int32 -1, a missing code, becomes NaN.
 func Transpose[T float64 | int32](dst []float64, dstAt []int, src []T, srcAt []int) {
 	rows, cols := len(srcAt)&^(square-1), len(dstAt)&^(square-1)
 	if tier == Go || rows == 0 || cols == 0 {
@@ -32,7 +36,10 @@ func transpose[T float64 | int32](dst []float64, dstAt []int, src []T, srcAt []i
 	for c, to := range dstAt {
 		out := dst[to:][:len(srcAt)]
 		for r, from := range srcAt {
-			out[r] = float64(src[from+c])
+			x := src[from+c]
+			if out[r] = float64(x); unsafe.Sizeof(x) == 4 && x == -1 {
+				out[r] = math.NaN()
+			}
 		}
 	}
 }

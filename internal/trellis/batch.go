@@ -61,10 +61,9 @@ func (b batch) hard() (pieces []*piece) {
 	return pieces
 }
 
-// batches groups pieces of like length. It reorders them.
-func (g *Graph) batches(pieces []*piece) []batch {
+// appendBatches groups pieces of like length. It reorders them.
+func (g *Graph) appendBatches(all []batch, pieces []*piece) []batch {
 	slices.SortFunc(pieces, func(a, b *piece) int { return cmp.Or(b.rows()-a.rows(), a.first-b.first) })
-	var all []batch
 	for len(pieces) > 0 {
 		b := batch(pieces[:min(kernel.Lanes, len(pieces))])
 		if g.narrow() || countRows(b) < g.breakEvenLanes()*b[0].rows() {

@@ -10,58 +10,67 @@ import (
 type crew struct {
 	Task
 	ctx     context.Context
-	walkers []*walker
+	walkers []*walker // those from hired on are idle
+	hired   int
+	next    atomic.Int64
+	others  sync.WaitGroup
+	batches []batch
 
 	progress sync.Mutex
 	passes   int // how often the task walks each row, where that is more than once
 	walked   int
 }
 
-var idleWalkers = sync.Pool{New: func() any { return new(walker) }}
-
-func (c *crew) close() {
+// dismiss lets go of the task, and keeps the walkers' memory for another.
+func (c *crew) dismiss() {
 	if c.Progress != nil && c.ctx.Err() == nil {
 		c.Progress(c.rows(), c.rows())
 	}
-	for _, w := range c.walkers {
+	for _, w := range c.walkers[:c.hired] {
 		w.forget()
-		idleWalkers.Put(w)
 	}
+	c.Task, c.ctx, c.hired, c.passes, c.walked = Task{}, nil, 0, 0, 0
 }
 
 // parallel calls do with each number below n.
 func (c *crew) parallel(n int, do func(w *walker, k int)) error {
 	threads := min(max(c.Threads, 1), n)
-	for len(c.walkers) < threads {
-		w := idleWalkers.Get().(*walker)
-		w.ctx, w.graph, w.reader = c.ctx, c.Graph, c.NewReader()
-		c.walkers = append(c.walkers, w)
-	}
-	var next atomic.Int64
-	work := func(w *walker) {
-		for k := int(next.Add(1)) - 1; k < n && c.ctx.Err() == nil; k = int(next.Add(1)) - 1 {
-			do(w, k)
+	for ; c.hired < threads; c.hired++ {
+		if c.hired == len(c.walkers) {
+			c.walkers = append(c.walkers, new(walker))
 		}
+		w := c.walkers[c.hired]
+		w.ctx, w.graph, w.reader = c.ctx, c.Graph, c.Source.Open()
 	}
-	var others sync.WaitGroup
-	for t := 1; t < threads; t++ {
-		others.Go(func() { work(c.walkers[t]) })
+	c.next.Store(0)
+	for t := threads - 1; t > 0; t-- {
+		w := c.walkers[t]
+		c.others.Go(func() { c.work(w, n, do) })
 	}
 	if threads > 0 {
-		work(c.walkers[0])
+		c.work(c.walkers[0], n, do)
 	}
-	others.Wait()
+	c.others.Wait()
 	return c.ctx.Err()
+}
+
+func (c *crew) work(w *walker, n int, do func(w *walker, k int)) {
+	for k := int(c.next.Add(1)) - 1; k < n && c.ctx.Err() == nil; k = int(c.next.Add(1)) - 1 {
+		do(w, k)
+	}
 }
 
 // run walks the pieces in batches.
 func (c *crew) run(pieces []*piece, walk func(*walker, batch)) error {
-	batches := c.Graph.batches(pieces)
-	return c.parallel(len(batches), func(w *walker, k int) { walk(w, batches[k]) })
+	c.batches = c.Graph.appendBatches(c.batches[:0], pieces)
+	return c.parallel(len(c.batches), func(w *walker, k int) { walk(w, c.batches[k]) })
 }
 
 // counted is walk, with its rows counted as progress.
 func (c *crew) counted(walk func(*walker, batch)) func(*walker, batch) {
+	if c.Progress == nil {
+		return walk
+	}
 	return func(w *walker, b batch) {
 		walk(w, b)
 		c.advance(b)

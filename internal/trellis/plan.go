@@ -3,6 +3,8 @@ package trellis
 import (
 	"context"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/trellis-go/hmm/internal/kernel"
 )
@@ -11,6 +13,7 @@ import (
 type plan struct {
 	crew
 	pieces []piece   // in the order of their rows
+	order  []*piece  // memory for [plan.all]
 	cut    [][]piece // those of each sequence that has more than one
 	warmUp int       // the rows over which the chain forgets; 0 if seams are not to be guessed
 }
@@ -49,7 +52,8 @@ func (p *plan) capacity(stored int) int {
 // newPlan cuts the task's sequences. Forward is the walk whose memory decides the cuts. The plan
 // must be closed, also after an error.
 func newPlan(ctx context.Context, task Task, forward func(*walker, batch), stored int) (*plan, error) {
-	p := &plan{crew: crew{ctx: ctx, Task: task}}
+	p := idlePlans.Get().(*plan)
+	p.ctx, p.Task = ctx, task
 	var longest piece
 	for s := range len(task.Bounds) - 1 {
 		if first, end := task.Bounds[s], task.Bounds[s+1]; end-first > longest.rows() {
@@ -77,6 +81,15 @@ func newPlan(ctx context.Context, task Task, forward func(*walker, batch), store
 	return p, nil
 }
 
+var idlePlans = sync.Pool{New: func() any { return new(plan) }}
+
+func (p *plan) close() {
+	p.dismiss()
+	clear(p.pieces)
+	p.pieces, p.cut, p.warmUp = p.pieces[:0], nil, 0
+	idlePlans.Put(p)
+}
+
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // cutSequences makes pieces of at most so many moves.
@@ -85,7 +98,7 @@ func (p *plan) cutSequences(moves int) {
 	if p.goesOn {
 		each = 2
 	}
-	p.pieces = make([]piece, 0, each*len(p.Bounds)+p.rows()/moves)
+	p.pieces = slices.Grow(p.pieces, each*len(p.Bounds)+p.rows()/moves)
 	for s := range len(p.Bounds) - 1 {
 		first, last := p.Bounds[s], p.Bounds[s+1]-1
 		if last < first {
@@ -113,8 +126,16 @@ func (p *plan) cutSequences(moves int) {
 	}
 }
 
-func pointers(pieces []piece) []*piece {
-	all := make([]*piece, len(pieces))
+func pointers(pieces []piece) []*piece { return pointersIn(nil, pieces) }
+
+// all returns the pieces, in a slice that lasts until the next call.
+func (p *plan) all() []*piece {
+	p.order = pointersIn(p.order, p.pieces)
+	return p.order
+}
+
+func pointersIn(memory []*piece, pieces []piece) []*piece {
+	all := resized(memory, len(pieces))
 	for k := range pieces {
 		all[k] = &pieces[k]
 	}

@@ -14,7 +14,7 @@ func Score(ctx context.Context, task Task) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := p.resolve(pointers(p.pieces), forward); err != nil {
+	if err := p.resolve(p.all(), forward); err != nil {
 		return nil, err
 	}
 	return p.outcomes(), nil
@@ -57,7 +57,7 @@ func Resume(ctx context.Context, task Task, before []State) ([]Outcome, []State,
 		}
 		lastRows[s] = &pieces[len(pieces)-1]
 	})
-	if err := p.resolve(pointers(p.pieces), forward); err != nil {
+	if err := p.resolve(p.all(), forward); err != nil {
 		return nil, nil, err
 	}
 	outcomes, after := p.outcomes(), slices.Clone(before)

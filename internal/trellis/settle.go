@@ -26,7 +26,10 @@ func inOrder(steps ...func() error) error {
 }
 
 func sweeper(dir direction) func(*walker, batch) {
-	return func(w *walker, b batch) { w.sweep(b, dir) }
+	if dir == forward {
+		return func(w *walker, b batch) { w.sweep(b, forward) }
+	}
+	return func(w *walker, b batch) { w.sweep(b, backward) }
 }
 
 // ready keeps the pieces that are worth walking before their neighbours.

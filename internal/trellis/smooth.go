@@ -33,7 +33,7 @@ func Posterior(ctx context.Context, task Task) ([]Outcome, []float64, error) {
 		return nil, nil, err
 	}
 	out := sink{probabilities: make([]float64, p.rows()*p.Graph.nodes)}
-	batches := p.Graph.batches(pointers(p.pieces))
+	batches := p.Graph.appendBatches(nil, p.all())
 	outcomes, err := p.smooth(slices.Collect(slices.Chunk(batches, 1)), func(int) sink { return out })
 	return outcomes, out.probabilities, err
 }
@@ -48,7 +48,7 @@ func Expect(ctx context.Context, task Task, size int) ([]Outcome, []float64, err
 	}
 	// Each share of the batches has counts of its own, so it can be done again alone.
 	const mostShares, mostValues = 256, 1 << 22
-	batches := p.Graph.batches(pointers(p.pieces))
+	batches := p.Graph.appendBatches(nil, p.all())
 	most := min(mostShares, max(mostValues/size, 8))
 	shares := slices.Collect(slices.Chunk(batches, max(ceilDiv(len(batches), most), 1)))
 	parts := make([]float64, max(len(shares), 1)*size)
@@ -130,7 +130,7 @@ func StreamPosterior(ctx context.Context, task Task, begin func([]Outcome) error
 		p.passes = 3
 	}
 	err = inOrder(
-		func() error { return p.resolve(pointers(p.pieces), forward) },
+		func() error { return p.resolve(p.all(), forward) },
 		func() error { return begin(p.outcomes()) },
 		func() error { return p.resolve(p.cutPieces(), backward) },
 		func() error { return p.settleThen(func() error { return nil }) },

@@ -4,17 +4,23 @@ import "github.com/trellis-go/hmm/internal/kernel"
 
 // A Task is a graph and the sequences to run it over.
 type Task struct {
-	Graph     *Graph
-	Bounds    []int         // sequence s has the rows from Bounds[s] up to Bounds[s+1]
-	NewReader func() Reader // called once for each thread
-	Threads   int
-	Progress  func(done, total int) // in rows; may be nil; called by one goroutine at a time
+	Graph    *Graph
+	Bounds   []int // sequence s has the rows from Bounds[s] up to Bounds[s+1]
+	Source   Source
+	Threads  int
+	Progress func(done, total int) // in rows; may be nil; called by one goroutine at a time
 
 	// goesOn makes each sequence's last row a hard piece, as later rows may need its exact values.
 	goesOn bool
 }
 
 func (t *Task) rows() int { return t.Bounds[len(t.Bounds)-1] }
+
+// A Source is the data of a task.
+type Source interface {
+	// Open is called once for each thread.
+	Open() Reader
+}
 
 // A Reader evaluates the emissions on one tile of rows at a time. Its matrices have a row for each
 // node, and the column step·lanes + lane stands for the row starts[lane] + step. The columns are
@@ -31,6 +37,8 @@ type Reader interface {
 	Densities(m kernel.Matrix, offsets []float64)
 	// Accumulate adds to the emissions' statistics, given each node's probability at each row.
 	Accumulate(statistics []float64, weights kernel.Matrix)
+	// Close ends the reader's use.
+	Close()
 }
 
 // An Outcome is what a recursion found for one sequence.

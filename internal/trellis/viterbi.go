@@ -27,7 +27,7 @@ func Viterbi(ctx context.Context, task Task) ([]Outcome, []int32, error) {
 		func() error { return p.guess(forward, (*walker).sweepBest) },
 		func() error { return p.guess(backward, func(w *walker, b batch) { w.decode(b, nil) }) },
 	)
-	for due, reach := ready(pointers(p.pieces), forward), 1; err == nil && len(due) > 0; reach *= 4 {
+	for due, reach := ready(p.all(), forward), 1; err == nil && len(due) > 0; reach *= 4 {
 		err = inOrder(
 			func() error { return p.run(due, p.counted(decode)) },
 			func() error { return p.settle(forward, decode) },

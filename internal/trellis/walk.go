@@ -63,6 +63,7 @@ func (w *walker) walk(a arithmetic) {
 
 // forget lets go of the model and the data, and keeps the buffers.
 func (w *walker) forget() {
+	w.reader.Close()
 	w.ctx, w.graph, w.reader, w.batch = nil, nil, nil, nil
 	w.scaled.recursion.Weights, w.maxPlus.recursion.Weights, w.careful.recursion.Arcs = nil, nil, nil
 }
@@ -107,7 +108,7 @@ func (w *walker) fastThenCareful(b batch, fast, careful func(batch)) {
 }
 
 func (w *walker) eachHard(b batch, f func(batch)) {
-	for _, hard := range w.graph.batches(b.hard()) {
+	for _, hard := range w.graph.appendBatches(nil, b.hard()) {
 		f(hard)
 	}
 }

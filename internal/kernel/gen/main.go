@@ -35,7 +35,7 @@ var kernels = []struct {
 	{"poissonVector", matrixParameters + ", x, logX, peak *float64, states *Rate", poisson},
 	{"lookupVector", matrixParameters + ", codes, table *float64, tableStride, size int, missing float64", lookup},
 	{"transposeVector", transposeParameters + "float64", func() { transpose(8, load) }},
-	{"transposeCodesVector", transposeParameters + "int32", func() { transpose(4, loadInt32) }},
+	{"transposeCodesVector", transposeParameters + "int32", func() { transpose(4, loadCodes) }},
 }
 
 const (

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -31,4 +33,9 @@ func transpose(size uint8, load func(Mem) vec) {
 			})
 		})
 	})
+}
+
+func loadCodes(from Mem) vec {
+	codes := loadInt32(from)
+	return choose(differs(codes, constant(-1)), codes, constant(math.NaN()))
 }
