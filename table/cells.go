@@ -45,20 +45,29 @@ func (c *cells) addRow(cells [][]byte) {
 		c.row = append(appendInput(c.row, cell), ',')
 	}
 	var length [binary.MaxVarintLen64]byte
-	n := binary.PutUvarint(length[:], uint64(len(c.row)))
-	room := c.text.extend(n + len(c.row))
-	copy(room, length[:n])
-	copy(room[n:], c.row)
+	room := c.text.extend(binary.PutUvarint(length[:], uint64(len(c.row))) + len(c.row))
+	copy(room[binary.PutUvarint(room, uint64(len(c.row))):], c.row)
 }
 
 func (c *cells) addLetters(letters []byte) { copy(c.text.extend(len(letters)), letters) }
 
-// appendRow adds the first row of text to line, with a comma after each cell.
-func (c *cells) appendRow(line, text []byte) (longer, rest []byte) {
+// cutRow returns the first row of text, and what follows it.
+func (c *cells) cutRow(text []byte) (row, rest []byte) {
 	if c.letters {
-		return append(appendCell(line, text[:1]), ','), text[1:]
+		return text[:1], text[1:]
 	}
 	length, n := binary.Uvarint(text)
-	end := n + int(length)
-	return append(line, text[n:end]...), text[end:]
+	return text[n:][:length], text[n:][length:]
+}
+
+// skipRows passes over up to so many rows of text.
+func (c *cells) skipRows(text []byte, most int) (rows int, rest []byte) {
+	if c.letters {
+		rows = min(most, len(text))
+		return rows, text[rows:]
+	}
+	for ; rows < most && len(text) > 0; rows++ {
+		_, text = c.cutRow(text)
+	}
+	return rows, text
 }

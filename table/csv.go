@@ -61,7 +61,7 @@ func isNotAmount(r rune) bool {
 // appendInput adds a cell of the input, which is changed only if it would not stay text. Tabs, line
 // ends and the bytes of other encodings do no harm.
 func appendInput(line, cell []byte) []byte {
-	if isPlainNumber(cell) {
+	if isPlain(cell) {
 		return append(line, cell...)
 	}
 	harms := func(r rune) bool {
@@ -73,14 +73,37 @@ func appendInput(line, cell []byte) []byte {
 	return appendCell(line, cell)
 }
 
-// isPlainNumber spares the commonest cells the slower checks.
-func isPlainNumber(cell []byte) bool {
-	for k, c := range cell {
-		if c-'0' > 9 && c != '.' && (c != '-' || k > 0) {
-			return false
+// The classes of byte, as bits.
+const (
+	notInNumber = 1 << iota // anything but a digit or a point
+	badStart                // may begin a formula, or needs quotes at the start
+	badInside               // needs quotes, or may be part of a control character
+)
+
+var classes = func() (classes [256]uint8) {
+	for c := range classes {
+		switch {
+		case c < ' ' || c > '~' || c == ',' || c == '"':
+			classes[c] = notInNumber | badStart | badInside
+		case strings.ContainsRune(" =@+", rune(c)):
+			classes[c] = notInNumber | badStart
+		case c != '.' && (c < '0' || c > '9'):
+			classes[c] = notInNumber
 		}
 	}
-	return true
+	return classes
+}()
+
+// isPlain spares the commonest cells, such as numbers, dates and words, the slower checks.
+func isPlain(cell []byte) bool {
+	if len(cell) == 0 {
+		return true
+	}
+	var seen uint8
+	for _, c := range cell[1:] {
+		seen |= classes[c]
+	}
+	return classes[cell[0]]&badStart == 0 && seen&badInside == 0 && (seen == 0 || cell[0] != '-')
 }
 
 // appendCell quotes a cell where CSV needs it. It stands in for csv.Writer, which writes only

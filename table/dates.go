@@ -18,7 +18,10 @@ type moment struct {
 var beforeAll = moment{math.MinInt64, math.Inf(-1)}
 
 func (m moment) compare(other moment) int {
-	return cmp.Or(cmp.Compare(m.whole, other.whole), cmp.Compare(m.part, other.part))
+	if m.whole != other.whole {
+		return cmp.Compare(m.whole, other.whole)
+	}
+	return cmp.Compare(m.part, other.part)
 }
 
 // calendars has the layouts of each way to read a column of dates. Only a date that is ambiguous,
@@ -53,8 +56,12 @@ var dateStart = regexp.MustCompile(`^(\d{1,4}[-/. Q年]|[A-Za-z]{3,9} \d)`)
 
 // dateParser returns a function that reads dates in any of the layouts.
 func dateParser(layouts []string) func([]byte) (moment, bool) {
-	recent := 0
+	recent, iso := 0, layouts[0] == time.DateOnly
+	var day isoDay
 	return func(cell []byte) (moment, bool) {
+		if m, ok := day.parse(cell); ok && iso {
+			return m, true
+		}
 		text := string(cell)
 		for tried := range layouts {
 			if t, err := time.Parse(layouts[recent], text); err == nil {
@@ -67,6 +74,47 @@ func dateParser(layouts []string) func([]byte) (moment, bool) {
 		}
 		return moment{}, false
 	}
+}
+
+// An isoDay reads the commonest dates, 2024-01-31 with or without 14:30 or 14:30:00, several times
+// as fast as time.Parse. It remembers the last day, which many rows share.
+type isoDay struct {
+	text     [len(time.DateOnly)]byte
+	midnight int64
+}
+
+func (d *isoDay) parse(cell []byte) (moment, bool) {
+	if len(cell) < len(d.text) || cell[4] != '-' {
+		return moment{}, false
+	}
+	day, clock := [len(d.text)]byte(cell), cell[len(d.text):]
+	seconds, ok := secondsOfDay(clock)
+	if ok && day != d.text {
+		var t time.Time
+		if t.UnmarshalText(append(append(make([]byte, 0, 32), day[:]...), "T00:00:00Z"...)) != nil {
+			return moment{}, false
+		}
+		d.text, d.midnight = day, t.Unix()
+	}
+	return moment{whole: d.midnight + seconds}, ok
+}
+
+// secondsOfDay reads what follows a date: nothing, " 14:30" or " 14:30:00", or those with a T.
+func secondsOfDay(clock []byte) (seconds int64, ok bool) {
+	if len(clock) == 0 {
+		return 0, true
+	}
+	if len(clock) != 6 && len(clock) != 9 || clock[0] != ' ' && clock[0] != 'T' {
+		return 0, false
+	}
+	for k, unit := 0, int64(3600); k < len(clock); k, unit = k+3, unit/60 {
+		tens, ones := clock[k+1]-'0', clock[k+2]-'0'
+		if k > 0 && clock[k] != ':' || tens > 5 || ones > 9 {
+			return 0, false
+		}
+		seconds += int64(10*tens+ones) * unit
+	}
+	return seconds, seconds < 24*3600
 }
 
 // numberParser returns a function that reads numbers as moments.

@@ -16,7 +16,7 @@ type notation struct {
 // parse returns the number in a cell, or NaN if it is missing.
 func (n *notation) parse(cell []byte) (float64, error) {
 	cell = trim(cell)
-	if x, ok := parseShort(cell, n.mark); ok {
+	if x, ok := parseDecimal(cell, n.mark); ok {
 		return x, nil
 	}
 	if isMissingNumber(cell) {
@@ -41,30 +41,6 @@ func (n *notation) parse(cell []byte) (float64, error) {
 	return 0, fmt.Errorf("%s is not a number; a missing value is written as NA or left empty", quote(cell))
 }
 
-// parseShort reads a plain number of up to 15 digits. These digits and their power of ten are
-// exact in a float64, so one division rounds correctly (Clinger, 1990).
-func parseShort(cell []byte, mark byte) (float64, bool) {
-	sign := 1.0
-	if len(cell) > 0 && cell[0] == '-' {
-		sign, cell = -1, cell[1:]
-	}
-	if len(cell) == 0 || len(cell) > 15 {
-		return 0, false
-	}
-	digits, decimals := int64(0), 0
-	for k, c := range cell {
-		switch {
-		case c-'0' <= 9:
-			digits = digits*10 + int64(c-'0')
-		case c == mark && mark != 0 && decimals == 0 && k < len(cell)-1:
-			decimals = len(cell) - 1 - k
-		default:
-			return 0, false
-		}
-	}
-	return sign * float64(digits) / math.Pow10(decimals), true
-}
-
 var (
 	groupedWithPoint = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([,' \x{a0}\x{202f}]\d{3})+(\.\d*)?$`)
 	groupedWithComma = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([.' \x{a0}\x{202f}]\d{3})+(,\d*)?$`)
@@ -73,7 +49,7 @@ var (
 // parseWith reads a number that may have thousands separators. Its decimal mark is a point unless
 // mark is a comma.
 func parseWith(cell []byte, mark byte) (float64, bool) {
-	if bytes.ContainsAny(cell, "_xX") {
+	if bytes.IndexByte(cell, '_') >= 0 || bytes.IndexByte(cell, 'x') >= 0 || bytes.IndexByte(cell, 'X') >= 0 {
 		return 0, false // ParseFloat takes Go's literals, and would read the label 1_2 as 12
 	}
 	if rest, ok := bytes.CutPrefix(cell, []byte("−")); ok {

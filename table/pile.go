@@ -37,10 +37,12 @@ func (p *pile[T]) extend(n int) []T {
 }
 
 func (p *pile[T]) grow(n int) {
-	p.full, p.size = p.blocks(), p.size+len(p.last)
+	p.full, p.size = p.blocks(), p.len()
 	p.last = make([]T, 0, max(n, min(p.size/2, maxBlock), minBlock))
 	*p.held += int64(p.bytes(cap(p.last)))
 }
+
+func (p *pile[T]) len() int { return p.size + len(p.last) }
 
 func (p *pile[T]) bytes(n int) int { return n * int(unsafe.Sizeof(*new(T))) }
 
@@ -54,7 +56,7 @@ func (p *pile[T]) blocks() [][]T {
 // take empties the pile into a slice, with value k at index order[k], or at k if order is nil.
 // It hands spent blocks back to the system as it goes, so that the values are not resident twice.
 func (p *pile[T]) take(order []int32) []T {
-	blocks, values := p.blocks(), make([]T, p.size+len(p.last))
+	blocks, values := p.blocks(), make([]T, p.len())
 	*p = pile[T]{held: p.held}
 	done, released := 0, 0
 	for b, block := range blocks {

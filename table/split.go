@@ -62,20 +62,19 @@ func (s *splitter) split(line []byte) ([][]byte, error) {
 func (s *splitter) cut(line []byte) (hasQuotes bool) {
 	cells := s.cells[:0]
 	for start := 0; start <= len(line) && len(cells) <= MaxColumns; {
-		end := start
+		end := len(line)
 		if s.delimiter == aligned {
-			for end < len(line) && !isSpace(line[end]) {
+			for end = start; end < len(line) && !isSpace(line[end]); {
 				end++
 			}
-		} else {
-			for end < len(line) && line[end] != s.delimiter {
-				end++
-			}
+		} else if k := bytes.IndexByte(line[start:], s.delimiter); k >= 0 {
+			end = start + k
 		}
 		if cell := line[start:end]; len(cell) > 0 || s.delimiter != aligned {
 			cells = append(cells, cell)
-			cell = trim(cell)
-			hasQuotes = hasQuotes || len(cell) > 0 && cell[0] == '"'
+			if len(cell) > 0 && cell[0] <= '"' { // as spaces are too
+				hasQuotes = hasQuotes || bytes.HasPrefix(trim(cell), []byte(`"`))
+			}
 		}
 		start = end + 1
 	}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"slices"
@@ -11,16 +12,17 @@ import (
 // with more cells after them. Where no column tells the sequences apart, as in FASTA or with
 // several sources, it puts the sequence's name first; for FASTA also the position.
 type Writer struct {
-	w      io.Writer
-	t      *Table
-	buffer []byte
-	text   []byte   // the rest of the current block of cells
-	blocks [][]byte // those after it
-	row    int      // of the input
+	// Threads is how many goroutines may format rows, and so call Write's add, at once. The default
+	// is one. The text does not depend on it.
+	Threads int
 
-	sequence   int
-	start, end int // its rows in the data
-	name       string
+	w        io.Writer
+	t        *Table
+	header   []byte   // until it is written
+	partRows int      // so many fill about half of a part's buffer
+	text     []byte   // the rest of the current block of cells
+	blocks   [][]byte // those after it
+	row      int      // of the input
 }
 
 // Columns returns the names of the input's columns, if its cells were kept.
@@ -57,7 +59,9 @@ func (t *Table) NewWriter(w io.Writer, added ...string) (*Writer, error) {
 		add(name)
 	}
 	line[len(line)-1] = '\n'
-	return &Writer{w: w, t: t, buffer: line, blocks: t.cells.text.blocks()}, nil
+	const cellBytes = 24 // the longest number
+	rowBytes := t.cells.text.len()/max(t.Data.Rows(), 1) + cellBytes*len(added)
+	return &Writer{w: w, t: t, header: line, partRows: max(partBytes/2/rowBytes, 1), blocks: t.cells.text.blocks()}, nil
 }
 
 // Write writes the next rows of the input. For each, add is told where the row is in the table's
@@ -66,48 +70,77 @@ func (w *Writer) Write(rows int, add func(line []byte, sequence, position int) [
 	if rows > w.t.Data.Rows()-w.row {
 		return errors.New("table: more rows to write than were read")
 	}
-	for range rows {
-		position := w.advance()
-		line := w.buffer
-		if w.t.cells.numbered {
-			line = append(append(line, w.name...), ',')
+	if w.header != nil {
+		if _, err := w.w.Write(w.header); err != nil {
+			return err
 		}
-		if w.t.cells.letters {
-			line = append(strconv.AppendInt(line, int64(position+1), 10), ',')
-		}
-		line, w.text = w.t.cells.appendRow(line, w.text)
-		w.buffer = append(add(line, w.sequence, position), '\n')
-		if len(w.buffer) >= bufferSize {
-			if err := w.flush(); err != nil {
-				return err
+		w.header = nil
+	}
+	threads := min(w.Threads, 1+(rows-1)/w.partRows)
+	return WriteParts(w.w, threads, func(yield func(Part) bool) {
+		for rows > 0 {
+			s := w.next(min(rows, w.partRows))
+			rows -= s.rows
+			if !yield(func(out *bufio.Writer) error { return s.write(out, add) }) {
+				return
 			}
 		}
-	}
-	return w.flush()
+	})
 }
 
-// advance moves to the next row of the input, and returns its position in w.sequence.
-func (w *Writer) advance() int {
+// A stretch is adjacent rows of the input.
+type stretch struct {
+	*Table
+	first, rows int
+	text        []byte // starts with their cells
+}
+
+// next passes over up to so many rows of one block, and returns them.
+func (w *Writer) next(most int) stretch {
 	if len(w.text) == 0 {
 		w.text, w.blocks = w.blocks[0], w.blocks[1:]
 	}
-	row := w.row
-	if w.t.order != nil {
-		row = int(w.t.order[row])
-	}
-	w.row++
-	if row < w.start || row >= w.end {
-		w.sequence, _ = w.t.Data.Locate(row)
-		w.start, w.end = w.t.Data.Span(w.sequence)
-		if w.t.cells.numbered {
-			w.name = Cell(w.t.Sequences[w.sequence].Name)
-		}
-	}
-	return row - w.start
+	s := stretch{Table: w.t, first: w.row, text: w.text}
+	s.rows, w.text = w.t.cells.skipRows(w.text, most)
+	w.row += s.rows
+	return s
 }
 
-func (w *Writer) flush() error {
-	_, err := w.w.Write(w.buffer)
-	w.buffer = w.buffer[:0]
+func (s stretch) write(w *bufio.Writer, add func(line []byte, sequence, position int) []byte) error {
+	var (
+		sequence, start, end int
+		name                 string
+		cells                []byte
+	)
+	line, text := w.AvailableBuffer(), s.text
+	for row := s.first; row < s.first+s.rows; row++ {
+		at := row
+		if s.order != nil {
+			at = int(s.order[row])
+		}
+		if at < start || at >= end {
+			sequence, _ = s.Data.Locate(at)
+			start, end = s.Data.Span(sequence)
+			if s.cells.numbered {
+				name = Cell(s.Sequences[sequence].Name) + ","
+			}
+		}
+		if s.cells.numbered {
+			line = append(line, name...)
+		}
+		if cells, text = s.cells.cutRow(text); s.cells.letters {
+			line = append(strconv.AppendInt(line, int64(at-start+1), 10), ',')
+			line = append(appendCell(line, cells), ',')
+		} else {
+			line = append(line, cells...)
+		}
+		if line = append(add(line, sequence, at-start), '\n'); len(line) >= bufferSize {
+			if _, err := w.Write(line); err != nil {
+				return err
+			}
+			line = w.AvailableBuffer()
+		}
+	}
+	_, err := w.Write(line)
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -37,16 +36,17 @@ the input with one more column: state, or decoded_state if it has a state.`,
 			if flags.json {
 				return writePathsJSON(a.output.Writer, t, paths, states)
 			}
-			return writePathsCSV(a.output.Writer, t, paths, states)
+			return a.writePathsCSV(t, paths, states)
 		}),
 	})
 }
 
-func writePathsCSV(w io.Writer, t *table.Table, paths []hmm.Path, states []string) error {
-	rows, err := t.NewWriter(w, table.FreeName(t.Columns(), "state", "decoded_state"))
+func (a *app) writePathsCSV(t *table.Table, paths []hmm.Path, states []string) error {
+	rows, err := t.NewWriter(a.output.Writer, table.FreeName(t.Columns(), "state", "decoded_state"))
 	if err != nil {
 		return err
 	}
+	rows.Threads = a.threads
 	cells := encodeAll(states, table.Cell)
 	return rows.Write(t.Data.Rows(), func(line []byte, sequence, position int) []byte {
 		return append(line, cells[paths[sequence].States[position]]...)

@@ -116,7 +116,7 @@ func (f *fitFlags) checkMemory(a *app, start *modelfile.File, d *hmm.Data) error
 		sharedBytes, runBytes = 200, 130 // for each parameter, as measured
 		mostRuns              = 5        // held at once: the finalists and a trial
 	)
-	states, runs, symbols := f.states, min(f.Restarts, mostRuns), 0
+	states, runs := f.states, min(f.Restarts, mostRuns)
 	moves := states * states
 	if start != nil {
 		states, runs = len(start.Model.States()), 1
@@ -125,11 +125,15 @@ func (f *fitFlags) checkMemory(a *app, start *modelfile.File, d *hmm.Data) error
 			moves = len(chain.Edges)
 		}
 	}
+	return a.afford(moves+states*countSymbols(d), "parameters", sharedBytes+runs*runBytes, a.engineBytes(states, d.Rows()))
+}
+
+func countSymbols(d *hmm.Data) (symbols int) {
 	for _, column := range d.Columns() {
 		listed, _ := column.Codes()
 		symbols += len(listed)
 	}
-	return a.afford(moves+states*symbols, "parameters", sharedBytes+runs*runBytes, a.engineBytes(states, d.Rows()))
+	return symbols
 }
 
 func (f *fitFlags) train(ctx context.Context, start *modelfile.File, d *hmm.Data, threads int) (*fit.Result, error) {

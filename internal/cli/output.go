@@ -19,6 +19,7 @@ type output struct {
 	*bufio.Writer
 	path   string // as the user gave it
 	file   *os.File
+	unsent int    // bytes written since the disk was last set to work
 	target string // what the temporary file will replace
 
 	mutex     sync.Mutex // a signal may discard at any time
@@ -151,5 +152,9 @@ type fileWriter struct{ *output }
 
 func (w fileWriter) Write(p []byte) (int, error) {
 	n, err := w.file.Write(p)
+	if w.unsent += n; w.unsent >= 8<<20 && w.target != "" {
+		startWriteback(w.file) // so that commit has little left to wait for
+		w.unsent = 0
+	}
 	return n, w.failed(err)
 }

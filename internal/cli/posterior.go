@@ -43,12 +43,9 @@ func (a *app) writePosteriorCSV(ctx context.Context, m *hmm.Model, t *table.Tabl
 	if err != nil {
 		return err
 	}
+	rows.Threads = a.threads
 	if !t.Reordered() {
-		return m.PosteriorRows(ctx, t.Data, func(_, first int, part hmm.Posterior) error {
-			return rows.Write(part.Len(), func(line []byte, _, position int) []byte {
-				return appendNumbers(line, part.At(position-first))
-			})
-		}, hmm.Threads(a.threads))
+		return a.streamPosterior(ctx, m, t.Data, rows)
 	}
 
 	// The input's first row may be the last to be computed, so all must be held.
@@ -62,6 +59,36 @@ func (a *app) writePosteriorCSV(ctx context.Context, m *hmm.Model, t *table.Tabl
 	return rows.Write(t.Data.Rows(), func(line []byte, sequence, position int) []byte {
 		return appendNumbers(line, posteriors[sequence].At(position))
 	})
+}
+
+// streamPosterior writes rows that are in the input's order. It gathers them first, so that short
+// sequences too give every core enough to format.
+func (a *app) streamPosterior(ctx context.Context, m *hmm.Model, d *hmm.Data, rows *table.Writer) error {
+	const batchValues = 1 << 19
+	var batch []float64
+	states, written := len(m.States()), 0
+	flush := func() error {
+		err := rows.Write(len(batch)/states, func(line []byte, sequence, position int) []byte {
+			start, _ := d.Span(sequence)
+			return appendNumbers(line, batch[(start+position-written)*states:][:states])
+		})
+		batch, written = batch[:0], written+len(batch)/states
+		return err
+	}
+	err := m.PosteriorRows(ctx, d, func(_, _ int, part hmm.Posterior) error {
+		for k := range part.Len() {
+			if batch = append(batch, part.At(k)...); len(batch) >= batchValues {
+				if err := flush(); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}, hmm.Threads(a.threads))
+	if err != nil {
+		return err
+	}
+	return flush()
 }
 
 func (a *app) writePosteriorJSON(ctx context.Context, m *hmm.Model, t *table.Table) error {

@@ -1,15 +1,18 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"io"
+	"iter"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/modelfile"
 	"github.com/trellis-go/hmm/table"
 )
@@ -42,7 +45,7 @@ state has the true states. With several sequences a first column numbers them.`,
 			if err != nil {
 				return err
 			}
-			return flags.write(a.output.Writer, file)
+			return flags.write(a.output.Writer, file, a.threads)
 		}),
 	}
 	cmd.Flags().IntVar(&flags.length, "length", 0, "simulate `T` rows in each sequence")
@@ -51,44 +54,85 @@ state has the true states. With several sequences a first column numbers them.`,
 	return cmd
 }
 
-func (f sampleFlags) write(w io.Writer, file *modelfile.File) error {
-	fields, states := file.Model.Fields(), encodeAll(file.Model.States(), table.Cell)
+func (f sampleFlags) write(w io.Writer, file *modelfile.File, threads int) error {
+	fields := file.Model.Fields()
+	layout := sampleLayout{numbered: f.sequences > 1 || file.Sequence != "", states: encodeAll(file.Model.States(), table.Cell)}
 	var names []string
-	var symbols [][]string
 	for _, field := range fields {
-		names, symbols = append(names, field.Column), append(symbols, encodeAll(field.Symbols, table.Cell))
+		names, layout.symbols = append(names, field.Column), append(layout.symbols, encodeAll(field.Symbols, table.Cell))
 	}
-	numbered := f.sequences > 1 || file.Sequence != ""
-	if numbered {
+	if layout.numbered {
 		names = append([]string{table.FreeName(names, cmp.Or(file.Sequence, "sequence"))}, names...)
 	}
 	names = append(names, table.FreeName(names, "state", "true_state"))
-	text := []byte(strings.Join(encodeAll(names, table.Cell), ",") + "\n")
+	if _, err := io.WriteString(w, strings.Join(encodeAll(names, table.Cell), ",")+"\n"); err != nil {
+		return err
+	}
 
-	sampler, batch := file.Model.Sampler(f.seed), max(1<<16/len(fields), 1)
-	for sequence := range f.sequences {
-		sampler.Restart()
-		for left := f.length; left > 0; left -= batch {
-			d, path := sampler.Next(min(left, batch))
-			columns := d.Columns()
-			for row, state := range path {
-				if numbered {
-					text = append(strconv.AppendInt(text, int64(sequence)+1, 10), ',')
-				}
-				for k := range columns {
-					if _, codes := columns[k].Codes(); columns[k].Symbolic() {
-						text = append(text, symbols[k][codes[row]]...)
-					} else {
-						text = appendNumber(text, columns[k].Numbers()[row])
-					}
-					text = append(text, ',')
-				}
-				text = append(append(text, states[state]...), '\n')
+	// The draws must come one after another, but their text can be made on every core.
+	return table.WriteParts(w, threads, func(yield func(table.Part) bool) {
+		for draws := range f.batches(file.Model.Sampler(f.seed), max(1<<14/len(fields), 1)) {
+			if !yield(func(w *bufio.Writer) error { return layout.write(w, draws) }) {
+				return
 			}
-			if _, err := w.Write(text); err != nil {
+		}
+	})
+}
+
+// A draw is adjacent rows of one sequence.
+type draw struct {
+	sequence int // from 1
+	columns  []hmm.Column
+	path     []int32
+}
+
+// batches draws all sequences, and hands them over about so many rows at a time.
+func (f sampleFlags) batches(sampler *hmm.Sampler, size int) iter.Seq[[]draw] {
+	return func(yield func([]draw) bool) {
+		var batch []draw
+		rows := 0
+		for sequence := range f.sequences {
+			sampler.Restart()
+			for left := f.length; left > 0; left -= size {
+				d, path := sampler.Next(min(left, size))
+				batch = append(batch, draw{sequence + 1, d.Columns(), path})
+				if rows += len(path) + countSymbols(d); rows >= size { // each draw has a copy of the symbols
+					if !yield(batch) {
+						return
+					}
+					batch, rows = nil, 0
+				}
+			}
+		}
+		yield(batch)
+	}
+}
+
+// A sampleLayout has the cells that rows of a sample are made of.
+type sampleLayout struct {
+	numbered bool
+	symbols  [][]string // by column
+	states   []string
+}
+
+func (l sampleLayout) write(w *bufio.Writer, draws []draw) error {
+	for _, d := range draws {
+		for row, state := range d.path {
+			line := w.AvailableBuffer()
+			if l.numbered {
+				line = append(strconv.AppendInt(line, int64(d.sequence), 10), ',')
+			}
+			for k := range d.columns {
+				if _, codes := d.columns[k].Codes(); codes != nil {
+					line = append(line, l.symbols[k][codes[row]]...)
+				} else {
+					line = appendNumber(line, d.columns[k].Numbers()[row])
+				}
+				line = append(line, ',')
+			}
+			if _, err := w.Write(append(append(line, l.states[state]...), '\n')); err != nil {
 				return err
 			}
-			text = text[:0]
 		}
 	}
 	return nil
