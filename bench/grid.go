@@ -46,15 +46,19 @@ func measureCell(w *workload, j job) (cell, error) {
 		timed = timed[:1] // the others appear only in ratios
 	}
 	var runners []runner
-	for _, tier := range timed {
-		runners = append(runners, ourRunner(w, j).on(tier))
+	for k, tier := range timed {
+		r := ourRunner(w, j).on(tier)
+		r.minor = k > 0
+		runners = append(runners, r)
 	}
+	checked := timed
 	for _, p := range *peers {
-		r, err := peerRunner(p, w, j, timed...)
+		r, err := peerRunner(p, w, j, checked...)
 		if err != nil {
 			return cell{}, err
 		}
 		runners = append(runners, r)
+		checked = timed[:1] // one peer's word is enough for the slower tiers
 	}
 	times, err := race(runners...)
 	if err != nil {

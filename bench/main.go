@@ -28,6 +28,12 @@ func (s suite) String() string { return s.name }
 
 var allSuites = []suite{
 	{"grid", "The grid", grid},
+	{"peak", "Share of the multiply-add peak", peak},
+	{"threads", "Two threads against one", twoThreads},
+	{"beyond", "Beyond the grid", beyond},
+	{"sparse", "Sparse chains", sparse},
+	{"short", "One call on a short sequence", short},
+	{"process", "The whole process", process},
 }
 
 var (
@@ -37,12 +43,16 @@ var (
 	jobs     = subsetFlag("jobs", "jobs", allJobs)
 	peers    = subsetFlag("peers", "peers, or none", []*peer{hmmlearn, jax})
 	tiers    = subsetFlag("tiers", "kernels that the grid times, the first in its table", usableTiers())
+	cases    = subsetFlag("cases", "cases beyond the grid", allCases)
 	states   = countsFlag("states", "numbers of states (default: each suite's own)")
 
 	fixedRows = flag.Int("rows", 0, "rows of data (default: fewer for more states)")
 	runs      = flag.Int("runs", 5, "the most timed runs, of which the best counts")
-	threads   = flag.Int("threads", 1, "cores for each side")
+	threads   = flag.Int("threads", 1, "cores for each side, except in the suite threads")
 	python    = flag.String("python", "", "`path` of a Python that has the peers (default: install one)")
+
+	genome      = flag.String("genome", "", "FASTA `file` of the case genome (default examples/data/lambda.fa)")
+	genomeModel = flag.String("genome-model", "", "model `file` of the case genome (default: two very sticky states)")
 )
 
 func main() {

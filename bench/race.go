@@ -7,15 +7,16 @@ import (
 )
 
 const (
-	patience  = time.Second // a runner that has had this long gets no more turns than it is due
-	dueTurns  = 3           // for the first runner
-	farBehind = 2           // times the fastest peer's time
+	patience  = time.Second / 2 // a runner that has had this long gets only the turns that it is due
+	dueTurns  = 3               // unless it is minor
+	farBehind = 2               // a peer that takes this many times as long as another is not run again
 )
 
 // A runner does its work once, and returns the nanoseconds that it took for each unit, such as a row.
 type runner struct {
-	run  func() (float64, error)
-	peer bool
+	run   func() (float64, error)
+	peer  bool
+	minor bool // one run will do: it is very slow, or counts only in a mean
 }
 
 // race returns each runner's best time. They take turns, so that a busy spell of the machine hits all.
@@ -25,7 +26,8 @@ func race(runners ...runner) ([]float64, error) {
 	bestPeer := math.Inf(1)
 	for turn := range *runs {
 		for k, r := range runners {
-			tired := spent[k] > patience && (k > 0 || turn >= dueTurns)
+			due := turn < dueTurns && !r.minor
+			tired := spent[k] > patience && !due
 			beaten := r.peer && turn > 0 && best[k] > farBehind*bestPeer
 			if tired || beaten {
 				continue
@@ -43,6 +45,24 @@ func race(runners ...runner) ([]float64, error) {
 		}
 	}
 	return best, nil
+}
+
+// alone returns a runner's best time as a table's cell.
+func (r runner) alone() (string, error) {
+	times, err := race(r)
+	if err != nil {
+		return "", err
+	}
+	return figure(times[0]), nil
+}
+
+// against is alone with the runner's speed against another.
+func (r runner) against(other runner) (string, error) {
+	times, err := race(r, other)
+	if err != nil {
+		return "", err
+	}
+	return withRatio(times[0], times[1]), nil
 }
 
 // clock returns the nanoseconds that work takes for each of its units.

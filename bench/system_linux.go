@@ -3,8 +3,11 @@ package main
 import (
 	"errors"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"strconv"
 	"sync"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -40,4 +43,15 @@ func pin(n int) error {
 		}
 	}
 	return nil
+}
+
+// forgetPeakMemory shrinks this process and resets its peak, which a child would inherit as its own.
+func forgetPeakMemory() error {
+	runtime.GC() // what is in a pool survives one collection
+	debug.FreeOSMemory()
+	return os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
+}
+
+func peakMemory(ended *os.ProcessState) int64 {
+	return int64(ended.SysUsage().(*syscall.Rusage).Maxrss) << 10
 }

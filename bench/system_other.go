@@ -4,6 +4,7 @@ package main
 
 import (
 	"log"
+	"os"
 	"sync"
 )
 
@@ -13,3 +14,7 @@ func pin(int) error {
 	warnUnpinned()
 	return nil
 }
+
+func forgetPeakMemory() error { return nil }
+
+func peakMemory(*os.ProcessState) int64 { return 0 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"math"
-	"strconv"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
@@ -32,7 +31,8 @@ func (w *workload) rows() int {
 	return len(w.numbers[0])
 }
 
-func columnName(k int) string { return strconv.Itoa(k) }
+// columnName allocates nothing, since packing the data is timed.
+func columnName(k int) string { return "xyzabcdefghijklmnopqrstuvw"[k : k+1] }
 
 // model returns the model as it compiles on the tier in use.
 func (w *workload) model() (*hmm.Model, error) {
@@ -58,9 +58,9 @@ func (w *workload) data() *hmm.Data {
 	if w.symbols != nil {
 		return hmm.Sequences(w.Lengths, hmm.Coded(columnName(0), w.symbols, w.codes))
 	}
-	columns := make([]hmm.Column, len(w.numbers))
+	columns := make([]hmm.Column, 0, 1) // on the stack, like a caller's one argument
 	for k, values := range w.numbers {
-		columns[k] = hmm.Numbers(columnName(k), values...)
+		columns = append(columns, hmm.Numbers(columnName(k), values...))
 	}
 	return hmm.Sequences(w.Lengths, columns...)
 }
@@ -68,20 +68,30 @@ func (w *workload) data() *hmm.Data {
 // prefix returns the workload with at most so many rows. It cuts no sequence but the first, so
 // sequences of one length stay so.
 func (w *workload) prefix(most int) *workload {
-	part := *w
 	rows := min(w.Lengths[0], most)
-	part.Lengths, part.numbers = []int{rows}, nil
+	lengths := []int{rows}
 	for _, length := range w.Lengths[1:] {
-		if rows+length > most {
+		if rows += length; rows > most {
 			break
 		}
-		part.Lengths, rows = append(part.Lengths, length), rows+length
+		lengths = append(lengths, length)
 	}
+	return w.slice(0, lengths)
+}
+
+// slice returns the same model with sequences of these lengths, from the row start on.
+func (w *workload) slice(start int, lengths []int) *workload {
+	end := start
+	for _, length := range lengths {
+		end += length
+	}
+	part := *w
+	part.Lengths, part.numbers = lengths, nil
 	if w.symbols != nil {
-		part.codes = w.codes[:rows]
+		part.codes = w.codes[start:end]
 	}
 	for _, values := range w.numbers {
-		part.numbers = append(part.numbers, values[:rows])
+		part.numbers = append(part.numbers, values[start:end])
 	}
 	return &part
 }

@@ -71,8 +71,9 @@ def normalized(counts: Array) -> Array:
 def mix(vector: Array, matrix: Array) -> Array:
     if len(vector) > FEW_FOR_SUM:
         return vector @ matrix
-    terms = [v * row for v, row in zip(vector, matrix, strict=True)]
-    return reduce(jnp.add, terms)
+    first, *rest = (v * row for v, row in zip(vector, matrix, strict=True))
+    mixed: Array = sum(rest, first)
+    return mixed
 
 
 def total(vector: Array) -> Array:
