@@ -19,16 +19,22 @@ const Lanes = 32
 // A Tier is a set of kernels.
 type Tier uint8
 
-// The tiers, from the slowest.
+// The tiers. Those of one architecture are in order, from the slowest.
 const (
 	Go Tier = iota
 	AVX2
 	AVX512
+	NEON
 )
 
-var tierNames = []string{"go", "avx2", "avx512"}
+var tierNames = []string{"go", "avx2", "avx512", "neon"}
 
 func (t Tier) String() string { return tierNames[t] }
+
+// includes reports whether a machine that can run t can run other.
+func (t Tier) includes(other Tier) bool {
+	return other == Go || other == t || other == AVX2 && t == AVX512
+}
 
 // The assembly reads tier too.
 var tier, settingErr = choose(os.Getenv("HMM_KERNEL"), Best())
@@ -41,7 +47,10 @@ func choose(setting string, best Tier) (Tier, error) {
 	if named < 0 {
 		return best, fmt.Errorf("HMM_KERNEL is %q, which is none of %q", setting, tierNames)
 	}
-	return min(Tier(named), best), nil
+	if !best.includes(Tier(named)) {
+		return best, nil
+	}
+	return Tier(named), nil
 }
 
 // Current returns the tier in use, and an error if HMM_KERNEL was ignored because it names none.
@@ -52,8 +61,10 @@ func Current() (Tier, error) { return tier, settingErr }
 func EachTier(f func(Tier)) {
 	defer func(was Tier) { tier = was }(tier)
 	for t := range Best() + 1 {
-		tier = t
-		f(t)
+		if Best().includes(t) {
+			tier = t
+			f(t)
+		}
 	}
 }
 

@@ -343,6 +343,11 @@ func TestTheSettingOnlyLowersTheTier(t *testing.T) {
 		{"avx2", AVX512, AVX2, false},
 		{"go", AVX2, Go, false},
 		{"avx512", AVX2, AVX2, false},
+		{"", NEON, NEON, false},
+		{"go", NEON, Go, false},
+		{"avx2", NEON, NEON, false},
+		{"neon", AVX512, AVX512, false},
+		{"neon", Go, Go, false},
 		{"sse", AVX2, AVX2, true},
 	} {
 		if got, err := choose(c.setting, c.best); got != c.want || (err != nil) != c.ignored {

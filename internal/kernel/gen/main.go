@@ -1,5 +1,5 @@
 // Gen writes the kernels' assembly. Each kernel is described once, in the operations of vector.go,
-// and emitted for AVX-512 and for AVX2.
+// and emitted for AVX-512, AVX2 and NEON.
 package main
 
 import (
@@ -59,9 +59,7 @@ func main() {
 	ConstraintExpr("!purego")
 	var declared, absent strings.Builder
 	for _, k := range kernels {
-		// avo needs only the size of a parameter, and does not know the package's own types.
-		plain := strings.NewReplacer("*Normal", "*float64", "*Rate", "*float64", "*arc", "*float64").Replace(k.parameters)
-		TEXT(k.name, NOSPLIT, "func("+plain+")")
+		TEXT(k.name, NOSPLIT, signature(k.parameters))
 		tier := GP64()
 		LEAQ(NewDataAddr(Symbol{Name: "·tier"}, 0), tier)
 		CMPB(Mem{Base: tier}, Imm(tierAVX512))
@@ -73,9 +71,15 @@ func main() {
 		fmt.Fprintf(&declared, "\n//go:noescape\nfunc %s(%s)\n", k.name, k.parameters)
 		fmt.Fprintf(&absent, "\nfunc %s(%s) {\n\tpanic(\"unreachable\")\n}\n", k.name, k.parameters)
 	}
+	addNEON("../vector_arm64.s")
 	Generate()
-	writeGo("vector_amd64.go", "!purego", declared.String())
-	writeGo("vector_other.go", "!amd64 || purego", absent.String())
+	writeGo("vector_asm.go", "(amd64 || arm64) && !purego", declared.String())
+	writeGo("vector_other.go", "!(amd64 || arm64) || purego", absent.String())
+}
+
+// avo needs only the size of a parameter, and does not know the package's own types.
+func signature(parameters string) string {
+	return "func(" + strings.NewReplacer("*Normal", "*float64", "*Rate", "*float64", "*arc", "*float64").Replace(parameters) + ")"
 }
 
 // tierAVX512 is the value of kernel.AVX512.

@@ -67,6 +67,9 @@ type picker func(table reg.Register) vec
 
 // gatherer picks from a table of any size.
 func gatherer(indices vec) picker {
+	if onNEON() {
+		return laneGatherer(indices)
+	}
 	narrowed := make(vec, len(indices))
 	for k, r := range indices {
 		narrowed[k] = toInt32(r)

@@ -147,7 +147,7 @@ func polynomial(x vec, coefficients []float64) vec {
 	last := len(coefficients) - 1
 	p := variable(constant(coefficients[last]))
 	for k := last - 1; k >= 0; k-- {
-		inPlace(VFMADD213PD, p, x, constant(coefficients[k]))
+		p = hornerStep(p, x, constant(coefficients[k]))
 	}
 	return p
 }
