@@ -19,9 +19,9 @@ func Threads(n int) Option { return Option{threads: n} }
 // Progress calls f as the work goes on, from one goroutine at a time, with the rows that are done.
 func Progress(f func(done, total int)) Option { return Option{progress: f} }
 
-// Kernel names the vector instructions in use: "avx512", "avx2", or "go" for none. The environment
-// variable HMM_KERNEL forces a lower one than the processor has; err says if it was ignored because
-// it names none.
+// Kernel names the vector instructions in use: "avx512", "avx2", "neon", or "go" for none. The
+// environment variable HMM_KERNEL forces a lower one than the processor has; err says if it was
+// ignored because it names none.
 func Kernel() (name string, err error) {
 	tier, err := kernel.Current()
 	return tier.String(), err

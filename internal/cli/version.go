@@ -15,7 +15,7 @@ func (a *app) version() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the version, and the vector kernel in use",
-		Long: `Print the version, and the vector kernel in use: avx512, avx2, or go for none.
+		Long: `Print the version, and the vector kernel in use: avx512, avx2, neon, or go for none.
 The environment variable HMM_KERNEL forces a lower one than the processor has.`,
 		Example: "  HMM_KERNEL=avx2 hmm version",
 		Args:    cobra.NoArgs,

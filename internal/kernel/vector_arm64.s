@@ -2978,6 +2978,7 @@ l245:
 	RET
 
 TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R23
 	MOVD dst+0(FP), R7
 	MOVD rows+24(FP), R8
 	MOVD cols+32(FP), R9
@@ -2995,6 +2996,10 @@ l247:
 	FMOVD 0(R24), F0
 	WORD $0x0f20a400 // sxtl v0.2d, v0.2s
 	WORD $0x4e61d800 // scvtf v0.2d, v0.2d
+	FMOVQ 592(R23), F1
+	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
+	FMOVQ 608(R23), F2
+	VBIT V1.B16, V2.B16, V0.B16
 	PRFM 256(R24), PLDL1KEEP
 	ADD R4<<3, R0, R24
 	MOVD 8(R24), R5
@@ -3002,6 +3007,10 @@ l247:
 	FMOVD 0(R24), F1
 	WORD $0x0f20a421 // sxtl v1.2d, v1.2s
 	WORD $0x4e61d821 // scvtf v1.2d, v1.2d
+	FMOVQ 592(R23), F2
+	WORD $0x4e62e422 // fcmeq v2.2d, v1.2d, v2.2d
+	FMOVQ 608(R23), F3
+	VBIT V2.B16, V3.B16, V1.B16
 	PRFM 256(R24), PLDL1KEEP
 	MOVD R7, R5
 	ADD R4<<3, R5, R5
@@ -3098,4 +3107,6 @@ DATA constants<>+576(SB)/8, $0x3f847ae147ae147b
 DATA constants<>+584(SB)/8, $0x3f847ae147ae147b
 DATA constants<>+592(SB)/8, $0xbff0000000000000
 DATA constants<>+600(SB)/8, $0xbff0000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $608
+DATA constants<>+608(SB)/8, $0x7ff8000000000001
+DATA constants<>+616(SB)/8, $0x7ff8000000000001
+GLOBL constants<>(SB), RODATA|NOPTR, $624
