@@ -102,7 +102,7 @@ func (in inputs) recur(r Recursion, weight, density func() float64, zero float64
 	steps := 1 + in.IntN(Lanes)
 	r.Lanes, r.Backward = []int{1, Lanes}[in.IntN(2)], in.IntN(2) == 0
 	r.Weights, _ = in.weights(weight, zero)
-	if zero != 0 {
+	if r.Tie != 0 {
 		r.From = guarded[int32](in.t, steps*r.plane(), in.atEnd)
 	}
 	cols := Padded(steps * r.Lanes)
@@ -168,8 +168,11 @@ var kernels = map[string]func(in inputs) []float64{
 	"Recursion": func(in inputs) []float64 {
 		return in.recur(Recursion{Floor: 0.01}, in.Float64, in.orElse(in.Float64, 0, 1e-9), 0)
 	},
+	"RecursionWithLogs": func(in inputs) []float64 {
+		return in.recur(Recursion{Logs: true}, in.Float64, in.orElse(in.Float64, -infinity), -infinity)
+	},
 	"RecursionWithFrom": func(in inputs) []float64 {
-		return in.recur(Recursion{Tie: 0.25}, in.below(3), in.orElse(in.below(3), -infinity, 1.125, 1.5), -infinity)
+		return in.recur(Recursion{Logs: true, Tie: 0.25}, in.below(3), in.orElse(in.below(3), -infinity, 1.125, 1.5), -infinity)
 	},
 	"RecursionWithArcs": func(in inputs) []float64 {
 		r, steps := Recursion{Arcs: in.arcs(), Lanes: Lanes, Backward: in.IntN(2) == 0}, 1+in.IntN(8)

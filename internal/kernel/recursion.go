@@ -5,19 +5,22 @@ package kernel
 //	prior[r]  = Σ Weights[r][s]·latest[s]
 //	latest[r] = prior[r]·density[r]
 //
-// A latest that is below Floor, but not 0, is raised to it. If From is set, max and + take the place
-// of + and ·, and From gets each best source. A later one wins only if it is better by more than Tie.
+// A latest that is below Floor, but not 0, is raised to it. With Logs, max and + take the place of
+// + and ·. From, if it is set too, gets each best source, at twice the cost. A later source wins only
+// if it is better by more than Tie.
 //
-// If Arcs is set in place of Weights, all matrices hold wides, and there is no floor.
+// If Arcs is set in place of Weights, all matrices hold wides, there is no floor, and From alone
+// selects max.
 type Recursion struct {
-	Weights    *Weights
-	Arcs       *Arcs
-	Lanes      int // 1 or [Lanes]
-	Backward   bool
-	Floor, Tie float64
-	From       []int32 // a plane for each step, with a stride of Lanes
+	Weights        *Weights
+	Arcs           *Arcs
+	Lanes          int // 1 or [Lanes]
+	Backward, Logs bool
+	Floor, Tie     float64
+	From           []int32 // a plane for each step, with a stride of Lanes
 
 	narrow narrow
+	block  block
 }
 
 // Plane returns the number of values that one step takes in From, and that a prior must have room for.
@@ -86,7 +89,7 @@ func (r *Recursion) weigh(density []float64, stride int, prior []float64, priorS
 	switch rows := r.size(); {
 	case r.Arcs != nil:
 		weighWide(density, stride, prior, priorStride, rows, r.Lanes)
-	case r.From != nil:
+	case r.Logs:
 		Add(Matrix{density, rows, r.Lanes, stride}, Matrix{density, rows, r.Lanes, stride}, Matrix{prior, rows, r.Lanes, priorStride})
 	default:
 		Multiply(Matrix{density, rows, r.Lanes, stride}, Matrix{density, rows, r.Lanes, stride}, Matrix{prior, rows, r.Lanes, priorStride}, r.Floor, r.Floor)
@@ -140,7 +143,7 @@ func (r *Recursion) run(s *run) {
 	for step := range s.steps {
 		switch prior, latest := s.prior.from(step), s.latest.from(step); {
 		case s.from == nil && r.Arcs == nil:
-			r.sum(prior, s.prior.stride, latest, s.latest.stride)
+			r.combine(prior, s.prior.stride, latest, s.latest.stride)
 		case s.from == nil:
 			r.sumWide(prior, s.prior.stride, latest, s.latest.stride)
 		case r.Arcs == nil:

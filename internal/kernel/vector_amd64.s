@@ -1853,15 +1853,13 @@ l45:
 	VZEROUPPER
 	RET
 
-// func mixBestVector(rows int, cols int, steps int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int, tie float64, labels *float64, from *int32, fromStride int, fromStep int)
-// Requires: AVX, AVX2, AVX512F, SSE2
-TEXT ·mixBestVector(SB), NOSPLIT, $0-176
-	LEAQ         ·tier+0(SB), AX
-	CMPB         (AX), $0x02
-	JNE          avx2
-	MOVSD        tie+136(FP), X0
-	VBROADCASTSD X0, Z0
-	MOVQ         $0x00000000, AX
+// func mixMaxVector(rows int, cols int, steps int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int)
+// Requires: AVX, AVX512F
+TEXT ·mixMaxVector(SB), NOSPLIT, $0-136
+	LEAQ ·tier+0(SB), AX
+	CMPB (AX), $0x02
+	JNE  avx2
+	MOVQ $0x00000000, AX
 
 l61:
 	MOVQ ends+24(FP), CX
@@ -1876,6 +1874,923 @@ l62:
 	MOVQ $0x00000000, SI
 
 l65:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	VMOVAPD      Z0, Z0
+	MOVQ         DX, DI
+	MOVQ         sources+32(FP), R8
+	MOVQ         src+64(FP), R9
+	MOVQ         weightsStride+96(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+88(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l66:
+	MOVQ         (R8)(DI*8), R12
+	IMULQ        srcStride+72(FP), R12
+	VMOVUPD      (R9)(R12*8), Z4
+	VMOVUPD      64(R9)(R12*8), Z5
+	VMOVUPD      128(R9)(R12*8), Z6
+	VMOVUPD      192(R9)(R12*8), Z7
+	VBROADCASTSD (R11), Z8
+	VADDPD       Z8, Z4, Z4
+	VADDPD       Z8, Z5, Z5
+	VADDPD       Z8, Z6, Z6
+	VADDPD       Z8, Z7, Z7
+	VMAXPD       Z4, Z1, Z1
+	VMAXPD       Z5, Z2, Z2
+	VMAXPD       Z6, Z3, Z3
+	VMAXPD       Z7, Z0, Z0
+	ADDQ         R10, R11
+	INCQ         DI
+	CMPQ         DI, (CX)
+	JL           l66
+	CMPQ         tile+112(FP), $0x00000000
+	JEQ          l67
+	MOVQ         BX, DI
+	MOVQ         tile+112(FP), R8
+	IMULQ        tileStride+120(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Z4
+	VMOVUPD      64(R8)(DI*8), Z5
+	VMOVUPD      128(R8)(DI*8), Z6
+	VMOVUPD      192(R8)(DI*8), Z7
+	VADDPD       Z4, Z1, Z4
+	VADDPD       Z5, Z2, Z5
+	VADDPD       Z6, Z3, Z6
+	VADDPD       Z7, Z0, Z7
+	VMOVUPD      Z4, (R8)(DI*8)
+	VMOVUPD      Z5, 64(R8)(DI*8)
+	VMOVUPD      Z6, 128(R8)(DI*8)
+	VMOVUPD      Z7, 192(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+
+l67:
+	MOVQ    BX, DI
+	MOVQ    m+40(FP), R8
+	IMULQ   mStride+48(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Z1, (R8)(DI*8)
+	VMOVUPD Z2, 64(R8)(DI*8)
+	VMOVUPD Z3, 128(R8)(DI*8)
+	VMOVUPD Z0, 192(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	ADDQ    $0x00000020, SI
+	CMPQ    SI, cols+8(FP)
+	JL      l65
+	JMP     l63
+
+l64:
+	CMPQ SI, $0x00000002
+	JG   l68
+	MOVQ $0x00000000, SI
+
+l69:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	VMOVAPD      Z0, Z4
+	VMOVAPD      Z0, Z5
+	VMOVAPD      Z0, Z6
+	VMOVAPD      Z0, Z7
+	VMOVAPD      Z0, Z0
+	MOVQ         DX, DI
+	MOVQ         sources+32(FP), R8
+	MOVQ         src+64(FP), R9
+	MOVQ         weightsStride+96(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+88(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l70:
+	MOVQ         (R8)(DI*8), R12
+	IMULQ        srcStride+72(FP), R12
+	VMOVUPD      (R9)(R12*8), Z8
+	VMOVUPD      64(R9)(R12*8), Z9
+	VMOVUPD      128(R9)(R12*8), Z10
+	VMOVUPD      192(R9)(R12*8), Z11
+	VBROADCASTSD (R11), Z12
+	VADDPD       Z12, Z8, Z13
+	VADDPD       Z12, Z9, Z14
+	VADDPD       Z12, Z10, Z15
+	VADDPD       Z12, Z11, Z12
+	VMAXPD       Z13, Z1, Z1
+	VMAXPD       Z14, Z2, Z2
+	VMAXPD       Z15, Z3, Z3
+	VMAXPD       Z12, Z4, Z4
+	VBROADCASTSD 8(R11), Z12
+	VADDPD       Z12, Z8, Z8
+	VADDPD       Z12, Z9, Z9
+	VADDPD       Z12, Z10, Z10
+	VADDPD       Z12, Z11, Z11
+	VMAXPD       Z8, Z5, Z5
+	VMAXPD       Z9, Z6, Z6
+	VMAXPD       Z10, Z7, Z7
+	VMAXPD       Z11, Z0, Z0
+	ADDQ         R10, R11
+	INCQ         DI
+	CMPQ         DI, (CX)
+	JL           l70
+	CMPQ         tile+112(FP), $0x00000000
+	JEQ          l71
+	MOVQ         BX, DI
+	MOVQ         tile+112(FP), R8
+	IMULQ        tileStride+120(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Z8
+	VMOVUPD      64(R8)(DI*8), Z9
+	VMOVUPD      128(R8)(DI*8), Z10
+	VMOVUPD      192(R8)(DI*8), Z11
+	VADDPD       Z8, Z1, Z8
+	VADDPD       Z9, Z2, Z9
+	VADDPD       Z10, Z3, Z10
+	VADDPD       Z11, Z4, Z11
+	VMOVUPD      Z8, (R8)(DI*8)
+	VMOVUPD      Z9, 64(R8)(DI*8)
+	VMOVUPD      Z10, 128(R8)(DI*8)
+	VMOVUPD      Z11, 192(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Z8
+	VMOVUPD      64(R8)(DI*8), Z9
+	VMOVUPD      128(R8)(DI*8), Z10
+	VMOVUPD      192(R8)(DI*8), Z11
+	VADDPD       Z8, Z5, Z8
+	VADDPD       Z9, Z6, Z9
+	VADDPD       Z10, Z7, Z10
+	VADDPD       Z11, Z0, Z11
+	VMOVUPD      Z8, (R8)(DI*8)
+	VMOVUPD      Z9, 64(R8)(DI*8)
+	VMOVUPD      Z10, 128(R8)(DI*8)
+	VMOVUPD      Z11, 192(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+
+l71:
+	MOVQ    BX, DI
+	MOVQ    m+40(FP), R8
+	IMULQ   mStride+48(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Z1, (R8)(DI*8)
+	VMOVUPD Z2, 64(R8)(DI*8)
+	VMOVUPD Z3, 128(R8)(DI*8)
+	VMOVUPD Z4, 192(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	VMOVUPD Z5, (R8)(DI*8)
+	VMOVUPD Z6, 64(R8)(DI*8)
+	VMOVUPD Z7, 128(R8)(DI*8)
+	VMOVUPD Z0, 192(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	ADDQ    $0x00000020, SI
+	CMPQ    SI, cols+8(FP)
+	JL      l69
+	JMP     l63
+
+l68:
+	CMPQ SI, $0x00000003
+	JG   l72
+	MOVQ $0x00000000, SI
+
+l73:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	VMOVAPD      Z0, Z4
+	VMOVAPD      Z0, Z5
+	VMOVAPD      Z0, Z6
+	VMOVAPD      Z0, Z7
+	VMOVAPD      Z0, Z8
+	VMOVAPD      Z0, Z9
+	VMOVAPD      Z0, Z10
+	VMOVAPD      Z0, Z11
+	VMOVAPD      Z0, Z0
+	MOVQ         DX, DI
+	MOVQ         sources+32(FP), R8
+	MOVQ         src+64(FP), R9
+	MOVQ         weightsStride+96(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+88(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l74:
+	MOVQ         (R8)(DI*8), R12
+	IMULQ        srcStride+72(FP), R12
+	VMOVUPD      (R9)(R12*8), Z12
+	VMOVUPD      64(R9)(R12*8), Z13
+	VMOVUPD      128(R9)(R12*8), Z14
+	VMOVUPD      192(R9)(R12*8), Z15
+	VBROADCASTSD (R11), Z16
+	VADDPD       Z16, Z12, Z17
+	VADDPD       Z16, Z13, Z18
+	VADDPD       Z16, Z14, Z19
+	VADDPD       Z16, Z15, Z16
+	VMAXPD       Z17, Z1, Z1
+	VMAXPD       Z18, Z2, Z2
+	VMAXPD       Z19, Z3, Z3
+	VMAXPD       Z16, Z4, Z4
+	VBROADCASTSD 8(R11), Z16
+	VADDPD       Z16, Z12, Z17
+	VADDPD       Z16, Z13, Z18
+	VADDPD       Z16, Z14, Z19
+	VADDPD       Z16, Z15, Z16
+	VMAXPD       Z17, Z5, Z5
+	VMAXPD       Z18, Z6, Z6
+	VMAXPD       Z19, Z7, Z7
+	VMAXPD       Z16, Z8, Z8
+	VBROADCASTSD 16(R11), Z16
+	VADDPD       Z16, Z12, Z12
+	VADDPD       Z16, Z13, Z13
+	VADDPD       Z16, Z14, Z14
+	VADDPD       Z16, Z15, Z15
+	VMAXPD       Z12, Z9, Z9
+	VMAXPD       Z13, Z10, Z10
+	VMAXPD       Z14, Z11, Z11
+	VMAXPD       Z15, Z0, Z0
+	ADDQ         R10, R11
+	INCQ         DI
+	CMPQ         DI, (CX)
+	JL           l74
+	CMPQ         tile+112(FP), $0x00000000
+	JEQ          l75
+	MOVQ         BX, DI
+	MOVQ         tile+112(FP), R8
+	IMULQ        tileStride+120(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Z12
+	VMOVUPD      64(R8)(DI*8), Z13
+	VMOVUPD      128(R8)(DI*8), Z14
+	VMOVUPD      192(R8)(DI*8), Z15
+	VADDPD       Z12, Z1, Z12
+	VADDPD       Z13, Z2, Z13
+	VADDPD       Z14, Z3, Z14
+	VADDPD       Z15, Z4, Z15
+	VMOVUPD      Z12, (R8)(DI*8)
+	VMOVUPD      Z13, 64(R8)(DI*8)
+	VMOVUPD      Z14, 128(R8)(DI*8)
+	VMOVUPD      Z15, 192(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Z12
+	VMOVUPD      64(R8)(DI*8), Z13
+	VMOVUPD      128(R8)(DI*8), Z14
+	VMOVUPD      192(R8)(DI*8), Z15
+	VADDPD       Z12, Z5, Z12
+	VADDPD       Z13, Z6, Z13
+	VADDPD       Z14, Z7, Z14
+	VADDPD       Z15, Z8, Z15
+	VMOVUPD      Z12, (R8)(DI*8)
+	VMOVUPD      Z13, 64(R8)(DI*8)
+	VMOVUPD      Z14, 128(R8)(DI*8)
+	VMOVUPD      Z15, 192(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Z12
+	VMOVUPD      64(R8)(DI*8), Z13
+	VMOVUPD      128(R8)(DI*8), Z14
+	VMOVUPD      192(R8)(DI*8), Z15
+	VADDPD       Z12, Z9, Z12
+	VADDPD       Z13, Z10, Z13
+	VADDPD       Z14, Z11, Z14
+	VADDPD       Z15, Z0, Z15
+	VMOVUPD      Z12, (R8)(DI*8)
+	VMOVUPD      Z13, 64(R8)(DI*8)
+	VMOVUPD      Z14, 128(R8)(DI*8)
+	VMOVUPD      Z15, 192(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+
+l75:
+	MOVQ    BX, DI
+	MOVQ    m+40(FP), R8
+	IMULQ   mStride+48(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Z1, (R8)(DI*8)
+	VMOVUPD Z2, 64(R8)(DI*8)
+	VMOVUPD Z3, 128(R8)(DI*8)
+	VMOVUPD Z4, 192(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	VMOVUPD Z5, (R8)(DI*8)
+	VMOVUPD Z6, 64(R8)(DI*8)
+	VMOVUPD Z7, 128(R8)(DI*8)
+	VMOVUPD Z8, 192(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	VMOVUPD Z9, (R8)(DI*8)
+	VMOVUPD Z10, 64(R8)(DI*8)
+	VMOVUPD Z11, 128(R8)(DI*8)
+	VMOVUPD Z0, 192(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	ADDQ    $0x00000020, SI
+	CMPQ    SI, cols+8(FP)
+	JL      l73
+	JMP     l63
+
+l72:
+	MOVQ $0x00000000, SI
+
+l76:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	VMOVAPD      Z0, Z4
+	VMOVAPD      Z0, Z5
+	VMOVAPD      Z0, Z6
+	VMOVAPD      Z0, Z7
+	VMOVAPD      Z0, Z8
+	VMOVAPD      Z0, Z9
+	VMOVAPD      Z0, Z10
+	VMOVAPD      Z0, Z11
+	VMOVAPD      Z0, Z12
+	VMOVAPD      Z0, Z13
+	VMOVAPD      Z0, Z14
+	VMOVAPD      Z0, Z15
+	VMOVAPD      Z0, Z0
+	MOVQ         DX, DI
+	MOVQ         sources+32(FP), R8
+	MOVQ         src+64(FP), R9
+	MOVQ         weightsStride+96(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+88(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l77:
+	MOVQ         (R8)(DI*8), R12
+	IMULQ        srcStride+72(FP), R12
+	VMOVUPD      (R9)(R12*8), Z16
+	VMOVUPD      64(R9)(R12*8), Z17
+	VMOVUPD      128(R9)(R12*8), Z18
+	VMOVUPD      192(R9)(R12*8), Z19
+	VBROADCASTSD (R11), Z20
+	VADDPD       Z20, Z16, Z21
+	VADDPD       Z20, Z17, Z22
+	VADDPD       Z20, Z18, Z23
+	VADDPD       Z20, Z19, Z20
+	VMAXPD       Z21, Z1, Z1
+	VMAXPD       Z22, Z2, Z2
+	VMAXPD       Z23, Z3, Z3
+	VMAXPD       Z20, Z4, Z4
+	VBROADCASTSD 8(R11), Z20
+	VADDPD       Z20, Z16, Z21
+	VADDPD       Z20, Z17, Z22
+	VADDPD       Z20, Z18, Z23
+	VADDPD       Z20, Z19, Z20
+	VMAXPD       Z21, Z5, Z5
+	VMAXPD       Z22, Z6, Z6
+	VMAXPD       Z23, Z7, Z7
+	VMAXPD       Z20, Z8, Z8
+	VBROADCASTSD 16(R11), Z20
+	VADDPD       Z20, Z16, Z21
+	VADDPD       Z20, Z17, Z22
+	VADDPD       Z20, Z18, Z23
+	VADDPD       Z20, Z19, Z20
+	VMAXPD       Z21, Z9, Z9
+	VMAXPD       Z22, Z10, Z10
+	VMAXPD       Z23, Z11, Z11
+	VMAXPD       Z20, Z12, Z12
+	VBROADCASTSD 24(R11), Z20
+	VADDPD       Z20, Z16, Z16
+	VADDPD       Z20, Z17, Z17
+	VADDPD       Z20, Z18, Z18
+	VADDPD       Z20, Z19, Z19
+	VMAXPD       Z16, Z13, Z13
+	VMAXPD       Z17, Z14, Z14
+	VMAXPD       Z18, Z15, Z15
+	VMAXPD       Z19, Z0, Z0
+	ADDQ         R10, R11
+	INCQ         DI
+	CMPQ         DI, (CX)
+	JL           l77
+	CMPQ         tile+112(FP), $0x00000000
+	JEQ          l78
+	MOVQ         BX, DI
+	MOVQ         tile+112(FP), R8
+	IMULQ        tileStride+120(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Z16
+	VMOVUPD      64(R8)(DI*8), Z17
+	VMOVUPD      128(R8)(DI*8), Z18
+	VMOVUPD      192(R8)(DI*8), Z19
+	VADDPD       Z16, Z1, Z16
+	VADDPD       Z17, Z2, Z17
+	VADDPD       Z18, Z3, Z18
+	VADDPD       Z19, Z4, Z19
+	VMOVUPD      Z16, (R8)(DI*8)
+	VMOVUPD      Z17, 64(R8)(DI*8)
+	VMOVUPD      Z18, 128(R8)(DI*8)
+	VMOVUPD      Z19, 192(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Z16
+	VMOVUPD      64(R8)(DI*8), Z17
+	VMOVUPD      128(R8)(DI*8), Z18
+	VMOVUPD      192(R8)(DI*8), Z19
+	VADDPD       Z16, Z5, Z16
+	VADDPD       Z17, Z6, Z17
+	VADDPD       Z18, Z7, Z18
+	VADDPD       Z19, Z8, Z19
+	VMOVUPD      Z16, (R8)(DI*8)
+	VMOVUPD      Z17, 64(R8)(DI*8)
+	VMOVUPD      Z18, 128(R8)(DI*8)
+	VMOVUPD      Z19, 192(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Z16
+	VMOVUPD      64(R8)(DI*8), Z17
+	VMOVUPD      128(R8)(DI*8), Z18
+	VMOVUPD      192(R8)(DI*8), Z19
+	VADDPD       Z16, Z9, Z16
+	VADDPD       Z17, Z10, Z17
+	VADDPD       Z18, Z11, Z18
+	VADDPD       Z19, Z12, Z19
+	VMOVUPD      Z16, (R8)(DI*8)
+	VMOVUPD      Z17, 64(R8)(DI*8)
+	VMOVUPD      Z18, 128(R8)(DI*8)
+	VMOVUPD      Z19, 192(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Z16
+	VMOVUPD      64(R8)(DI*8), Z17
+	VMOVUPD      128(R8)(DI*8), Z18
+	VMOVUPD      192(R8)(DI*8), Z19
+	VADDPD       Z16, Z13, Z16
+	VADDPD       Z17, Z14, Z17
+	VADDPD       Z18, Z15, Z18
+	VADDPD       Z19, Z0, Z19
+	VMOVUPD      Z16, (R8)(DI*8)
+	VMOVUPD      Z17, 64(R8)(DI*8)
+	VMOVUPD      Z18, 128(R8)(DI*8)
+	VMOVUPD      Z19, 192(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+
+l78:
+	MOVQ    BX, DI
+	MOVQ    m+40(FP), R8
+	IMULQ   mStride+48(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Z1, (R8)(DI*8)
+	VMOVUPD Z2, 64(R8)(DI*8)
+	VMOVUPD Z3, 128(R8)(DI*8)
+	VMOVUPD Z4, 192(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	VMOVUPD Z5, (R8)(DI*8)
+	VMOVUPD Z6, 64(R8)(DI*8)
+	VMOVUPD Z7, 128(R8)(DI*8)
+	VMOVUPD Z8, 192(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	VMOVUPD Z9, (R8)(DI*8)
+	VMOVUPD Z10, 64(R8)(DI*8)
+	VMOVUPD Z11, 128(R8)(DI*8)
+	VMOVUPD Z12, 192(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	VMOVUPD Z13, (R8)(DI*8)
+	VMOVUPD Z14, 64(R8)(DI*8)
+	VMOVUPD Z15, 128(R8)(DI*8)
+	VMOVUPD Z0, 192(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	ADDQ    $0x00000020, SI
+	CMPQ    SI, cols+8(FP)
+	JL      l76
+
+l63:
+	MOVQ (CX), DX
+	ADDQ $0x00000008, CX
+	ADDQ $0x00000004, BX
+	CMPQ BX, rows+0(FP)
+	JL   l62
+	MOVQ m+40(FP), CX
+	MOVQ mStep+56(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, m+40(FP)
+	MOVQ src+64(FP), CX
+	MOVQ srcStep+80(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, src+64(FP)
+	MOVQ weights+88(FP), CX
+	MOVQ weightsStep+104(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, weights+88(FP)
+	MOVQ tile+112(FP), CX
+	MOVQ tileStep+128(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, tile+112(FP)
+	ADDQ $0x00000001, AX
+	CMPQ AX, steps+16(FP)
+	JL   l61
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ $0x00000000, AX
+
+l79:
+	MOVQ ends+24(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ $0x00000000, BX
+
+l80:
+	MOVQ rows+0(FP), SI
+	SUBQ BX, SI
+	CMPQ SI, $0x00000001
+	JG   l82
+	MOVQ $0x00000000, SI
+
+l83:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y0
+	MOVQ         DX, DI
+	MOVQ         sources+32(FP), R8
+	MOVQ         src+64(FP), R9
+	MOVQ         weightsStride+96(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+88(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l84:
+	MOVQ         (R8)(DI*8), R12
+	IMULQ        srcStride+72(FP), R12
+	VMOVUPD      (R9)(R12*8), Y2
+	VMOVUPD      32(R9)(R12*8), Y3
+	VBROADCASTSD (R11), Y4
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y4, Y3, Y3
+	VMAXPD       Y2, Y1, Y1
+	VMAXPD       Y3, Y0, Y0
+	ADDQ         R10, R11
+	INCQ         DI
+	CMPQ         DI, (CX)
+	JL           l84
+	CMPQ         tile+112(FP), $0x00000000
+	JEQ          l85
+	MOVQ         BX, DI
+	MOVQ         tile+112(FP), R8
+	IMULQ        tileStride+120(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Y2
+	VMOVUPD      32(R8)(DI*8), Y3
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y3, Y0, Y3
+	VMOVUPD      Y2, (R8)(DI*8)
+	VMOVUPD      Y3, 32(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+
+l85:
+	MOVQ    BX, DI
+	MOVQ    m+40(FP), R8
+	IMULQ   mStride+48(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Y1, (R8)(DI*8)
+	VMOVUPD Y0, 32(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	ADDQ    $0x00000008, SI
+	CMPQ    SI, cols+8(FP)
+	JL      l83
+	JMP     l81
+
+l82:
+	CMPQ SI, $0x00000002
+	JG   l86
+	MOVQ $0x00000000, SI
+
+l87:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y3
+	VMOVAPD      Y0, Y0
+	MOVQ         DX, DI
+	MOVQ         sources+32(FP), R8
+	MOVQ         src+64(FP), R9
+	MOVQ         weightsStride+96(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+88(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l88:
+	MOVQ         (R8)(DI*8), R12
+	IMULQ        srcStride+72(FP), R12
+	VMOVUPD      (R9)(R12*8), Y4
+	VMOVUPD      32(R9)(R12*8), Y5
+	VBROADCASTSD (R11), Y6
+	VADDPD       Y6, Y4, Y7
+	VADDPD       Y6, Y5, Y6
+	VMAXPD       Y7, Y1, Y1
+	VMAXPD       Y6, Y2, Y2
+	VBROADCASTSD 8(R11), Y6
+	VADDPD       Y6, Y4, Y4
+	VADDPD       Y6, Y5, Y5
+	VMAXPD       Y4, Y3, Y3
+	VMAXPD       Y5, Y0, Y0
+	ADDQ         R10, R11
+	INCQ         DI
+	CMPQ         DI, (CX)
+	JL           l88
+	CMPQ         tile+112(FP), $0x00000000
+	JEQ          l89
+	MOVQ         BX, DI
+	MOVQ         tile+112(FP), R8
+	IMULQ        tileStride+120(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Y4
+	VMOVUPD      32(R8)(DI*8), Y5
+	VADDPD       Y4, Y1, Y4
+	VADDPD       Y5, Y2, Y5
+	VMOVUPD      Y4, (R8)(DI*8)
+	VMOVUPD      Y5, 32(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Y4
+	VMOVUPD      32(R8)(DI*8), Y5
+	VADDPD       Y4, Y3, Y4
+	VADDPD       Y5, Y0, Y5
+	VMOVUPD      Y4, (R8)(DI*8)
+	VMOVUPD      Y5, 32(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+
+l89:
+	MOVQ    BX, DI
+	MOVQ    m+40(FP), R8
+	IMULQ   mStride+48(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Y1, (R8)(DI*8)
+	VMOVUPD Y2, 32(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	VMOVUPD Y3, (R8)(DI*8)
+	VMOVUPD Y0, 32(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	ADDQ    $0x00000008, SI
+	CMPQ    SI, cols+8(FP)
+	JL      l87
+	JMP     l81
+
+l86:
+	CMPQ SI, $0x00000003
+	JG   l90
+	MOVQ $0x00000000, SI
+
+l91:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y3
+	VMOVAPD      Y0, Y4
+	VMOVAPD      Y0, Y5
+	VMOVAPD      Y0, Y0
+	MOVQ         DX, DI
+	MOVQ         sources+32(FP), R8
+	MOVQ         src+64(FP), R9
+	MOVQ         weightsStride+96(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+88(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l92:
+	MOVQ         (R8)(DI*8), R12
+	IMULQ        srcStride+72(FP), R12
+	VMOVUPD      (R9)(R12*8), Y6
+	VMOVUPD      32(R9)(R12*8), Y7
+	VBROADCASTSD (R11), Y8
+	VADDPD       Y8, Y6, Y9
+	VADDPD       Y8, Y7, Y8
+	VMAXPD       Y9, Y1, Y1
+	VMAXPD       Y8, Y2, Y2
+	VBROADCASTSD 8(R11), Y8
+	VADDPD       Y8, Y6, Y9
+	VADDPD       Y8, Y7, Y8
+	VMAXPD       Y9, Y3, Y3
+	VMAXPD       Y8, Y4, Y4
+	VBROADCASTSD 16(R11), Y8
+	VADDPD       Y8, Y6, Y6
+	VADDPD       Y8, Y7, Y7
+	VMAXPD       Y6, Y5, Y5
+	VMAXPD       Y7, Y0, Y0
+	ADDQ         R10, R11
+	INCQ         DI
+	CMPQ         DI, (CX)
+	JL           l92
+	CMPQ         tile+112(FP), $0x00000000
+	JEQ          l93
+	MOVQ         BX, DI
+	MOVQ         tile+112(FP), R8
+	IMULQ        tileStride+120(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Y6
+	VMOVUPD      32(R8)(DI*8), Y7
+	VADDPD       Y6, Y1, Y6
+	VADDPD       Y7, Y2, Y7
+	VMOVUPD      Y6, (R8)(DI*8)
+	VMOVUPD      Y7, 32(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Y6
+	VMOVUPD      32(R8)(DI*8), Y7
+	VADDPD       Y6, Y3, Y6
+	VADDPD       Y7, Y4, Y7
+	VMOVUPD      Y6, (R8)(DI*8)
+	VMOVUPD      Y7, 32(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Y6
+	VMOVUPD      32(R8)(DI*8), Y7
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y7, Y0, Y7
+	VMOVUPD      Y6, (R8)(DI*8)
+	VMOVUPD      Y7, 32(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+
+l93:
+	MOVQ    BX, DI
+	MOVQ    m+40(FP), R8
+	IMULQ   mStride+48(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Y1, (R8)(DI*8)
+	VMOVUPD Y2, 32(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	VMOVUPD Y3, (R8)(DI*8)
+	VMOVUPD Y4, 32(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	VMOVUPD Y5, (R8)(DI*8)
+	VMOVUPD Y0, 32(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	ADDQ    $0x00000008, SI
+	CMPQ    SI, cols+8(FP)
+	JL      l91
+	JMP     l81
+
+l90:
+	MOVQ $0x00000000, SI
+
+l94:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y3
+	VMOVAPD      Y0, Y4
+	VMOVAPD      Y0, Y5
+	VMOVAPD      Y0, Y6
+	VMOVAPD      Y0, Y7
+	VMOVAPD      Y0, Y0
+	MOVQ         DX, DI
+	MOVQ         sources+32(FP), R8
+	MOVQ         src+64(FP), R9
+	MOVQ         weightsStride+96(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+88(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l95:
+	MOVQ         (R8)(DI*8), R12
+	IMULQ        srcStride+72(FP), R12
+	VMOVUPD      (R9)(R12*8), Y8
+	VMOVUPD      32(R9)(R12*8), Y9
+	VBROADCASTSD (R11), Y10
+	VADDPD       Y10, Y8, Y11
+	VADDPD       Y10, Y9, Y10
+	VMAXPD       Y11, Y1, Y1
+	VMAXPD       Y10, Y2, Y2
+	VBROADCASTSD 8(R11), Y10
+	VADDPD       Y10, Y8, Y11
+	VADDPD       Y10, Y9, Y10
+	VMAXPD       Y11, Y3, Y3
+	VMAXPD       Y10, Y4, Y4
+	VBROADCASTSD 16(R11), Y10
+	VADDPD       Y10, Y8, Y11
+	VADDPD       Y10, Y9, Y10
+	VMAXPD       Y11, Y5, Y5
+	VMAXPD       Y10, Y6, Y6
+	VBROADCASTSD 24(R11), Y10
+	VADDPD       Y10, Y8, Y8
+	VADDPD       Y10, Y9, Y9
+	VMAXPD       Y8, Y7, Y7
+	VMAXPD       Y9, Y0, Y0
+	ADDQ         R10, R11
+	INCQ         DI
+	CMPQ         DI, (CX)
+	JL           l95
+	CMPQ         tile+112(FP), $0x00000000
+	JEQ          l96
+	MOVQ         BX, DI
+	MOVQ         tile+112(FP), R8
+	IMULQ        tileStride+120(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Y8
+	VMOVUPD      32(R8)(DI*8), Y9
+	VADDPD       Y8, Y1, Y8
+	VADDPD       Y9, Y2, Y9
+	VMOVUPD      Y8, (R8)(DI*8)
+	VMOVUPD      Y9, 32(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Y8
+	VMOVUPD      32(R8)(DI*8), Y9
+	VADDPD       Y8, Y3, Y8
+	VADDPD       Y9, Y4, Y9
+	VMOVUPD      Y8, (R8)(DI*8)
+	VMOVUPD      Y9, 32(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Y8
+	VMOVUPD      32(R8)(DI*8), Y9
+	VADDPD       Y8, Y5, Y8
+	VADDPD       Y9, Y6, Y9
+	VMOVUPD      Y8, (R8)(DI*8)
+	VMOVUPD      Y9, 32(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Y8
+	VMOVUPD      32(R8)(DI*8), Y9
+	VADDPD       Y8, Y7, Y8
+	VADDPD       Y9, Y0, Y9
+	VMOVUPD      Y8, (R8)(DI*8)
+	VMOVUPD      Y9, 32(R8)(DI*8)
+	ADDQ         tileStride+120(FP), DI
+
+l96:
+	MOVQ    BX, DI
+	MOVQ    m+40(FP), R8
+	IMULQ   mStride+48(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Y1, (R8)(DI*8)
+	VMOVUPD Y2, 32(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	VMOVUPD Y3, (R8)(DI*8)
+	VMOVUPD Y4, 32(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	VMOVUPD Y5, (R8)(DI*8)
+	VMOVUPD Y6, 32(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	VMOVUPD Y7, (R8)(DI*8)
+	VMOVUPD Y0, 32(R8)(DI*8)
+	ADDQ    mStride+48(FP), DI
+	ADDQ    $0x00000008, SI
+	CMPQ    SI, cols+8(FP)
+	JL      l94
+
+l81:
+	MOVQ (CX), DX
+	ADDQ $0x00000008, CX
+	ADDQ $0x00000004, BX
+	CMPQ BX, rows+0(FP)
+	JL   l80
+	MOVQ m+40(FP), CX
+	MOVQ mStep+56(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, m+40(FP)
+	MOVQ src+64(FP), CX
+	MOVQ srcStep+80(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, src+64(FP)
+	MOVQ weights+88(FP), CX
+	MOVQ weightsStep+104(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, weights+88(FP)
+	MOVQ tile+112(FP), CX
+	MOVQ tileStep+128(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, tile+112(FP)
+	ADDQ $0x00000001, AX
+	CMPQ AX, steps+16(FP)
+	JL   l79
+	VZEROUPPER
+	RET
+
+// func mixBestVector(rows int, cols int, steps int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int, tie float64, labels *float64, from *int32, fromStride int, fromStep int)
+// Requires: AVX, AVX2, AVX512F, SSE2
+TEXT ·mixBestVector(SB), NOSPLIT, $0-176
+	LEAQ         ·tier+0(SB), AX
+	CMPB         (AX), $0x02
+	JNE          avx2
+	MOVSD        tie+136(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $0x00000000, AX
+
+l97:
+	MOVQ ends+24(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ $0x00000000, BX
+
+l98:
+	MOVQ rows+0(FP), SI
+	SUBQ BX, SI
+	CMPQ SI, $0x00000001
+	JG   l100
+	MOVQ $0x00000000, SI
+
+l101:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -1898,7 +2813,7 @@ l65:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l66:
+l102:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Z9
@@ -1926,7 +2841,7 @@ l66:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l66
+	JL           l102
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -1945,7 +2860,7 @@ l66:
 	VSUBPD       Z0, Z4, Z4
 	VSUBPD       Z0, Z1, Z1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l67
+	JEQ          l103
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -1964,7 +2879,7 @@ l66:
 	VMOVUPD      Z8, 192(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l67:
+l103:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -1976,15 +2891,15 @@ l67:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l65
-	JMP     l63
+	JL      l101
+	JMP     l99
 
-l64:
+l100:
 	CMPQ SI, $0x00000002
-	JG   l68
+	JG   l104
 	MOVQ $0x00000000, SI
 
-l69:
+l105:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -2007,7 +2922,7 @@ l69:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l70:
+l106:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Z9
@@ -2034,7 +2949,7 @@ l70:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l70
+	JL           l106
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -2054,7 +2969,7 @@ l70:
 	VSUBPD       Z0, Z4, Z4
 	VSUBPD       Z0, Z1, Z1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l71
+	JEQ          l107
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -2074,7 +2989,7 @@ l70:
 	VMOVUPD      Z6, 64(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l71:
+l107:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -2087,15 +3002,15 @@ l71:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000010, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l69
-	JMP     l63
+	JL      l105
+	JMP     l99
 
-l68:
+l104:
 	CMPQ SI, $0x00000003
-	JG   l72
+	JG   l108
 	MOVQ $0x00000000, SI
 
-l73:
+l109:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -2122,7 +3037,7 @@ l73:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l74:
+l110:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Z13
@@ -2158,7 +3073,7 @@ l74:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l74
+	JL           l110
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -2185,7 +3100,7 @@ l74:
 	VSUBPD       Z0, Z6, Z6
 	VSUBPD       Z0, Z1, Z1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l75
+	JEQ          l111
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -2212,7 +3127,7 @@ l74:
 	VMOVUPD      Z8, 64(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l75:
+l111:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -2228,13 +3143,13 @@ l75:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000010, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l73
-	JMP     l63
+	JL      l109
+	JMP     l99
 
-l72:
+l108:
 	MOVQ $0x00000000, SI
 
-l76:
+l112:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -2265,7 +3180,7 @@ l76:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l77:
+l113:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Z17
@@ -2310,7 +3225,7 @@ l77:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l77
+	JL           l113
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -2344,7 +3259,7 @@ l77:
 	VSUBPD       Z0, Z8, Z8
 	VSUBPD       Z0, Z1, Z1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l78
+	JEQ          l114
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -2378,7 +3293,7 @@ l77:
 	VMOVUPD      Z10, 64(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l78:
+l114:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -2397,14 +3312,14 @@ l78:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000010, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l76
+	JL      l112
 
-l63:
+l99:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l62
+	JL   l98
 	MOVQ from+152(FP), CX
 	MOVQ fromStep+168(FP), DX
 	LEAQ (CX)(DX*4), CX
@@ -2427,7 +3342,7 @@ l63:
 	MOVQ CX, tile+112(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l61
+	JL   l97
 	VZEROUPPER
 	RET
 
@@ -2436,19 +3351,19 @@ avx2:
 	VBROADCASTSD X0, Y0
 	MOVQ         $0x00000000, AX
 
-l79:
+l115:
 	MOVQ ends+24(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l80:
+l116:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l82
+	JG   l118
 	MOVQ $0x00000000, SI
 
-l83:
+l119:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y1
@@ -2467,7 +3382,7 @@ l83:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l84:
+l120:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Y5
@@ -2487,7 +3402,7 @@ l84:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l84
+	JL           l120
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -2500,7 +3415,7 @@ l84:
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y1, Y1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l85
+	JEQ          l121
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -2513,7 +3428,7 @@ l84:
 	VMOVUPD      Y4, 32(R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l85:
+l121:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -2523,15 +3438,15 @@ l85:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000008, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l83
-	JMP     l81
+	JL      l119
+	JMP     l117
 
-l82:
+l118:
 	CMPQ SI, $0x00000002
-	JG   l86
+	JG   l122
 	MOVQ $0x00000000, SI
 
-l87:
+l123:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y1
@@ -2550,7 +3465,7 @@ l87:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l88:
+l124:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Y5
@@ -2570,7 +3485,7 @@ l88:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l88
+	JL           l124
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -2584,7 +3499,7 @@ l88:
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y1, Y1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l89
+	JEQ          l125
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -2598,7 +3513,7 @@ l88:
 	VMOVUPD      Y3, (R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l89:
+l125:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -2609,15 +3524,15 @@ l89:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000004, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l87
-	JMP     l81
+	JL      l123
+	JMP     l117
 
-l86:
+l122:
 	CMPQ SI, $0x00000003
-	JG   l90
+	JG   l126
 	MOVQ $0x00000000, SI
 
-l91:
+l127:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -2638,7 +3553,7 @@ l91:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l92:
+l128:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Y7
@@ -2664,7 +3579,7 @@ l92:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l92
+	JL           l128
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -2682,7 +3597,7 @@ l92:
 	VSUBPD       Y0, Y3, Y3
 	VSUBPD       Y0, Y1, Y1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l93
+	JEQ          l129
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -2700,7 +3615,7 @@ l92:
 	VMOVUPD      Y4, (R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l93:
+l129:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -2713,13 +3628,13 @@ l93:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000004, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l91
-	JMP     l81
+	JL      l127
+	JMP     l117
 
-l90:
+l126:
 	MOVQ $0x00000000, SI
 
-l94:
+l130:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -2742,7 +3657,7 @@ l94:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l95:
+l131:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+72(FP), R13
 	VMOVUPD      (R10)(R13*8), Y9
@@ -2774,7 +3689,7 @@ l95:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l95
+	JL           l131
 	MOVQ         BX, DI
 	MOVQ         from+152(FP), R8
 	IMULQ        fromStride+160(FP), DI
@@ -2796,7 +3711,7 @@ l95:
 	VSUBPD       Y0, Y4, Y4
 	VSUBPD       Y0, Y1, Y1
 	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l96
+	JEQ          l132
 	MOVQ         BX, DI
 	MOVQ         tile+112(FP), R8
 	IMULQ        tileStride+120(FP), DI
@@ -2818,7 +3733,7 @@ l95:
 	VMOVUPD      Y5, (R8)(DI*8)
 	ADDQ         tileStride+120(FP), DI
 
-l96:
+l132:
 	MOVQ    BX, DI
 	MOVQ    m+40(FP), R8
 	IMULQ   mStride+48(FP), DI
@@ -2833,14 +3748,14 @@ l96:
 	ADDQ    mStride+48(FP), DI
 	ADDQ    $0x00000004, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l94
+	JL      l130
 
-l81:
+l117:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l80
+	JL   l116
 	MOVQ from+152(FP), CX
 	MOVQ fromStep+168(FP), DX
 	LEAQ (CX)(DX*4), CX
@@ -2863,7 +3778,7 @@ l81:
 	MOVQ CX, tile+112(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l79
+	JL   l115
 	VZEROUPPER
 	RET
 
@@ -2875,17 +3790,17 @@ TEXT ·mixWideVector(SB), NOSPLIT, $0-112
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l97:
+l133:
 	MOVQ arcs+32(FP), CX
 	MOVQ $0x00000000, DX
 
-l98:
+l134:
 	MOVQ   ends+24(FP), BX
 	IMUL3Q $0x20, (BX)(DX*8), BX
 	ADDQ   arcs+32(FP), BX
 	MOVQ   $0x00000000, SI
 
-l99:
+l135:
 	MOVQ         16(CX), DI
 	MOVQ         src+64(FP), R8
 	IMUL3Q       $0x04, DI, DI
@@ -2910,9 +3825,9 @@ l99:
 	VADDPD       Z9, Z3, Z3
 	LEAQ         32(CX), DI
 
-l100:
+l136:
 	CMPQ         DI, BX
-	JEQ          l101
+	JEQ          l137
 	MOVQ         16(DI), R8
 	MOVQ         src+64(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -2974,9 +3889,9 @@ l100:
 	VFMADD231PD  Z9, Z10, Z0
 	VFMADD231PD  Z8, Z11, Z1
 	ADDQ         $0x00000020, DI
-	JMP          l100
+	JMP          l136
 
-l101:
+l137:
 	MOVQ         m+40(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        mStride+48(FP), DI
@@ -2993,7 +3908,7 @@ l101:
 	VMOVUPD      Z6, (R8)(DI*8)
 	VMOVUPD      Z7, 64(R8)(DI*8)
 	CMPQ         tile+88(FP), $0x00000000
-	JEQ          l102
+	JEQ          l138
 	MOVQ         tile+88(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        tileStride+96(FP), DI
@@ -3047,14 +3962,14 @@ l101:
 	VMOVUPD      Z6, (R8)(DI*8)
 	VMOVUPD      Z7, 64(R8)(DI*8)
 
-l102:
+l138:
 	ADDQ $0x00000010, SI
 	CMPQ SI, cols+8(FP)
-	JL   l99
+	JL   l135
 	MOVQ BX, CX
 	ADDQ $0x00000001, DX
 	CMPQ DX, rows+0(FP)
-	JL   l98
+	JL   l134
 	MOVQ m+40(FP), CX
 	MOVQ mStep+56(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -3069,24 +3984,24 @@ l102:
 	MOVQ CX, tile+88(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l97
+	JL   l133
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l103:
+l139:
 	MOVQ arcs+32(FP), CX
 	MOVQ $0x00000000, DX
 
-l104:
+l140:
 	MOVQ   ends+24(FP), BX
 	IMUL3Q $0x20, (BX)(DX*8), BX
 	ADDQ   arcs+32(FP), BX
 	MOVQ   $0x00000000, SI
 
-l105:
+l141:
 	MOVQ         16(CX), DI
 	MOVQ         src+64(FP), R8
 	IMUL3Q       $0x04, DI, DI
@@ -3105,9 +4020,9 @@ l105:
 	VADDPD       Y5, Y1, Y1
 	LEAQ         32(CX), DI
 
-l106:
+l142:
 	CMPQ         DI, BX
-	JEQ          l107
+	JEQ          l143
 	MOVQ         16(DI), R8
 	MOVQ         src+64(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -3146,9 +4061,9 @@ l106:
 	VANDPD       Y6, Y4, Y4
 	VFMADD231PD  Y4, Y5, Y0
 	ADDQ         $0x00000020, DI
-	JMP          l106
+	JMP          l142
 
-l107:
+l143:
 	MOVQ         m+40(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        mStride+48(FP), DI
@@ -3161,7 +4076,7 @@ l107:
 	ADDQ         mStride+48(FP), DI
 	VMOVUPD      Y3, (R8)(DI*8)
 	CMPQ         tile+88(FP), $0x00000000
-	JEQ          l108
+	JEQ          l144
 	MOVQ         tile+88(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        tileStride+96(FP), DI
@@ -3198,14 +4113,14 @@ l107:
 	ADDQ         tileStride+96(FP), DI
 	VMOVUPD      Y3, (R8)(DI*8)
 
-l108:
+l144:
 	ADDQ $0x00000004, SI
 	CMPQ SI, cols+8(FP)
-	JL   l105
+	JL   l141
 	MOVQ BX, CX
 	ADDQ $0x00000001, DX
 	CMPQ DX, rows+0(FP)
-	JL   l104
+	JL   l140
 	MOVQ m+40(FP), CX
 	MOVQ mStep+56(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -3220,7 +4135,7 @@ l108:
 	MOVQ CX, tile+88(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l103
+	JL   l139
 	VZEROUPPER
 	RET
 
@@ -3250,10 +4165,10 @@ TEXT ·weighWideVector(SB), NOSPLIT, $0-48
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l109:
+l145:
 	MOVQ $0x00000000, CX
 
-l110:
+l146:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, AX, DX
 	IMULQ        aStride+40(FP), DX
@@ -3323,20 +4238,20 @@ l110:
 	VMOVUPD      Z7, 64(BX)(DX*8)
 	ADDQ         $0x00000010, CX
 	CMPQ         CX, cols+24(FP)
-	JL           l110
+	JL           l146
 	ADDQ         $0x00000001, AX
 	CMPQ         AX, rows+16(FP)
-	JL           l109
+	JL           l145
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l111:
+l147:
 	MOVQ $0x00000000, CX
 
-l112:
+l148:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, AX, DX
 	IMULQ        aStride+40(FP), DX
@@ -3385,10 +4300,10 @@ l112:
 	VMOVUPD      Y3, (BX)(DX*8)
 	ADDQ         $0x00000004, CX
 	CMPQ         CX, cols+24(FP)
-	JL           l112
+	JL           l148
 	ADDQ         $0x00000001, AX
 	CMPQ         AX, rows+16(FP)
-	JL           l111
+	JL           l147
 	VZEROUPPER
 	RET
 
@@ -3406,10 +4321,10 @@ TEXT ·expWideVector(SB), NOSPLIT, $0-64
 	MOVQ         a+32(FP), CX
 	MOVQ         $0x00000000, DX
 
-l113:
+l149:
 	MOVQ $0x00000000, BX
 
-l114:
+l150:
 	VMOVUPD      (CX)(BX*8), Z6
 	VMOVUPD      64(CX)(BX*8), Z7
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z8
@@ -3495,7 +4410,7 @@ l114:
 	VMOVAPD.Z    Z6, K1, Z6
 	VMOVAPD.Z    Z7, K2, Z7
 	CMPQ         again+48(FP), $0x00000000
-	JEQ          l115
+	JEQ          l151
 	MOVQ         m+0(FP), DI
 	IMUL3Q       $0x04, DX, SI
 	IMULQ        mStride+8(FP), SI
@@ -3510,7 +4425,7 @@ l114:
 	VADDPD       Z12, Z9, Z9
 	VADDPD       Z13, Z8, Z8
 
-l115:
+l151:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z10
 	VCMPPD       $0x04, Z10, Z6, K1
 	VCMPPD       $0x04, Z10, Z7, K2
@@ -3546,11 +4461,11 @@ l115:
 	VMOVUPD      Z5, 64(DI)(SI*8)
 	ADDQ         $0x00000010, BX
 	CMPQ         BX, cols+24(FP)
-	JL           l114
+	JL           l150
 	ADDQ         AX, CX
 	ADDQ         $0x00000001, DX
 	CMPQ         DX, rows+16(FP)
-	JL           l113
+	JL           l149
 	MOVQ         skipped+56(FP), AX
 	VADDPD       Z0, Z1, Z0
 	VUNPCKLPD    Z0, Z0, Z1
@@ -3575,10 +4490,10 @@ avx2:
 	MOVQ         a+32(FP), CX
 	MOVQ         $0x00000000, DX
 
-l116:
+l152:
 	MOVQ $0x00000000, BX
 
-l117:
+l153:
 	VMOVUPD      (CX)(BX*8), Y1
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y2
 	VCMPPD       $0x04, Y2, Y1, Y2
@@ -3642,7 +4557,7 @@ l117:
 	VMULPD       Y1, Y5, Y1
 	VANDPD       Y2, Y1, Y1
 	CMPQ         again+48(FP), $0x00000000
-	JEQ          l118
+	JEQ          l154
 	MOVQ         m+0(FP), DI
 	IMUL3Q       $0x04, DX, SI
 	IMULQ        mStride+8(FP), SI
@@ -3653,7 +4568,7 @@ l117:
 	VMULPD       Y2, Y1, Y1
 	VADDPD       Y4, Y3, Y3
 
-l118:
+l154:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y2
 	VCMPPD       $0x04, Y2, Y1, Y2
 	VPSRLQ       $0x34, Y1, Y4
@@ -3678,11 +4593,11 @@ l118:
 	VMOVUPD      Y3, (DI)(SI*8)
 	ADDQ         $0x00000004, BX
 	CMPQ         BX, cols+24(FP)
-	JL           l117
+	JL           l153
 	ADDQ         AX, CX
 	ADDQ         $0x00000001, DX
 	CMPQ         DX, rows+16(FP)
-	JL           l116
+	JL           l152
 	MOVQ         skipped+56(FP), AX
 	VUNPCKLPD    Y0, Y0, Y1
 	VUNPCKHPD    Y0, Y0, Y0
@@ -3712,7 +4627,7 @@ TEXT ·overlapVector(SB), NOSPLIT, $0-64
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l119:
+l155:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	VMOVAPD      Z0, Z1
 	VMOVAPD      Z0, Z2
@@ -3725,7 +4640,7 @@ l119:
 	VMOVAPD      Z8, Z8
 	MOVQ         $0x00000000, CX
 
-l120:
+l156:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, CX, DX
 	IMULQ        aStride+40(FP), DX
@@ -3816,13 +4731,13 @@ l120:
 	VFMADD231PD  Z10, Z7, Z2
 	ADDQ         $0x00000001, CX
 	CMPQ         CX, rows+16(FP)
-	JL           l120
+	JL           l156
 	MOVQ         mStride+8(FP), CX
 	SHLQ         $0x03, CX
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l121:
+l157:
 	MOVQ         a+32(FP), DI
 	IMUL3Q       $0x04, BX, SI
 	IMULQ        aStride+40(FP), SI
@@ -3908,17 +4823,17 @@ l121:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l121
+	JL           l157
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l119
+	JL           l155
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l122:
+l158:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VMOVAPD      Y0, Y2
@@ -3927,7 +4842,7 @@ l122:
 	VMOVAPD      Y3, Y3
 	MOVQ         $0x00000000, CX
 
-l123:
+l159:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, CX, DX
 	IMULQ        aStride+40(FP), DX
@@ -3983,13 +4898,13 @@ l123:
 	VFMADD231PD  Y4, Y5, Y1
 	ADDQ         $0x00000001, CX
 	CMPQ         CX, rows+16(FP)
-	JL           l123
+	JL           l159
 	MOVQ         mStride+8(FP), CX
 	SHLQ         $0x03, CX
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l124:
+l160:
 	MOVQ         a+32(FP), DI
 	IMUL3Q       $0x04, BX, SI
 	IMULQ        aStride+40(FP), SI
@@ -4043,10 +4958,10 @@ l124:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l124
+	JL           l160
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l122
+	JL           l158
 	VZEROUPPER
 	RET
 
@@ -4062,20 +4977,20 @@ TEXT ·sharesVector(SB), NOSPLIT, $0-88
 	MOVQ arcs+72(FP), DX
 	MOVQ $0x00000000, BX
 
-l125:
+l161:
 	MOVQ   ends+64(FP), SI
 	IMUL3Q $0x20, (SI)(BX*8), SI
 	ADDQ   arcs+72(FP), SI
 
-l126:
+l162:
 	CMPQ         DX, SI
-	JEQ          l127
+	JEQ          l163
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	VMOVAPD      Z0, Z1
 	VMOVAPD      Z0, Z0
 	MOVQ         $0x00000000, DI
 
-l128:
+l164:
 	MOVQ         16(DX), R8
 	MOVQ         src+48(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -4149,7 +5064,7 @@ l128:
 	VFMADD231PD  Z5, Z3, Z0
 	ADDQ         $0x00000010, DI
 	CMPQ         DI, cols+24(FP)
-	JL           l128
+	JL           l164
 	MOVQ         sums+80(FP), DI
 	MOVQ         24(DX), R8
 	VADDPD       Z0, Z1, Z0
@@ -4165,14 +5080,14 @@ l128:
 	VADDSD       (DI)(R8*8), X0, X0
 	VMOVSD       X0, (DI)(R8*8)
 	ADDQ         $0x00000020, DX
-	JMP          l126
+	JMP          l162
 
-l127:
+l163:
 	ADDQ AX, CX
 	MOVQ SI, DX
 	ADDQ $0x00000001, BX
 	CMPQ BX, rows+16(FP)
-	JL   l125
+	JL   l161
 	VZEROUPPER
 	RET
 
@@ -4183,19 +5098,19 @@ avx2:
 	MOVQ arcs+72(FP), DX
 	MOVQ $0x00000000, BX
 
-l129:
+l165:
 	MOVQ   ends+64(FP), SI
 	IMUL3Q $0x20, (SI)(BX*8), SI
 	ADDQ   arcs+72(FP), SI
 
-l130:
+l166:
 	CMPQ         DX, SI
-	JEQ          l131
+	JEQ          l167
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, DI
 
-l132:
+l168:
 	MOVQ         16(DX), R8
 	MOVQ         src+48(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -4244,7 +5159,7 @@ l132:
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         $0x00000004, DI
 	CMPQ         DI, cols+24(FP)
-	JL           l132
+	JL           l168
 	MOVQ         sums+80(FP), DI
 	MOVQ         24(DX), R8
 	VUNPCKLPD    Y0, Y0, Y1
@@ -4256,14 +5171,14 @@ l132:
 	VADDSD       (DI)(R8*8), X0, X0
 	VMOVSD       X0, (DI)(R8*8)
 	ADDQ         $0x00000020, DX
-	JMP          l130
+	JMP          l166
 
-l131:
+l167:
 	ADDQ AX, CX
 	MOVQ SI, DX
 	ADDQ $0x00000001, BX
 	CMPQ BX, rows+16(FP)
-	JL   l129
+	JL   l165
 	VZEROUPPER
 	RET
 
@@ -4302,7 +5217,7 @@ TEXT ·productsVector(SB), NOSPLIT, $0-32
 	VMOVAPD      Z0, Z0
 	MOVQ         $0x00000000, R10
 
-l133:
+l169:
 	VMOVUPD     (DI)(R10*8), Z16
 	VMOVUPD     (R8)(R10*8), Z17
 	VMOVUPD     (R9)(R10*8), Z18
@@ -4329,7 +5244,7 @@ l133:
 	VFMADD231PD Z19, Z20, Z0
 	ADDQ        $0x00000008, R10
 	CMPQ        R10, cols+24(FP)
-	JL          l133
+	JL          l169
 	MOVQ        sums+0(FP), AX
 	VUNPCKLPD   Z2, Z1, Z16
 	VUNPCKHPD   Z2, Z1, Z1
@@ -4402,7 +5317,7 @@ avx2:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, R8
 
-l134:
+l170:
 	VMOVUPD      (BX)(R8*8), Y8
 	VMOVUPD      (SI)(R8*8), Y9
 	VMOVUPD      (DI)(R8*8), Y10
@@ -4419,7 +5334,7 @@ l134:
 	VFMADD231PD  Y11, Y12, Y0
 	ADDQ         $0x00000004, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l134
+	JL           l170
 	MOVQ         sums+0(FP), AX
 	VUNPCKLPD    Y2, Y1, Y8
 	VUNPCKHPD    Y2, Y1, Y1
@@ -4464,7 +5379,7 @@ l134:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, R8
 
-l135:
+l171:
 	VMOVUPD     (BX)(R8*8), Y8
 	VMOVUPD     (SI)(R8*8), Y9
 	VMOVUPD     (DI)(R8*8), Y10
@@ -4481,7 +5396,7 @@ l135:
 	VFMADD231PD Y11, Y12, Y0
 	ADDQ        $0x00000004, R8
 	CMPQ        R8, cols+24(FP)
-	JL          l135
+	JL          l171
 	MOVQ        sums+0(FP), AX
 	VUNPCKLPD   Y2, Y1, Y8
 	VUNPCKHPD   Y2, Y1, Y1
@@ -4518,7 +5433,7 @@ TEXT ·gaussianVector(SB), NOSPLIT, $0-48
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l136:
+l172:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -4534,7 +5449,7 @@ l136:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l137:
+l173:
 	VBROADCASTSD (BX), Z4
 	VSUBPD       Z4, Z0, Z5
 	VSUBPD       Z4, Z1, Z6
@@ -4566,17 +5481,17 @@ l137:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l137
+	JL           l173
 	ADDQ         $0x00000020, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l136
+	JL           l172
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l138:
+l174:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	VMOVUPD 32(CX)(AX*8), Y1
@@ -4588,7 +5503,7 @@ l138:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l139:
+l175:
 	VBROADCASTSD (BX), Y4
 	VSUBPD       Y4, Y0, Y5
 	VSUBPD       Y4, Y1, Y4
@@ -4608,10 +5523,10 @@ l139:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l139
+	JL           l175
 	ADDQ         $0x00000008, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l138
+	JL           l174
 	VZEROUPPER
 	RET
 
@@ -4630,7 +5545,7 @@ TEXT ·momentsVector(SB), NOSPLIT, $0-56
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	MOVQ         $0x00000000, DI
 
-l140:
+l176:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -4640,7 +5555,7 @@ l140:
 	VMOVAPD      Z1, Z1
 	MOVQ         $0x00000000, R8
 
-l141:
+l177:
 	VMOVUPD      (SI)(R8*8), Z7
 	VMOVUPD      64(SI)(R8*8), Z8
 	VCMPPD       $0x07, Z7, Z7, K1
@@ -4669,7 +5584,7 @@ l141:
 	VFMADD231PD  Z8, Z12, Z1
 	ADDQ         $0x00000010, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l141
+	JL           l177
 	VADDPD       Z3, Z2, Z2
 	VUNPCKLPD    Z2, Z2, Z3
 	VUNPCKHPD    Z2, Z2, Z2
@@ -4711,7 +5626,7 @@ l141:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, DI
 	CMPQ         DI, rows+16(FP)
-	JL           l140
+	JL           l176
 	VZEROUPPER
 	RET
 
@@ -4725,7 +5640,7 @@ avx2:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	MOVQ         $0x00000000, DI
 
-l142:
+l178:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -4735,7 +5650,7 @@ l142:
 	VMOVAPD      Y1, Y1
 	MOVQ         $0x00000000, R8
 
-l143:
+l179:
 	VMOVUPD      (SI)(R8*8), Y7
 	VMOVUPD      32(SI)(R8*8), Y8
 	VCMPPD       $0x07, Y7, Y7, Y9
@@ -4764,7 +5679,7 @@ l143:
 	VFMADD231PD  Y8, Y12, Y1
 	ADDQ         $0x00000008, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l143
+	JL           l179
 	VADDPD       Y3, Y2, Y2
 	VUNPCKLPD    Y2, Y2, Y3
 	VUNPCKHPD    Y2, Y2, Y2
@@ -4797,7 +5712,7 @@ l143:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, DI
 	CMPQ         DI, rows+16(FP)
-	JL           l142
+	JL           l178
 	VZEROUPPER
 	RET
 
@@ -4809,7 +5724,7 @@ TEXT ·poissonVector(SB), NOSPLIT, $0-64
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l144:
+l180:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -4825,7 +5740,7 @@ l144:
 	MOVQ    states+56(FP), BX
 	MOVQ    $0x00000000, SI
 
-l145:
+l181:
 	VBROADCASTSD (BX), Z6
 	VSUBPD       Z6, Z0, Z7
 	VSUBPD       Z6, Z1, Z8
@@ -4894,17 +5809,17 @@ l145:
 	ADDQ         $0x00000010, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l145
+	JL           l181
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l144
+	JL           l180
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l146:
+l182:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	MOVQ    logX+40(FP), CX
@@ -4917,7 +5832,7 @@ l146:
 	MOVQ    states+56(FP), BX
 	MOVQ    $0x00000000, SI
 
-l147:
+l183:
 	VBROADCASTSD (BX), Y3
 	VSUBPD       Y3, Y0, Y4
 	VBROADCASTSD c0000000000000000<>+0(SB), Y5
@@ -4960,10 +5875,10 @@ l147:
 	ADDQ         $0x00000010, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l147
+	JL           l183
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l146
+	JL           l182
 	VZEROUPPER
 	RET
 
@@ -5001,7 +5916,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	CMPB         (AX), $0x02
 	JNE          avx2
 	CMPQ         size+56(FP), $0x00000010
-	JG           l149
+	JG           l185
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -5010,7 +5925,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
-l150:
+l186:
 	MOVQ       codes+32(FP), CX
 	VMOVUPD    (CX)(AX*8), Z7
 	VMOVUPD    64(CX)(AX*8), Z8
@@ -5032,7 +5947,7 @@ l150:
 	MOVQ       table+40(FP), SI
 	MOVQ       $0x00000000, DI
 
-l151:
+l187:
 	VMOVUPD   (SI), Z9
 	VMOVUPD   64(SI), Z10
 	VMOVAPD   Z7, Z11
@@ -5047,15 +5962,15 @@ l151:
 	ADDQ      BX, SI
 	ADDQ      $0x00000001, DI
 	CMPQ      DI, rows+16(FP)
-	JL        l151
+	JL        l187
 	ADDQ      $0x00000010, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l150
-	JMP       l148
+	JL        l186
+	JMP       l184
 
-l149:
+l185:
 	CMPQ         size+56(FP), $0x00000020
-	JG           l152
+	JG           l188
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -5064,7 +5979,7 @@ l149:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z8
 	MOVQ         $0x00000000, AX
 
-l153:
+l189:
 	MOVQ         codes+32(FP), CX
 	VMOVUPD      (CX)(AX*8), Z9
 	VMOVUPD      64(CX)(AX*8), Z10
@@ -5089,7 +6004,7 @@ l153:
 	MOVQ         table+40(FP), SI
 	MOVQ         $0x00000000, DI
 
-l154:
+l190:
 	VMOVUPD   (SI), Z9
 	VMOVUPD   64(SI), Z10
 	VMOVAPD   Z11, Z13
@@ -5112,13 +6027,13 @@ l154:
 	ADDQ      BX, SI
 	ADDQ      $0x00000001, DI
 	CMPQ      DI, rows+16(FP)
-	JL        l154
+	JL        l190
 	ADDQ      $0x00000010, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l153
-	JMP       l148
+	JL        l189
+	JMP       l184
 
-l152:
+l188:
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -5127,7 +6042,7 @@ l152:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
-l155:
+l191:
 	MOVQ       codes+32(FP), CX
 	VMOVUPD    (CX)(AX*8), Z7
 	VMOVUPD    64(CX)(AX*8), Z8
@@ -5149,7 +6064,7 @@ l155:
 	MOVQ       table+40(FP), SI
 	MOVQ       $0x00000000, DI
 
-l156:
+l192:
 	VCMPPD     $0x07, Z7, Z7, K3
 	VMOVAPD    Z7, Z11
 	VGATHERDPD (SI)(Y9*8), K3, Z11
@@ -5164,12 +6079,12 @@ l156:
 	ADDQ       BX, SI
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, rows+16(FP)
-	JL         l156
+	JL         l192
 	ADDQ       $0x00000010, AX
 	CMPQ       AX, cols+24(FP)
-	JL         l155
+	JL         l191
 
-l148:
+l184:
 	VZEROUPPER
 	RET
 
@@ -5182,7 +6097,7 @@ avx2:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Y2
 	MOVQ         $0x00000000, AX
 
-l158:
+l194:
 	MOVQ        codes+32(FP), CX
 	VMOVUPD     (CX)(AX*8), Y3
 	VMOVUPD     32(CX)(AX*8), Y4
@@ -5204,7 +6119,7 @@ l158:
 	MOVQ        table+40(FP), SI
 	MOVQ        $0x00000000, DI
 
-l159:
+l195:
 	VCMPPD     $0x07, Y3, Y3, Y10
 	VMOVAPD    Y3, Y9
 	VGATHERDPD Y10, (SI)(X7*8), Y9
@@ -5219,10 +6134,10 @@ l159:
 	ADDQ       BX, SI
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, rows+16(FP)
-	JL         l159
+	JL         l195
 	ADDQ       $0x00000008, AX
 	CMPQ       AX, cols+24(FP)
-	JL         l158
+	JL         l194
 	VZEROUPPER
 	RET
 
@@ -5242,12 +6157,12 @@ TEXT ·transposeVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l160:
+l196:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*8), BX
 	MOVQ $0x00000000, SI
 
-l161:
+l197:
 	MOVQ       (AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Z0
 	PREFETCHT0 256(BX)(DI*8)
@@ -5316,10 +6231,10 @@ l161:
 	VMOVUPD    Z0, (DI)(R8*8)
 	ADDQ       $0x00000008, SI
 	CMPQ       SI, rows+24(FP)
-	JL         l161
+	JL         l197
 	ADDQ       $0x00000008, DX
 	CMPQ       DX, cols+32(FP)
-	JL         l160
+	JL         l196
 	VZEROUPPER
 	RET
 
@@ -5328,12 +6243,12 @@ avx2:
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l162:
+l198:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*8), BX
 	MOVQ $0x00000000, SI
 
-l163:
+l199:
 	MOVQ       (AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Y0
 	PREFETCHT0 256(BX)(DI*8)
@@ -5366,10 +6281,10 @@ l163:
 	VMOVUPD    Y0, (DI)(R8*8)
 	ADDQ       $0x00000004, SI
 	CMPQ       SI, rows+24(FP)
-	JL         l163
+	JL         l199
 	ADDQ       $0x00000004, DX
 	CMPQ       DX, cols+32(FP)
-	JL         l162
+	JL         l198
 	VZEROUPPER
 	RET
 
@@ -5383,12 +6298,12 @@ TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l164:
+l200:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l165:
+l201:
 	MOVQ         (AX)(SI*8), DI
 	VCVTDQ2PD    (BX)(DI*4), Z0
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z1
@@ -5489,10 +6404,10 @@ l165:
 	VMOVUPD      Z1, (DI)(R8*8)
 	ADDQ         $0x00000008, SI
 	CMPQ         SI, rows+24(FP)
-	JL           l165
+	JL           l201
 	ADDQ         $0x00000008, DX
 	CMPQ         DX, cols+32(FP)
-	JL           l164
+	JL           l200
 	VZEROUPPER
 	RET
 
@@ -5501,12 +6416,12 @@ avx2:
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l166:
+l202:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l167:
+l203:
 	MOVQ         (AX)(SI*8), DI
 	VMOVDQU      (BX)(DI*4), X0
 	VCVTDQ2PD    X0, Y0
@@ -5559,10 +6474,10 @@ l167:
 	VMOVUPD      Y0, (DI)(R8*8)
 	ADDQ         $0x00000004, SI
 	CMPQ         SI, rows+24(FP)
-	JL           l167
+	JL           l203
 	ADDQ         $0x00000004, DX
 	CMPQ         DX, cols+32(FP)
-	JL           l166
+	JL           l202
 	VZEROUPPER
 	RET
 

@@ -17,9 +17,9 @@ TEXT ·addVector(SB), NOSPLIT, $0-64
 	LSL $3, R4
 	MOVD b+48(FP), R5
 	MOVD $0, R6
-l168:
+l204:
 	MOVD $0, R7
-l169:
+l205:
 	ADD R7<<3, R3, R24
 	FLDPQ 0(R24), (F0, F1)
 	FLDPQ 32(R24), (F2, F3)
@@ -35,13 +35,13 @@ l169:
 	FSTPQ (F2, F3), 32(R24)
 	ADD $8, R7
 	CMP R8, R7
-	BLT l169
+	BLT l205
 	ADD R0, R1
 	ADD R2, R3
 	ADD R4, R5
 	ADD $1, R6
 	CMP R9, R6
-	BLT l168
+	BLT l204
 	RET
 
 TEXT ·normalizeVector(SB), NOSPLIT, $0-32
@@ -50,7 +50,7 @@ TEXT ·normalizeVector(SB), NOSPLIT, $0-32
 	MOVD m+0(FP), R6
 	MOVD mStride+8(FP), R7
 	MOVD $0, R0
-l170:
+l206:
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -59,7 +59,7 @@ l170:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l171:
+l207:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F4, F5)
 	FLDPQ 32(R24), (F6, F7)
@@ -70,12 +70,12 @@ l171:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l171
+	BLT l207
 	MOVD R7, R1
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l172:
+l208:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F4, F5)
 	FLDPQ 32(R24), (F6, F7)
@@ -88,10 +88,10 @@ l172:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l172
+	BLT l208
 	ADD $8, R0
 	CMP R5, R0
-	BLT l170
+	BLT l206
 	RET
 
 TEXT ·multiplyVector(SB), NOSPLIT, $0-80
@@ -111,9 +111,9 @@ TEXT ·multiplyVector(SB), NOSPLIT, $0-80
 	LSL $3, R4
 	MOVD b+48(FP), R5
 	MOVD $0, R6
-l173:
+l209:
 	MOVD $0, R7
-l174:
+l210:
 	ADD R7<<3, R3, R24
 	FLDPQ 0(R24), (F2, F3)
 	FLDPQ 32(R24), (F4, F5)
@@ -146,13 +146,13 @@ l174:
 	FSTPQ (F4, F5), 32(R24)
 	ADD $8, R7
 	CMP R8, R7
-	BLT l174
+	BLT l210
 	ADD R0, R1
 	ADD R2, R3
 	ADD R4, R5
 	ADD $1, R6
 	CMP R9, R6
-	BLT l173
+	BLT l209
 	RET
 
 TEXT ·measureVector(SB), NOSPLIT, $0-64
@@ -168,7 +168,7 @@ TEXT ·measureVector(SB), NOSPLIT, $0-64
 	VDUP V0.D[0], V0.D2
 	FMOVQ 0(R23), F1
 	MOVD $0, R0
-l175:
+l211:
 	VMOVI $0, V2.B16
 	VMOV V2.B16, V3.B16
 	VMOV V2.B16, V4.B16
@@ -185,7 +185,7 @@ l175:
 	LSL $3, R1
 	MOVD R7, R2
 	MOVD $0, R3
-l176:
+l212:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F14, F15)
 	FLDPQ 32(R24), (F16, F17)
@@ -220,7 +220,7 @@ l176:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l176
+	BLT l212
 	MOVD R9, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F3, F4), 0(R24)
@@ -235,7 +235,7 @@ l176:
 	FSTPQ (F12, F13), 32(R24)
 	ADD $8, R0
 	CMP R5, R0
-	BLT l175
+	BLT l211
 	RET
 
 TEXT ·expVector(SB), NOSPLIT, $0-48
@@ -249,7 +249,7 @@ TEXT ·expVector(SB), NOSPLIT, $0-48
 	VDUP V0.D[0], V0.D2
 	FMOVQ 16(R23), F1
 	MOVD $0, R0
-l177:
+l213:
 	FMOVQ 32(R23), F2
 	VMOV V2.B16, V3.B16
 	VMOV V2.B16, V4.B16
@@ -258,7 +258,7 @@ l177:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l178:
+l214:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F6, F7)
 	FLDPQ 32(R24), (F8, F9)
@@ -273,7 +273,7 @@ l178:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l178
+	BLT l214
 	MOVD R8, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F3, F4), 0(R24)
@@ -282,7 +282,7 @@ l178:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l179:
+l215:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F6, F7)
 	FLDPQ 32(R24), (F8, F9)
@@ -443,10 +443,10 @@ l179:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l179
+	BLT l215
 	ADD $8, R0
 	CMP R5, R0
-	BLT l177
+	BLT l213
 	RET
 
 TEXT ·mixVector(SB), NOSPLIT, $0-144
@@ -464,17 +464,17 @@ TEXT ·mixVector(SB), NOSPLIT, $0-144
 	FMOVD floor+136(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l180:
+l216:
 	MOVD ends+24(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l181:
+l217:
 	MOVD R22, R4
 	SUB R3, R4
 	CMP $1, R4
-	BGT l183
+	BGT l219
 	MOVD $0, R4
-l184:
+l220:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -489,7 +489,7 @@ l184:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l185:
+l221:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -504,9 +504,9 @@ l185:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l185
+	BLT l221
 	CMP $0, R17
-	BEQ l186
+	BEQ l222
 	MOVD R3, R5
 	MOVD R17, R6
 	MUL R19, R5
@@ -538,7 +538,7 @@ l185:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R19, R5
-l186:
+l222:
 	MOVD R3, R5
 	MOVD R13, R6
 	MUL R14, R5
@@ -549,13 +549,13 @@ l186:
 	ADD R14, R5
 	ADD $8, R4
 	CMP R12, R4
-	BLT l184
-	B l182
-l183:
+	BLT l220
+	B l218
+l219:
 	CMP $2, R4
-	BGT l187
+	BGT l223
 	MOVD $0, R4
-l188:
+l224:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -574,7 +574,7 @@ l188:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l189:
+l225:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -594,9 +594,9 @@ l189:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l189
+	BLT l225
 	CMP $0, R17
-	BEQ l190
+	BEQ l226
 	MOVD R3, R5
 	MOVD R17, R6
 	MUL R19, R5
@@ -655,7 +655,7 @@ l189:
 	FSTPQ (F9, F10), 0(R24)
 	FSTPQ (F11, F12), 32(R24)
 	ADD R19, R5
-l190:
+l226:
 	MOVD R3, R5
 	MOVD R13, R6
 	MUL R14, R5
@@ -670,13 +670,13 @@ l190:
 	ADD R14, R5
 	ADD $8, R4
 	CMP R12, R4
-	BLT l188
-	B l182
-l187:
+	BLT l224
+	B l218
+l223:
 	CMP $3, R4
-	BGT l191
+	BGT l227
 	MOVD $0, R4
-l192:
+l228:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -699,7 +699,7 @@ l192:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l193:
+l229:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -724,9 +724,9 @@ l193:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l193
+	BLT l229
 	CMP $0, R17
-	BEQ l194
+	BEQ l230
 	MOVD R3, R5
 	MOVD R17, R6
 	MUL R19, R5
@@ -812,7 +812,7 @@ l193:
 	FSTPQ (F13, F14), 0(R24)
 	FSTPQ (F15, F16), 32(R24)
 	ADD R19, R5
-l194:
+l230:
 	MOVD R3, R5
 	MOVD R13, R6
 	MUL R14, R5
@@ -831,11 +831,11 @@ l194:
 	ADD R14, R5
 	ADD $8, R4
 	CMP R12, R4
-	BLT l192
-	B l182
-l191:
+	BLT l228
+	B l218
+l227:
 	MOVD $0, R4
-l195:
+l231:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -862,7 +862,7 @@ l195:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l196:
+l232:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -892,9 +892,9 @@ l196:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l196
+	BLT l232
 	CMP $0, R17
-	BEQ l197
+	BEQ l233
 	MOVD R3, R5
 	MOVD R17, R6
 	MUL R19, R5
@@ -1007,7 +1007,7 @@ l196:
 	FSTPQ (F17, F18), 0(R24)
 	FSTPQ (F19, F20), 32(R24)
 	ADD R19, R5
-l197:
+l233:
 	MOVD R3, R5
 	MOVD R13, R6
 	MUL R14, R5
@@ -1030,13 +1030,13 @@ l197:
 	ADD R14, R5
 	ADD $8, R4
 	CMP R12, R4
-	BLT l195
-l182:
+	BLT l231
+l218:
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $4, R3
 	CMP R22, R3
-	BLT l181
+	BLT l217
 	MOVD R13, R1
 	MOVD mStep+56(FP), R2
 	ADD R2<<3, R1, R1
@@ -1056,7 +1056,532 @@ l182:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l180
+	BLT l216
+	RET
+
+TEXT ·mixMaxVector(SB), NOSPLIT, $0-136
+	MOVD $constants<>(SB), R23
+	MOVD srcStride+72(FP), R11
+	MOVD cols+8(FP), R12
+	MOVD m+40(FP), R13
+	MOVD mStride+48(FP), R14
+	MOVD sources+32(FP), R15
+	MOVD src+64(FP), R16
+	MOVD tile+112(FP), R17
+	MOVD tileStride+120(FP), R19
+	MOVD weights+88(FP), R20
+	MOVD weightsStride+96(FP), R21
+	MOVD rows+0(FP), R22
+	MOVD $0, R0
+l234:
+	MOVD ends+24(FP), R1
+	MOVD $0, R2
+	MOVD $0, R3
+l235:
+	MOVD R22, R4
+	SUB R3, R4
+	CMP $1, R4
+	BGT l237
+	MOVD $0, R4
+l238:
+	FMOVQ 16(R23), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	MOVD R2, R5
+	MOVD R15, R6
+	MOVD R16, R7
+	MOVD R21, R8
+	LSL $3, R8
+	MOVD R20, R9
+	ADD R4<<3, R7, R7
+	MOVD R5, R10
+	MUL R8, R10
+	ADD R10, R9
+l239:
+	MOVD (R6)(R5<<3), R10
+	MUL R11, R10
+	ADD R10<<3, R7, R24
+	FLDPQ 0(R24), (F4, F5)
+	FLDPQ 32(R24), (F6, F7)
+	VLD1R (R9), [V8.D2]
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	WORD $0x6ee4e43f // fcmgt v31.2d, v1.2d, v4.2d
+	VBIF V31.B16, V4.B16, V1.B16
+	WORD $0x6ee5e45f // fcmgt v31.2d, v2.2d, v5.2d
+	VBIF V31.B16, V5.B16, V2.B16
+	WORD $0x6ee6e47f // fcmgt v31.2d, v3.2d, v6.2d
+	VBIF V31.B16, V6.B16, V3.B16
+	WORD $0x6ee7e41f // fcmgt v31.2d, v0.2d, v7.2d
+	VBIF V31.B16, V7.B16, V0.B16
+	ADD R8, R9
+	ADD $1, R5
+	MOVD 0(R1), R26
+	CMP R26, R5
+	BLT l239
+	CMP $0, R17
+	BEQ l240
+	MOVD R3, R5
+	MOVD R17, R6
+	MUL R19, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R24
+	FLDPQ 0(R24), (F4, F5)
+	FLDPQ 32(R24), (F6, F7)
+	WORD $0x4e64d424 // fadd v4.2d, v1.2d, v4.2d
+	WORD $0x4e65d445 // fadd v5.2d, v2.2d, v5.2d
+	WORD $0x4e66d466 // fadd v6.2d, v3.2d, v6.2d
+	WORD $0x4e67d407 // fadd v7.2d, v0.2d, v7.2d
+	FSTPQ (F4, F5), 0(R24)
+	FSTPQ (F6, F7), 32(R24)
+	ADD R19, R5
+l240:
+	MOVD R3, R5
+	MOVD R13, R6
+	MUL R14, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R24
+	FSTPQ (F1, F2), 0(R24)
+	FSTPQ (F3, F0), 32(R24)
+	ADD R14, R5
+	ADD $8, R4
+	CMP R12, R4
+	BLT l238
+	B l236
+l237:
+	CMP $2, R4
+	BGT l241
+	MOVD $0, R4
+l242:
+	FMOVQ 16(R23), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	MOVD R2, R5
+	MOVD R15, R6
+	MOVD R16, R7
+	MOVD R21, R8
+	LSL $3, R8
+	MOVD R20, R9
+	ADD R4<<3, R7, R7
+	MOVD R5, R10
+	MUL R8, R10
+	ADD R10, R9
+l243:
+	MOVD (R6)(R5<<3), R10
+	MUL R11, R10
+	ADD R10<<3, R7, R24
+	FLDPQ 0(R24), (F8, F9)
+	FLDPQ 32(R24), (F10, F11)
+	VLD1R (R9), [V12.D2]
+	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
+	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56c // fadd v12.2d, v11.2d, v12.2d
+	WORD $0x6eede43f // fcmgt v31.2d, v1.2d, v13.2d
+	VBIF V31.B16, V13.B16, V1.B16
+	WORD $0x6eeee45f // fcmgt v31.2d, v2.2d, v14.2d
+	VBIF V31.B16, V14.B16, V2.B16
+	WORD $0x6eefe47f // fcmgt v31.2d, v3.2d, v15.2d
+	VBIF V31.B16, V15.B16, V3.B16
+	WORD $0x6eece49f // fcmgt v31.2d, v4.2d, v12.2d
+	VBIF V31.B16, V12.B16, V4.B16
+	ADD $8, R9, R26
+	VLD1R (R26), [V12.D2]
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
+	WORD $0x6ee8e4bf // fcmgt v31.2d, v5.2d, v8.2d
+	VBIF V31.B16, V8.B16, V5.B16
+	WORD $0x6ee9e4df // fcmgt v31.2d, v6.2d, v9.2d
+	VBIF V31.B16, V9.B16, V6.B16
+	WORD $0x6eeae4ff // fcmgt v31.2d, v7.2d, v10.2d
+	VBIF V31.B16, V10.B16, V7.B16
+	WORD $0x6eebe41f // fcmgt v31.2d, v0.2d, v11.2d
+	VBIF V31.B16, V11.B16, V0.B16
+	ADD R8, R9
+	ADD $1, R5
+	MOVD 0(R1), R26
+	CMP R26, R5
+	BLT l243
+	CMP $0, R17
+	BEQ l244
+	MOVD R3, R5
+	MOVD R17, R6
+	MUL R19, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R24
+	FLDPQ 0(R24), (F8, F9)
+	FLDPQ 32(R24), (F10, F11)
+	WORD $0x4e68d428 // fadd v8.2d, v1.2d, v8.2d
+	WORD $0x4e69d449 // fadd v9.2d, v2.2d, v9.2d
+	WORD $0x4e6ad46a // fadd v10.2d, v3.2d, v10.2d
+	WORD $0x4e6bd48b // fadd v11.2d, v4.2d, v11.2d
+	FSTPQ (F8, F9), 0(R24)
+	FSTPQ (F10, F11), 32(R24)
+	ADD R19, R5
+	ADD R5<<3, R6, R24
+	FLDPQ 0(R24), (F8, F9)
+	FLDPQ 32(R24), (F10, F11)
+	WORD $0x4e68d4a8 // fadd v8.2d, v5.2d, v8.2d
+	WORD $0x4e69d4c9 // fadd v9.2d, v6.2d, v9.2d
+	WORD $0x4e6ad4ea // fadd v10.2d, v7.2d, v10.2d
+	WORD $0x4e6bd40b // fadd v11.2d, v0.2d, v11.2d
+	FSTPQ (F8, F9), 0(R24)
+	FSTPQ (F10, F11), 32(R24)
+	ADD R19, R5
+l244:
+	MOVD R3, R5
+	MOVD R13, R6
+	MUL R14, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R24
+	FSTPQ (F1, F2), 0(R24)
+	FSTPQ (F3, F4), 32(R24)
+	ADD R14, R5
+	ADD R5<<3, R6, R24
+	FSTPQ (F5, F6), 0(R24)
+	FSTPQ (F7, F0), 32(R24)
+	ADD R14, R5
+	ADD $8, R4
+	CMP R12, R4
+	BLT l242
+	B l236
+l241:
+	CMP $3, R4
+	BGT l245
+	MOVD $0, R4
+l246:
+	FMOVQ 16(R23), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	MOVD R2, R5
+	MOVD R15, R6
+	MOVD R16, R7
+	MOVD R21, R8
+	LSL $3, R8
+	MOVD R20, R9
+	ADD R4<<3, R7, R7
+	MOVD R5, R10
+	MUL R8, R10
+	ADD R10, R9
+l247:
+	MOVD (R6)(R5<<3), R10
+	MUL R11, R10
+	ADD R10<<3, R7, R24
+	FLDPQ 0(R24), (F12, F13)
+	FLDPQ 32(R24), (F14, F15)
+	VLD1R (R9), [V16.D2]
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	WORD $0x6ef1e43f // fcmgt v31.2d, v1.2d, v17.2d
+	VBIF V31.B16, V17.B16, V1.B16
+	WORD $0x6ef2e45f // fcmgt v31.2d, v2.2d, v18.2d
+	VBIF V31.B16, V18.B16, V2.B16
+	WORD $0x6ef3e47f // fcmgt v31.2d, v3.2d, v19.2d
+	VBIF V31.B16, V19.B16, V3.B16
+	WORD $0x6ef0e49f // fcmgt v31.2d, v4.2d, v16.2d
+	VBIF V31.B16, V16.B16, V4.B16
+	ADD $8, R9, R26
+	VLD1R (R26), [V16.D2]
+	WORD $0x4e70d591 // fadd v17.2d, v12.2d, v16.2d
+	WORD $0x4e70d5b2 // fadd v18.2d, v13.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f0 // fadd v16.2d, v15.2d, v16.2d
+	WORD $0x6ef1e4bf // fcmgt v31.2d, v5.2d, v17.2d
+	VBIF V31.B16, V17.B16, V5.B16
+	WORD $0x6ef2e4df // fcmgt v31.2d, v6.2d, v18.2d
+	VBIF V31.B16, V18.B16, V6.B16
+	WORD $0x6ef3e4ff // fcmgt v31.2d, v7.2d, v19.2d
+	VBIF V31.B16, V19.B16, V7.B16
+	WORD $0x6ef0e51f // fcmgt v31.2d, v8.2d, v16.2d
+	VBIF V31.B16, V16.B16, V8.B16
+	ADD $16, R9, R26
+	VLD1R (R26), [V16.D2]
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
+	WORD $0x6eece53f // fcmgt v31.2d, v9.2d, v12.2d
+	VBIF V31.B16, V12.B16, V9.B16
+	WORD $0x6eede55f // fcmgt v31.2d, v10.2d, v13.2d
+	VBIF V31.B16, V13.B16, V10.B16
+	WORD $0x6eeee57f // fcmgt v31.2d, v11.2d, v14.2d
+	VBIF V31.B16, V14.B16, V11.B16
+	WORD $0x6eefe41f // fcmgt v31.2d, v0.2d, v15.2d
+	VBIF V31.B16, V15.B16, V0.B16
+	ADD R8, R9
+	ADD $1, R5
+	MOVD 0(R1), R26
+	CMP R26, R5
+	BLT l247
+	CMP $0, R17
+	BEQ l248
+	MOVD R3, R5
+	MOVD R17, R6
+	MUL R19, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R24
+	FLDPQ 0(R24), (F12, F13)
+	FLDPQ 32(R24), (F14, F15)
+	WORD $0x4e6cd42c // fadd v12.2d, v1.2d, v12.2d
+	WORD $0x4e6dd44d // fadd v13.2d, v2.2d, v13.2d
+	WORD $0x4e6ed46e // fadd v14.2d, v3.2d, v14.2d
+	WORD $0x4e6fd48f // fadd v15.2d, v4.2d, v15.2d
+	FSTPQ (F12, F13), 0(R24)
+	FSTPQ (F14, F15), 32(R24)
+	ADD R19, R5
+	ADD R5<<3, R6, R24
+	FLDPQ 0(R24), (F12, F13)
+	FLDPQ 32(R24), (F14, F15)
+	WORD $0x4e6cd4ac // fadd v12.2d, v5.2d, v12.2d
+	WORD $0x4e6dd4cd // fadd v13.2d, v6.2d, v13.2d
+	WORD $0x4e6ed4ee // fadd v14.2d, v7.2d, v14.2d
+	WORD $0x4e6fd50f // fadd v15.2d, v8.2d, v15.2d
+	FSTPQ (F12, F13), 0(R24)
+	FSTPQ (F14, F15), 32(R24)
+	ADD R19, R5
+	ADD R5<<3, R6, R24
+	FLDPQ 0(R24), (F12, F13)
+	FLDPQ 32(R24), (F14, F15)
+	WORD $0x4e6cd52c // fadd v12.2d, v9.2d, v12.2d
+	WORD $0x4e6dd54d // fadd v13.2d, v10.2d, v13.2d
+	WORD $0x4e6ed56e // fadd v14.2d, v11.2d, v14.2d
+	WORD $0x4e6fd40f // fadd v15.2d, v0.2d, v15.2d
+	FSTPQ (F12, F13), 0(R24)
+	FSTPQ (F14, F15), 32(R24)
+	ADD R19, R5
+l248:
+	MOVD R3, R5
+	MOVD R13, R6
+	MUL R14, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R24
+	FSTPQ (F1, F2), 0(R24)
+	FSTPQ (F3, F4), 32(R24)
+	ADD R14, R5
+	ADD R5<<3, R6, R24
+	FSTPQ (F5, F6), 0(R24)
+	FSTPQ (F7, F8), 32(R24)
+	ADD R14, R5
+	ADD R5<<3, R6, R24
+	FSTPQ (F9, F10), 0(R24)
+	FSTPQ (F11, F0), 32(R24)
+	ADD R14, R5
+	ADD $8, R4
+	CMP R12, R4
+	BLT l246
+	B l236
+l245:
+	MOVD $0, R4
+l249:
+	FMOVQ 16(R23), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	MOVD R2, R5
+	MOVD R15, R6
+	MOVD R16, R7
+	MOVD R21, R8
+	LSL $3, R8
+	MOVD R20, R9
+	ADD R4<<3, R7, R7
+	MOVD R5, R10
+	MUL R8, R10
+	ADD R10, R9
+l250:
+	MOVD (R6)(R5<<3), R10
+	MUL R11, R10
+	ADD R10<<3, R7, R24
+	FLDPQ 0(R24), (F16, F17)
+	FLDPQ 32(R24), (F18, F19)
+	VLD1R (R9), [V20.D2]
+	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
+	WORD $0x4e74d636 // fadd v22.2d, v17.2d, v20.2d
+	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
+	WORD $0x4e74d674 // fadd v20.2d, v19.2d, v20.2d
+	WORD $0x6ef5e43f // fcmgt v31.2d, v1.2d, v21.2d
+	VBIF V31.B16, V21.B16, V1.B16
+	WORD $0x6ef6e45f // fcmgt v31.2d, v2.2d, v22.2d
+	VBIF V31.B16, V22.B16, V2.B16
+	WORD $0x6ef7e47f // fcmgt v31.2d, v3.2d, v23.2d
+	VBIF V31.B16, V23.B16, V3.B16
+	WORD $0x6ef4e49f // fcmgt v31.2d, v4.2d, v20.2d
+	VBIF V31.B16, V20.B16, V4.B16
+	ADD $8, R9, R26
+	VLD1R (R26), [V20.D2]
+	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
+	WORD $0x4e74d636 // fadd v22.2d, v17.2d, v20.2d
+	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
+	WORD $0x4e74d674 // fadd v20.2d, v19.2d, v20.2d
+	WORD $0x6ef5e4bf // fcmgt v31.2d, v5.2d, v21.2d
+	VBIF V31.B16, V21.B16, V5.B16
+	WORD $0x6ef6e4df // fcmgt v31.2d, v6.2d, v22.2d
+	VBIF V31.B16, V22.B16, V6.B16
+	WORD $0x6ef7e4ff // fcmgt v31.2d, v7.2d, v23.2d
+	VBIF V31.B16, V23.B16, V7.B16
+	WORD $0x6ef4e51f // fcmgt v31.2d, v8.2d, v20.2d
+	VBIF V31.B16, V20.B16, V8.B16
+	ADD $16, R9, R26
+	VLD1R (R26), [V20.D2]
+	WORD $0x4e74d615 // fadd v21.2d, v16.2d, v20.2d
+	WORD $0x4e74d636 // fadd v22.2d, v17.2d, v20.2d
+	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
+	WORD $0x4e74d674 // fadd v20.2d, v19.2d, v20.2d
+	WORD $0x6ef5e53f // fcmgt v31.2d, v9.2d, v21.2d
+	VBIF V31.B16, V21.B16, V9.B16
+	WORD $0x6ef6e55f // fcmgt v31.2d, v10.2d, v22.2d
+	VBIF V31.B16, V22.B16, V10.B16
+	WORD $0x6ef7e57f // fcmgt v31.2d, v11.2d, v23.2d
+	VBIF V31.B16, V23.B16, V11.B16
+	WORD $0x6ef4e59f // fcmgt v31.2d, v12.2d, v20.2d
+	VBIF V31.B16, V20.B16, V12.B16
+	ADD $24, R9, R26
+	VLD1R (R26), [V20.D2]
+	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
+	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
+	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x6ef0e5bf // fcmgt v31.2d, v13.2d, v16.2d
+	VBIF V31.B16, V16.B16, V13.B16
+	WORD $0x6ef1e5df // fcmgt v31.2d, v14.2d, v17.2d
+	VBIF V31.B16, V17.B16, V14.B16
+	WORD $0x6ef2e5ff // fcmgt v31.2d, v15.2d, v18.2d
+	VBIF V31.B16, V18.B16, V15.B16
+	WORD $0x6ef3e41f // fcmgt v31.2d, v0.2d, v19.2d
+	VBIF V31.B16, V19.B16, V0.B16
+	ADD R8, R9
+	ADD $1, R5
+	MOVD 0(R1), R26
+	CMP R26, R5
+	BLT l250
+	CMP $0, R17
+	BEQ l251
+	MOVD R3, R5
+	MOVD R17, R6
+	MUL R19, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R24
+	FLDPQ 0(R24), (F16, F17)
+	FLDPQ 32(R24), (F18, F19)
+	WORD $0x4e70d430 // fadd v16.2d, v1.2d, v16.2d
+	WORD $0x4e71d451 // fadd v17.2d, v2.2d, v17.2d
+	WORD $0x4e72d472 // fadd v18.2d, v3.2d, v18.2d
+	WORD $0x4e73d493 // fadd v19.2d, v4.2d, v19.2d
+	FSTPQ (F16, F17), 0(R24)
+	FSTPQ (F18, F19), 32(R24)
+	ADD R19, R5
+	ADD R5<<3, R6, R24
+	FLDPQ 0(R24), (F16, F17)
+	FLDPQ 32(R24), (F18, F19)
+	WORD $0x4e70d4b0 // fadd v16.2d, v5.2d, v16.2d
+	WORD $0x4e71d4d1 // fadd v17.2d, v6.2d, v17.2d
+	WORD $0x4e72d4f2 // fadd v18.2d, v7.2d, v18.2d
+	WORD $0x4e73d513 // fadd v19.2d, v8.2d, v19.2d
+	FSTPQ (F16, F17), 0(R24)
+	FSTPQ (F18, F19), 32(R24)
+	ADD R19, R5
+	ADD R5<<3, R6, R24
+	FLDPQ 0(R24), (F16, F17)
+	FLDPQ 32(R24), (F18, F19)
+	WORD $0x4e70d530 // fadd v16.2d, v9.2d, v16.2d
+	WORD $0x4e71d551 // fadd v17.2d, v10.2d, v17.2d
+	WORD $0x4e72d572 // fadd v18.2d, v11.2d, v18.2d
+	WORD $0x4e73d593 // fadd v19.2d, v12.2d, v19.2d
+	FSTPQ (F16, F17), 0(R24)
+	FSTPQ (F18, F19), 32(R24)
+	ADD R19, R5
+	ADD R5<<3, R6, R24
+	FLDPQ 0(R24), (F16, F17)
+	FLDPQ 32(R24), (F18, F19)
+	WORD $0x4e70d5b0 // fadd v16.2d, v13.2d, v16.2d
+	WORD $0x4e71d5d1 // fadd v17.2d, v14.2d, v17.2d
+	WORD $0x4e72d5f2 // fadd v18.2d, v15.2d, v18.2d
+	WORD $0x4e73d413 // fadd v19.2d, v0.2d, v19.2d
+	FSTPQ (F16, F17), 0(R24)
+	FSTPQ (F18, F19), 32(R24)
+	ADD R19, R5
+l251:
+	MOVD R3, R5
+	MOVD R13, R6
+	MUL R14, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R24
+	FSTPQ (F1, F2), 0(R24)
+	FSTPQ (F3, F4), 32(R24)
+	ADD R14, R5
+	ADD R5<<3, R6, R24
+	FSTPQ (F5, F6), 0(R24)
+	FSTPQ (F7, F8), 32(R24)
+	ADD R14, R5
+	ADD R5<<3, R6, R24
+	FSTPQ (F9, F10), 0(R24)
+	FSTPQ (F11, F12), 32(R24)
+	ADD R14, R5
+	ADD R5<<3, R6, R24
+	FSTPQ (F13, F14), 0(R24)
+	FSTPQ (F15, F0), 32(R24)
+	ADD R14, R5
+	ADD $8, R4
+	CMP R12, R4
+	BLT l249
+l236:
+	MOVD 0(R1), R2
+	ADD $8, R1
+	ADD $4, R3
+	CMP R22, R3
+	BLT l235
+	MOVD R13, R1
+	MOVD mStep+56(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, R13
+	MOVD R16, R1
+	MOVD srcStep+80(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, R16
+	MOVD R20, R1
+	MOVD weightsStep+104(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, R20
+	MOVD R17, R1
+	MOVD tileStep+128(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, R17
+	ADD $1, R0
+	MOVD steps+16(FP), R26
+	CMP R26, R0
+	BLT l234
 	RET
 
 TEXT ·mixBestVector(SB), NOSPLIT, $0-176
@@ -1074,17 +1599,17 @@ TEXT ·mixBestVector(SB), NOSPLIT, $0-176
 	FMOVD tie+136(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l198:
+l252:
 	MOVD ends+24(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l199:
+l253:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	CMP $1, R4
-	BGT l201
+	BGT l255
 	MOVD $0, R4
-l202:
+l256:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1104,7 +1629,7 @@ l202:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l203:
+l257:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -1137,7 +1662,7 @@ l203:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l203
+	BLT l257
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1161,7 +1686,7 @@ l203:
 	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	CMP $0, R22
-	BEQ l204
+	BEQ l258
 	MOVD R3, R5
 	MOVD R22, R6
 	MOVD tileStride+120(FP), R26
@@ -1178,7 +1703,7 @@ l203:
 	FSTPQ (F7, F8), 32(R24)
 	MOVD tileStride+120(FP), R26
 	ADD R26, R5
-l204:
+l258:
 	MOVD R3, R5
 	MOVD R17, R6
 	MUL R19, R5
@@ -1189,13 +1714,13 @@ l204:
 	ADD R19, R5
 	ADD $8, R4
 	CMP R13, R4
-	BLT l202
-	B l200
-l201:
+	BLT l256
+	B l254
+l255:
 	CMP $2, R4
-	BGT l205
+	BGT l259
 	MOVD $0, R4
-l206:
+l260:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1215,7 +1740,7 @@ l206:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l207:
+l261:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -1249,7 +1774,7 @@ l207:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l207
+	BLT l261
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1275,7 +1800,7 @@ l207:
 	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	CMP $0, R22
-	BEQ l208
+	BEQ l262
 	MOVD R3, R5
 	MOVD R22, R6
 	MOVD tileStride+120(FP), R26
@@ -1295,7 +1820,7 @@ l207:
 	FSTPQ (F5, F6), 0(R24)
 	MOVD tileStride+120(FP), R26
 	ADD R26, R5
-l208:
+l262:
 	MOVD R3, R5
 	MOVD R17, R6
 	MUL R19, R5
@@ -1308,13 +1833,13 @@ l208:
 	ADD R19, R5
 	ADD $4, R4
 	CMP R13, R4
-	BLT l206
-	B l200
-l205:
+	BLT l260
+	B l254
+l259:
 	CMP $3, R4
-	BGT l209
+	BGT l263
 	MOVD $0, R4
-l210:
+l264:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1338,7 +1863,7 @@ l210:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l211:
+l265:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -1384,7 +1909,7 @@ l211:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l211
+	BLT l265
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1420,7 +1945,7 @@ l211:
 	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	CMP $0, R22
-	BEQ l212
+	BEQ l266
 	MOVD R3, R5
 	MOVD R22, R6
 	MOVD tileStride+120(FP), R26
@@ -1447,7 +1972,7 @@ l211:
 	FSTPQ (F7, F8), 0(R24)
 	MOVD tileStride+120(FP), R26
 	ADD R26, R5
-l212:
+l266:
 	MOVD R3, R5
 	MOVD R17, R6
 	MUL R19, R5
@@ -1463,11 +1988,11 @@ l212:
 	ADD R19, R5
 	ADD $4, R4
 	CMP R13, R4
-	BLT l210
-	B l200
-l209:
+	BLT l264
+	B l254
+l263:
 	MOVD $0, R4
-l213:
+l267:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1495,7 +2020,7 @@ l213:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l214:
+l268:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -1553,7 +2078,7 @@ l214:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l214
+	BLT l268
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1599,7 +2124,7 @@ l214:
 	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	CMP $0, R22
-	BEQ l215
+	BEQ l269
 	MOVD R3, R5
 	MOVD R22, R6
 	MOVD tileStride+120(FP), R26
@@ -1633,7 +2158,7 @@ l214:
 	FSTPQ (F9, F10), 0(R24)
 	MOVD tileStride+120(FP), R26
 	ADD R26, R5
-l215:
+l269:
 	MOVD R3, R5
 	MOVD R17, R6
 	MUL R19, R5
@@ -1652,14 +2177,14 @@ l215:
 	ADD R19, R5
 	ADD $4, R4
 	CMP R13, R4
-	BLT l213
-l200:
+	BLT l267
+l254:
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $4, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l199
+	BLT l253
 	MOVD R14, R1
 	MOVD fromStep+168(FP), R2
 	ADD R2<<2, R1, R1
@@ -1683,7 +2208,7 @@ l200:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l198
+	BLT l252
 	RET
 
 TEXT ·mixWideVector(SB), NOSPLIT, $0-112
@@ -1703,16 +2228,16 @@ TEXT ·mixWideVector(SB), NOSPLIT, $0-112
 	MOVD steps+16(FP), R21
 	MOVD tileStep+104(FP), R22
 	MOVD $0, R0
-l216:
+l270:
 	MOVD R15, R1
 	MOVD $0, R2
-l217:
+l271:
 	MOVD R16, R3
 	MOVD (R3)(R2<<3), R26
 	LSL $5, R26, R3
 	ADD R15, R3
 	MOVD $0, R4
-l218:
+l272:
 	MOVD 16(R1), R5
 	MOVD R8, R6
 	LSL $2, R5, R5
@@ -1737,9 +2262,9 @@ l218:
 	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
 	ADD $32, R1, R5
-l219:
+l273:
 	CMP R3, R5
-	BEQ l220
+	BEQ l274
 	MOVD 16(R5), R6
 	MOVD R8, R7
 	LSL $2, R6, R6
@@ -1804,8 +2329,8 @@ l219:
 	VFMLA V9.D2, V10.D2, V0.D2
 	VFMLA V8.D2, V11.D2, V1.D2
 	ADD $32, R5
-	B l219
-l220:
+	B l273
+l274:
 	MOVD R11, R6
 	LSL $2, R2, R5
 	MUL R12, R5
@@ -1822,7 +2347,7 @@ l220:
 	ADD R5<<3, R6, R24
 	FSTPQ (F6, F7), 0(R24)
 	CMP $0, R13
-	BEQ l221
+	BEQ l275
 	MOVD R13, R6
 	LSL $2, R2, R5
 	MUL R14, R5
@@ -1875,14 +2400,14 @@ l220:
 	ADD R14, R5
 	ADD R5<<3, R6, R24
 	FSTPQ (F6, F7), 0(R24)
-l221:
+l275:
 	ADD $4, R4
 	CMP R10, R4
-	BLT l218
+	BLT l272
 	MOVD R3, R1
 	ADD $1, R2
 	CMP R17, R2
-	BLT l217
+	BLT l271
 	MOVD R11, R1
 	MOVD R19, R2
 	ADD R2<<3, R1, R1
@@ -1897,7 +2422,7 @@ l221:
 	MOVD R1, R13
 	ADD $1, R0
 	CMP R21, R0
-	BLT l216
+	BLT l270
 	RET
 
 TEXT ·weighWideVector(SB), NOSPLIT, $0-48
@@ -1909,9 +2434,9 @@ TEXT ·weighWideVector(SB), NOSPLIT, $0-48
 	MOVD mStride+8(FP), R8
 	MOVD rows+16(FP), R9
 	MOVD $0, R0
-l222:
+l276:
 	MOVD $0, R1
-l223:
+l277:
 	MOVD R4, R2
 	LSL $2, R0, R3
 	MUL R5, R3
@@ -1981,10 +2506,10 @@ l223:
 	FSTPQ (F6, F7), 0(R24)
 	ADD $4, R1
 	CMP R6, R1
-	BLT l223
+	BLT l277
 	ADD $1, R0
 	CMP R9, R0
-	BLT l222
+	BLT l276
 	RET
 
 TEXT ·expWideVector(SB), NOSPLIT, $0-64
@@ -2000,9 +2525,9 @@ TEXT ·expWideVector(SB), NOSPLIT, $0-64
 	LSL $3, R0
 	MOVD a+32(FP), R1
 	MOVD $0, R2
-l224:
+l278:
 	MOVD $0, R3
-l225:
+l279:
 	ADD R3<<3, R1, R24
 	FLDPQ 0(R24), (F2, F3)
 	FMOVQ 16(R23), F4
@@ -2109,7 +2634,7 @@ l225:
 	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
 	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
 	CMP $0, R6
-	BEQ l226
+	BEQ l280
 	MOVD R8, R4
 	LSL $2, R2, R5
 	MUL R9, R5
@@ -2123,7 +2648,7 @@ l225:
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
-l226:
+l280:
 	VMOVI $0, V4.B16
 	WORD $0x4e64e445 // fcmeq v5.2d, v2.2d, v4.2d
 	WORD $0x4e64e464 // fcmeq v4.2d, v3.2d, v4.2d
@@ -2159,11 +2684,11 @@ l226:
 	FSTPQ (F7, F6), 0(R24)
 	ADD $4, R3
 	CMP R7, R3
-	BLT l225
+	BLT l279
 	ADD R0, R1
 	ADD $1, R2
 	CMP R10, R2
-	BLT l224
+	BLT l278
 	MOVD skipped+56(FP), R0
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 	VZIP1 V0.D2, V0.D2, V1.D2
@@ -2185,7 +2710,7 @@ TEXT ·overlapVector(SB), NOSPLIT, $0-64
 	MOVD m+0(FP), R12
 	MOVD mStride+8(FP), R13
 	MOVD $0, R0
-l227:
+l281:
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -2195,7 +2720,7 @@ l227:
 	FMOVQ 368(R23), F6
 	VMOV V6.B16, V7.B16
 	MOVD $0, R1
-l228:
+l282:
 	MOVD R6, R2
 	LSL $2, R1, R3
 	MUL R7, R3
@@ -2288,12 +2813,12 @@ l228:
 	VFMLA V8.D2, V11.D2, V2.D2
 	ADD $1, R1
 	CMP R10, R1
-	BLT l228
+	BLT l282
 	MOVD R13, R1
 	LSL $3, R1
 	MOVD R12, R3
 	MOVD $0, R2
-l229:
+l283:
 	MOVD R6, R4
 	LSL $2, R2, R5
 	MUL R7, R5
@@ -2383,10 +2908,10 @@ l229:
 	ADD R1, R3
 	ADD $1, R2
 	CMP R10, R2
-	BLT l229
+	BLT l283
 	ADD $4, R0
 	CMP R11, R0
-	BLT l227
+	BLT l281
 	RET
 
 TEXT ·sharesVector(SB), NOSPLIT, $0-88
@@ -2405,18 +2930,18 @@ TEXT ·sharesVector(SB), NOSPLIT, $0-88
 	MOVD m+0(FP), R1
 	MOVD R14, R2
 	MOVD $0, R3
-l230:
+l284:
 	MOVD R15, R4
 	MOVD (R4)(R3<<3), R26
 	LSL $5, R26, R4
 	ADD R14, R4
-l231:
+l285:
 	CMP R4, R2
-	BEQ l232
+	BEQ l286
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	MOVD $0, R5
-l233:
+l287:
 	MOVD 16(R2), R6
 	MOVD R11, R7
 	LSL $2, R6, R6
@@ -2495,7 +3020,7 @@ l233:
 	VFMLA V5.D2, V3.D2, V0.D2
 	ADD $4, R5
 	CMP R10, R5
-	BLT l233
+	BLT l287
 	MOVD R13, R5
 	MOVD 24(R2), R6
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -2506,13 +3031,13 @@ l233:
 	FADDD F31, F0, F0
 	FMOVD F0, (R5)(R6<<3)
 	ADD $32, R2
-	B l231
-l232:
+	B l285
+l286:
 	ADD R0, R1
 	MOVD R4, R2
 	ADD $1, R3
 	CMP R16, R3
-	BLT l230
+	BLT l284
 	RET
 
 TEXT ·productsVector(SB), NOSPLIT, $0-32
@@ -2544,7 +3069,7 @@ TEXT ·productsVector(SB), NOSPLIT, $0-32
 	VMOV V0.B16, V14.B16
 	VMOV V0.B16, V15.B16
 	MOVD $0, R8
-l234:
+l288:
 	ADD R8<<3, ZR, R25
 	WORD $0x3cf968b0 // ldr q16, [x5, x25]
 	WORD $0x3cf968d1 // ldr q17, [x6, x25]
@@ -2572,7 +3097,7 @@ l234:
 	VFMLA V19.D2, V20.D2, V0.D2
 	ADD $2, R8
 	CMP R9, R8
-	BLT l234
+	BLT l288
 	MOVD sums+0(FP), R0
 	VZIP1 V2.D2, V1.D2, V16.D2
 	VZIP2 V2.D2, V1.D2, V1.D2
@@ -2632,7 +3157,7 @@ TEXT ·gaussianVector(SB), NOSPLIT, $0-48
 	MOVD states+40(FP), R9
 	MOVD x+32(FP), R10
 	MOVD $0, R0
-l235:
+l289:
 	MOVD R10, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -2646,7 +3171,7 @@ l235:
 	MOVD R7, R2
 	MOVD R9, R3
 	MOVD $0, R4
-l236:
+l290:
 	VLD1R (R3), [V8.D2]
 	WORD $0x4ee8d409 // fsub v9.2d, v0.2d, v8.2d
 	WORD $0x4ee8d42a // fsub v10.2d, v1.2d, v8.2d
@@ -2677,10 +3202,10 @@ l236:
 	ADD $24, R3
 	ADD $1, R4
 	CMP R5, R4
-	BLT l236
+	BLT l290
 	ADD $8, R0
 	CMP R6, R0
-	BLT l235
+	BLT l289
 	RET
 
 TEXT ·momentsVector(SB), NOSPLIT, $0-56
@@ -2694,7 +3219,7 @@ TEXT ·momentsVector(SB), NOSPLIT, $0-56
 	MOVD x+32(FP), R4
 	VMOVI $0, V0.B16
 	MOVD $0, R5
-l237:
+l291:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2702,7 +3227,7 @@ l237:
 	VMOV V1.B16, V5.B16
 	VMOV V1.B16, V6.B16
 	MOVD $0, R6
-l238:
+l292:
 	ADD R6<<3, R4, R24
 	FLDPQ 0(R24), (F7, F8)
 	WORD $0x4e67e4e9 // fcmeq v9.2d, v7.2d, v7.2d
@@ -2731,7 +3256,7 @@ l238:
 	VFMLA V8.D2, V12.D2, V1.D2
 	ADD $4, R6
 	CMP R7, R6
-	BLT l238
+	BLT l292
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	VZIP1 V2.D2, V2.D2, V3.D2
 	VZIP2 V2.D2, V2.D2, V2.D2
@@ -2758,7 +3283,7 @@ l238:
 	ADD $24, R3
 	ADD $1, R5
 	CMP R8, R5
-	BLT l237
+	BLT l291
 	RET
 
 TEXT ·poissonVector(SB), NOSPLIT, $0-64
@@ -2772,7 +3297,7 @@ TEXT ·poissonVector(SB), NOSPLIT, $0-64
 	MOVD states+56(FP), R11
 	MOVD x+32(FP), R12
 	MOVD $0, R0
-l239:
+l293:
 	MOVD R12, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -2787,7 +3312,7 @@ l239:
 	MOVD R8, R2
 	MOVD R11, R3
 	MOVD $0, R4
-l240:
+l294:
 	VLD1R (R3), [V6.D2]
 	WORD $0x4ee6d407 // fsub v7.2d, v0.2d, v6.2d
 	WORD $0x4ee6d428 // fsub v8.2d, v1.2d, v6.2d
@@ -2863,10 +3388,10 @@ l240:
 	ADD $16, R3
 	ADD $1, R4
 	CMP R5, R4
-	BLT l240
+	BLT l294
 	ADD $4, R0
 	CMP R6, R0
-	BLT l239
+	BLT l293
 	RET
 
 TEXT ·lookupVector(SB), NOSPLIT, $0-72
@@ -2886,7 +3411,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	VDUP V1.D[0], V1.D2
 	FMOVQ 592(R23), F2
 	MOVD $0, R0
-l242:
+l296:
 	MOVD R11, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F3, F4)
@@ -2913,7 +3438,7 @@ l242:
 	LSL $3, R7
 	MOVD R15, R8
 	MOVD $0, R9
-l243:
+l297:
 	FMOVD (R8)(R1<<3), F3
 	FMOVD (R8)(R2<<3), F31
 	VZIP1 V31.D2, V3.D2, V3.D2
@@ -2928,10 +3453,10 @@ l243:
 	ADD R7, R8
 	ADD $1, R9
 	CMP R10, R9
-	BLT l243
+	BLT l297
 	ADD $4, R0
 	CMP R12, R0
-	BLT l242
+	BLT l296
 	RET
 
 TEXT ·transposeVector(SB), NOSPLIT, $0-48
@@ -2942,11 +3467,11 @@ TEXT ·transposeVector(SB), NOSPLIT, $0-48
 	MOVD srcAt+16(FP), R0
 	MOVD dstAt+8(FP), R1
 	MOVD $0, R2
-l244:
+l298:
 	MOVD R10, R3
 	ADD R2<<3, R3, R3
 	MOVD $0, R4
-l245:
+l299:
 	MOVD (R0)(R4<<3), R5
 	ADD R5<<3, ZR, R25
 	WORD $0x3cf96860 // ldr q0, [x3, x25]
@@ -2971,10 +3496,10 @@ l245:
 	FMOVQ F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l245
+	BLT l299
 	ADD $2, R2
 	CMP R9, R2
-	BLT l244
+	BLT l298
 	RET
 
 TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
@@ -2986,11 +3511,11 @@ TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
 	MOVD srcAt+16(FP), R0
 	MOVD dstAt+8(FP), R1
 	MOVD $0, R2
-l246:
+l300:
 	MOVD R10, R3
 	ADD R2<<2, R3, R3
 	MOVD $0, R4
-l247:
+l301:
 	MOVD (R0)(R4<<3), R5
 	ADD R5<<2, R3, R24
 	FMOVD 0(R24), F0
@@ -3025,10 +3550,10 @@ l247:
 	FMOVQ F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l247
+	BLT l301
 	ADD $2, R2
 	CMP R9, R2
-	BLT l246
+	BLT l300
 	RET
 
 DATA constants<>+0(SB)/8, $0x7ff0000000000000

@@ -23,6 +23,9 @@ func expVector(m *float64, mStride, rows, cols int, logFloor float64, offsets *f
 func mixVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, floor float64)
 
 //go:noescape
+func mixMaxVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int)
+
+//go:noescape
 func mixBestVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels *float64, from *int32, fromStride, fromStep int)
 
 //go:noescape

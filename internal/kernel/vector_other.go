@@ -28,6 +28,10 @@ func mixVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, m
 	panic("unreachable")
 }
 
+func mixMaxVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int) {
+	panic("unreachable")
+}
+
 func mixBestVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels *float64, from *int32, fromStride, fromStep int) {
 	panic("unreachable")
 }

@@ -28,6 +28,7 @@ type Graph struct {
 
 	weights    [2]func() *kernel.Weights // by direction
 	logWeights func() *kernel.Weights
+	leads      func() []float64
 	arcs       [2]func() *kernel.Arcs
 }
 
@@ -69,6 +70,7 @@ func NewGraph(start []float64, edges []Edge) *Graph {
 		})
 	}
 	g.logWeights = sync.OnceValue(func() *kernel.Weights { return kernel.NewWeights(g.nodes, g.entries(forward, Log), logZero) })
+	g.leads = sync.OnceValue(g.findLeads)
 	return g
 }
 

@@ -18,6 +18,8 @@ type maxPlus struct {
 	stepper
 	offset [kernel.Lanes]Sum // what has been taken from each lane
 	shift  [kernel.Lanes]float64
+
+	keepsScores bool // in place of back pointers
 }
 
 const (
@@ -29,16 +31,24 @@ const (
 
 var raised = kernel.WideExp(raisedLog)
 
-func (a *maxPlus) begin(w *walker, b batch) *maxPlus {
+// begin sets out on a batch, and keeps what a trace back needs if there is to be one.
+func (a *maxPlus) begin(w *walker, b batch, traced bool) *maxPlus {
 	a.stepper.begin(w, b, forward, 1)
 	a.recursion.Weights, a.recursion.Tie, a.offset = w.graph.logWeights(), tie, [kernel.Lanes]Sum{}
-	a.keepPointers()
+	a.recursion.Logs, a.recursion.From = true, nil
+	if a.keepsScores = traced && w.graph.tracesByScores(); traced && !a.keepsScores {
+		a.keepPointers()
+	}
 	fill(a.latest, logZero)
 	return a
 }
 
 func (a *maxPlus) load() {
-	a.density = a.tileIn(&a.densityValues, a.graph.nodes)
+	if a.keepsScores {
+		a.density = a.filtered()
+	} else {
+		a.density = a.tileIn(&a.densityValues, a.graph.nodes)
+	}
 	a.reader.LogDensities(a.density)
 }
 

@@ -27,31 +27,24 @@ const (
 	pieceWarmUps, pieceRows = 12, 512
 )
 
-// What a job stores for each node at each row of a piece.
-const (
-	noBytes       = 0
-	pointerBytes  = 4
-	filteredBytes = 8
-)
-
-// capacity is the most rows of a piece. It bounds what a thread stores to about 64 MB, and to
-// four times that where pieces are hard. With very many nodes the seams would then take more than
-// the pieces, so the two are balanced.
-func (p *plan) capacity(stored int) int {
-	const budget, most = 1 << 26, 1 << 15
-	g := p.Graph
-	switch {
-	case stored == noBytes:
+// capacity is the most rows of a piece. For a job that stores a value for each node at each row, it
+// bounds that to 64 MB a thread, and to four times as much where pieces are hard. With very many
+// nodes the seams would then take more than the pieces, so the two are balanced.
+func (p *plan) capacity(stores bool) int {
+	const values, most = 1 << 23, 1 << 15
+	switch g := p.Graph; {
+	case !stores:
 		return most
 	case g.narrow():
-		return min(max(budget/4/stored/g.nodes, 2*int(math.Sqrt(float64(p.rows()))), maxSteps), most)
+		return min(max(values/4/g.nodes, 2*int(math.Sqrt(float64(p.rows()))), maxSteps), most)
+	default:
+		return min(values/kernel.Lanes/g.nodes, most)
 	}
-	return min(budget/kernel.Lanes/stored/g.nodes, most)
 }
 
 // newPlan cuts the task's sequences. Forward is the walk whose memory decides the cuts. The plan
 // must be closed, also after an error.
-func newPlan(ctx context.Context, task Task, forward func(*walker, batch), stored int) (*plan, error) {
+func newPlan(ctx context.Context, task Task, forward func(*walker, batch), stores bool) (*plan, error) {
 	p := idlePlans.Get().(*plan)
 	p.ctx, p.Task = ctx, task
 	var longest piece
@@ -60,7 +53,7 @@ func newPlan(ctx context.Context, task Task, forward func(*walker, batch), store
 			longest = piece{first: first, last: end - 1}
 		}
 	}
-	length := p.capacity(stored)
+	length := p.capacity(stores)
 	if rows := longest.rows(); rows > shortRows && rows > min(mediumRows, length, p.rows()/(2*kernel.Lanes)) {
 		var err error
 		if p.warmUp, err = p.probe(longest, forward); err != nil {

@@ -9,7 +9,6 @@ func (p *plan) probe(sequence piece, walk func(*walker, batch)) (int, error) {
 	const (
 		places     = kernel.Lanes / 2
 		stragglers = 2
-		margin     = 2 // among thousands of seams, some forget more slowly than any of these places
 	)
 	g := p.Graph
 	limit := min(sequence.rows()/(2*g.breakEvenLanes()+4), 1<<14)
@@ -22,8 +21,8 @@ func (p *plan) probe(sequence piece, walk func(*walker, batch)) (int, error) {
 	for place := range places {
 		seams[2*place][0].assumed[forward] = skewed
 	}
-	for walked, hardRows := 0, 0; walked < limit && hardRows < p.rows()/4; {
-		steps := min(max(walked/2, 15), limit-walked)
+	for walked, hardRows, halfway := 0, 0, 0; walked < limit && hardRows < p.rows()/4; {
+		steps := min(max(walked/6, 8), limit-walked)
 		for k := range lanes {
 			first := sequence.first + (sequence.rows()-limit-1)/places*(k/2) + walked
 			lanes[k] = piece{first: first, last: first + steps, seams: [2]*seam{&seams[k][0], &seams[k][1]}}
@@ -44,7 +43,11 @@ func (p *plan) probe(sequence piece, walk func(*walker, batch)) (int, error) {
 			}
 		}
 		if apart <= stragglers {
-			return margin * walked, nil
+			// Among thousands of seams some forget more slowly still, by a few times the spread seen here.
+			return walked + min(3*(walked-halfway), walked), nil
+		}
+		if apart > places/2 {
+			halfway = walked
 		}
 	}
 	return 0, nil

@@ -9,7 +9,7 @@ import (
 
 // Score returns each sequence's log-likelihood.
 func Score(ctx context.Context, task Task) ([]Outcome, error) {
-	p, err := newPlan(ctx, task, sweeper(forward), noBytes)
+	p, err := newPlan(ctx, task, sweeper(forward), false)
 	defer p.close()
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func (g *Graph) predict(filtered vector) vector {
 // after these rows, which mean nothing for a sequence that has become impossible.
 func Resume(ctx context.Context, task Task, before []State) ([]Outcome, []State, error) {
 	task.goesOn = true
-	p, err := newPlan(ctx, task, sweeper(forward), noBytes)
+	p, err := newPlan(ctx, task, sweeper(forward), false)
 	defer p.close()
 	if err != nil {
 		return nil, nil, err

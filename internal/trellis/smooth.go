@@ -27,7 +27,7 @@ func (c *Counts) clear() { clear(c.All) }
 // Posterior returns the probability of each node at each row. They mean nothing if any sequence is
 // impossible.
 func Posterior(ctx context.Context, task Task) ([]Outcome, []float64, error) {
-	p, err := newPlan(ctx, task, sweeper(forward), filteredBytes)
+	p, err := newPlan(ctx, task, sweeper(forward), true)
 	defer p.close()
 	if err != nil {
 		return nil, nil, err
@@ -41,7 +41,7 @@ func Posterior(ctx context.Context, task Task) ([]Outcome, []float64, error) {
 // Expect returns size counts, of which the last are the emissions' statistics. They mean nothing if
 // any sequence is impossible.
 func Expect(ctx context.Context, task Task, size int) ([]Outcome, []float64, error) {
-	p, err := newPlan(ctx, task, sweeper(forward), filteredBytes)
+	p, err := newPlan(ctx, task, sweeper(forward), true)
 	defer p.close()
 	if err != nil {
 		return nil, nil, err
@@ -121,7 +121,7 @@ func takeStale(share []batch) bool {
 // outcomes. Unless begin fails, it then hands over the probabilities of consecutive rows, in a slice
 // that it reuses.
 func StreamPosterior(ctx context.Context, task Task, begin func([]Outcome) error, each func(probabilities []float64) error) error {
-	p, err := newPlan(ctx, task, sweeper(forward), filteredBytes)
+	p, err := newPlan(ctx, task, sweeper(forward), true)
 	defer p.close()
 	if err != nil {
 		return err

@@ -5,7 +5,7 @@ import "context"
 // Viterbi returns the best path's node at each row, and each sequence's probability along it. The
 // path means nothing if any sequence is impossible.
 //
-// Only the batch at hand has back pointers. Each piece traces its path back from the node that it
+// Only the batch at hand can be traced back. Each piece traces its path back from the node that it
 // assumes at its last row, and that guess is checked like any other: going backward, a seam holds a
 // vector with a 1 at that node.
 //
@@ -13,7 +13,7 @@ import "context"
 // raised at each seam. That can only flatter paths: a best path that passes through no raised prior
 // is truly the best. Around one that does, ever more pieces are walked carefully.
 func Viterbi(ctx context.Context, task Task) ([]Outcome, []int32, error) {
-	p, err := newPlan(ctx, task, (*walker).sweepBest, pointerBytes)
+	p, err := newPlan(ctx, task, (*walker).sweepBest, true)
 	defer p.close()
 	if err != nil {
 		return nil, nil, err
@@ -73,7 +73,7 @@ func (p *plan) hardenDoubtful(path []int32, reach int) (due []*piece) {
 // sweepBest is [walker.sweep] for the best path.
 func (w *walker) sweepBest(b batch) {
 	w.fastThenCareful(b,
-		func(b batch) { w.walk(w.maxPlus.begin(w, b)) },
+		func(b batch) { w.walk(w.maxPlus.begin(w, b, false)) },
 		func(b batch) { w.walk(w.careful.beginBest(w, b)) })
 }
 
@@ -81,12 +81,12 @@ func (w *walker) sweepBest(b batch) {
 func (w *walker) decode(b batch, path []int32) {
 	w.fastThenCareful(b,
 		func(b batch) {
-			if w.walk(w.maxPlus.begin(w, b)); b.anyEasy() {
-				w.traceBack(w.maxPlus.ends[:len(b)], path)
+			if w.walk(w.maxPlus.begin(w, b, true)); b.anyEasy() {
+				w.traceBack(w.maxPlus.ends[:len(b)], path, w.maxPlus.retreat)
 			}
 		},
 		func(b batch) {
 			w.walk(w.careful.beginBest(w, b))
-			w.traceBack(w.careful.ends[:len(b)], path)
+			w.traceBack(w.careful.ends[:len(b)], path, w.followPointers)
 		})
 }

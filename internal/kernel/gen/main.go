@@ -23,6 +23,7 @@ var kernels = []struct {
 	{"measureVector", matrixParameters + ", zero float64, sum, top, least *float64", measure},
 	{"expVector", matrixParameters + ", logFloor float64, offsets *float64", exp},
 	{"mixVector", mixParameters + ", floor float64", mix},
+	{"mixMaxVector", mixParameters, mixMax},
 	{"mixBestVector", mixParameters + ", tie float64, labels *float64, from *int32, fromStride, fromStep int", mixBest},
 	{"mixWideVector", "rows, cols, steps int, ends *int, arcs *arc, " + stepping("m", "src", "tile"), mixWide},
 	{"weighWideVector", matrixParameters + ", a *float64, aStride int", weighWide},

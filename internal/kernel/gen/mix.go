@@ -85,21 +85,30 @@ func variables(n int, value float64) []vec {
 	return rows
 }
 
-func mix() {
-	floor := splatParameter("floor")
+// mixWith mixes by an operation that starts from zero, and adds a source times its weight.
+func mixWith(zero float64, accumulate func(sum, x, weight vec), weigh func(prior, density vec) vec) {
 	eachStep(mixTracks, func() {
 		eachBand(func(b band) {
 			eachStrip(func(col reg.Register) {
-				sums := variables(b.height, 0)
+				sums := variables(b.height, zero)
 				b.eachSource(col, func(_ reg.Register, x vec, weights cursor) {
 					for r, sum := range sums {
-						addProduct(sum, x, splat(weights.field(r)))
+						accumulate(sum, x, splat(weights.field(r)))
 					}
 				})
-				b.finish(col, sums, func(prior, density vec) vec { return raiseSmall(mul(prior, density), floor) })
+				b.finish(col, sums, weigh)
 			})
 		})
 	})
+}
+
+func mix() {
+	floor := splatParameter("floor")
+	mixWith(0, addProduct, func(prior, density vec) vec { return raiseSmall(mul(prior, density), floor) })
+}
+
+func mixMax() {
+	mixWith(math.Inf(-1), func(top, x, weight vec) { inPlace(VMAXPD, top, top, add(x, weight)) }, add)
 }
 
 // raiseSmall is replaceSmall(x, floor, floor), in fewer steps.
