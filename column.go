@@ -60,10 +60,25 @@ func (c Column) check(rows int) error {
 		return fmt.Errorf("column %q has %d rows, but the sequences have %d", c.name, c.Len(), rows)
 	}
 	count := uint32(len(c.symbols))
+	if highestPlusOne(c.codes) <= count {
+		return nil
+	}
 	for row, code := range c.codes {
 		if uint32(code+1) > count {
 			return fmt.Errorf("column %q has the code %d in row %d, but only %d symbols", c.name, code, row, count)
 		}
 	}
 	return nil
+}
+
+// highestPlusOne takes a code below -1 as very high. It has no branch to slow it down.
+func highestPlusOne(codes []int32) uint32 {
+	var a, b, c, d uint32
+	for ; len(codes) >= 4; codes = codes[4:] {
+		a, b, c, d = max(a, uint32(codes[0]+1)), max(b, uint32(codes[1]+1)), max(c, uint32(codes[2]+1)), max(d, uint32(codes[3]+1))
+	}
+	for _, code := range codes {
+		a = max(a, uint32(code+1))
+	}
+	return max(a, b, c, d)
 }

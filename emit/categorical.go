@@ -79,22 +79,24 @@ func (c *categorical) Sample(row []float64, state int, r *rand.Rand) {
 	row[0] = float64(c.lotteries()[state].Draw(r))
 }
 
-func (c *categorical) Statistics() int { return c.logs.Rows * c.logs.Cols }
-
-func (c *categorical) countsOf(sums []float64) kernel.Matrix {
-	return kernel.Matrix{Values: sums, Rows: c.logs.Rows, Cols: c.logs.Cols, Stride: c.logs.Cols}
-}
+// Statistics are each state's count for each symbol, and a spare row for missing values.
+func (c *categorical) Statistics() int { return (c.logs.Cols + 1) * c.logs.Rows }
 
 func (c *categorical) Accumulate(sums []float64, b *hmm.Block) {
-	kernel.Tally(c.countsOf(sums), matrixOf(b, c.logs.Rows), b.Columns[0], b.Scratch)
+	counts := kernel.Matrix{Values: sums, Rows: c.logs.Cols + 1, Cols: c.logs.Rows, Stride: c.logs.Rows}
+	kernel.Tally(counts, matrixOf(b, c.logs.Rows), b.Columns[0], b.Scratch)
 }
 
 func (c *categorical) Maximize(sums []float64) (hmm.Emission, []hmm.Warning) {
 	next := Categorical{c.Column, slices.Clone(c.Symbols), make([][]float64, c.logs.Rows)}
 	var warnings []hmm.Warning
+	counts := make([]float64, len(c.Symbols))
 	for i, previous := range c.Probabilities {
+		for k := range counts {
+			counts[k] = sums[k*len(c.Probabilities)+i]
+		}
 		var weighted bool
-		if next.Probabilities[i], weighted = simplex.Estimate(c.countsOf(sums).Row(i), previous); !weighted {
+		if next.Probabilities[i], weighted = simplex.Estimate(counts, previous); !weighted {
 			warnings = append(warnings, hmm.Warning{Kind: hmm.NoValues, State: i, Column: c.Column})
 		}
 	}

@@ -254,10 +254,11 @@ var kernels = map[string]func(in inputs) []float64{
 		return m.Values
 	},
 	"Tally": func(in inputs) []float64 {
-		counts := in.matrix(in.rows, 1+in.IntN(20), in.Float64)
-		Tally(counts, in.matrix(in.rows, in.cols, in.Float64), in.values(in.cols, in.orElse(in.below(counts.Cols), nan)),
+		codes := 1 + in.IntN(20)
+		counts := in.matrix(codes+1, in.rows, in.Float64)
+		Tally(counts, in.matrix(in.rows, in.cols, in.Float64), in.values(in.cols, in.orElse(in.below(codes), nan)),
 			func(n int) []float64 { return guarded[float64](in.t, n, in.atEnd) })
-		return counts.Values
+		return counts.Values[:codes*counts.Stride]
 	},
 	"Transpose": func(in inputs) []float64 {
 		rows, cols := 1+in.IntN(40), 1+in.IntN(40)

@@ -8,13 +8,13 @@ func (r *Recursion) runVector(s *run, b *bands, rows, srcRows, cols int, src, we
 	x, w := src.base(srcRows, cols, s.steps), weights.base(len(b.sources), min(rows, bandHeight), s.steps)
 	switch {
 	case !r.Logs:
-		mixVector(rows, cols, s.steps, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
+		mixVector(rows, cols, s.steps, s.ahead, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
 			x, src.stride, src.step, w, weights.stride, weights.step, tile, s.tile.stride, s.tile.step, r.Floor)
 	case s.from == nil:
-		mixMaxVector(rows, cols, s.steps, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
+		mixMaxVector(rows, cols, s.steps, s.ahead, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
 			x, src.stride, src.step, w, weights.stride, weights.step, tile, s.tile.stride, s.tile.step)
 	default:
-		mixBestVector(rows, cols, s.steps, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
+		mixBestVector(rows, cols, s.steps, s.ahead, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
 			x, src.stride, src.step, w, weights.stride, weights.step, tile, s.tile.stride, s.tile.step,
 			r.Tie, &b.labels[0], first(s.from, s.steps*r.plane()), r.Lanes, r.plane())
 	}

@@ -1,5 +1,7 @@
 package kernel
 
+import "unsafe"
+
 // A Recursion takes the steps of the forward, backward or Viterbi algorithm, in each of its lanes:
 //
 //	prior[r]  = Σ Weights[r][s]·latest[s]
@@ -17,7 +19,8 @@ type Recursion struct {
 	Lanes          int // 1 or [Lanes]
 	Backward, Logs bool
 	Floor, Tie     float64
-	From           []int32 // a plane for each step, with a stride of Lanes
+	From           []int32   // a plane for each step, with a stride of Lanes
+	Ahead          []float64 // another tile, which Advance fetches into the cache on the side; may be nil
 
 	narrow narrow
 	block  block
@@ -66,6 +69,7 @@ type run struct {
 	steps               int
 	prior, latest, tile track
 	from                []int32
+	ahead               int // bytes from the tile to what is to be fetched into the cache, or 0
 }
 
 // Mix takes the first half of step 0. The prior has a stride of Lanes.
@@ -108,6 +112,9 @@ func (r *Recursion) Advance(tile, priors *Matrix, steps int) {
 		return
 	}
 	rest := r.rest(tile, priors, r.Lanes, steps)
+	if r.Ahead != nil {
+		rest.ahead = int(uintptr(unsafe.Pointer(unsafe.SliceData(r.Ahead))) - uintptr(unsafe.Pointer(unsafe.SliceData(tile.Values))))
+	}
 	r.run(&rest)
 }
 

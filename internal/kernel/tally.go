@@ -1,7 +1,9 @@
 package kernel
 
+import "slices"
+
 // fewCodes is the most codes for which products with their indicators beat scattered additions.
-const fewCodes = 16
+const fewCodes = 8
 
 var indicators = func() Matrix {
 	identity := NewTable(fewCodes, fewCodes)
@@ -11,21 +13,40 @@ var indicators = func() Matrix {
 	return identity
 }()
 
-// Tally adds weights[r][c] to counts[r][codes[c]], unless that code is NaN. It may ask for scratch memory.
+// Tally adds weights[r][c] to counts[codes[c]][r]. The last row of counts means nothing: columns whose
+// code is NaN may go there. It may ask for scratch memory.
 func Tally(counts, weights Matrix, codes []float64, scratch func(n int) []float64) {
-	if vectorized(weights.Cols) && counts.Cols <= fewCodes {
+	missing := counts.Rows - 1
+	if vectorized(weights.Cols) && missing <= fewCodes {
 		stride := Stride(weights.Cols)
-		hits := Matrix{scratch(counts.Cols * stride), counts.Cols, weights.Cols, stride}
+		hits := Matrix{scratch(missing * stride), missing, weights.Cols, stride}
 		Lookup(hits, codes, indicators, 0)
-		addDots(counts, weights, hits)
+		counts.Rows = missing
+		addDots(counts, hits, weights)
 		return
 	}
-	for r := range counts.Rows {
-		row := counts.Row(r)
-		for c, weight := range weights.Row(r) {
-			if code := codes[c]; code >= 0 {
-				row[int(code)] += weight
+	var places [Lanes]int
+	for left := 0; left < weights.Cols; left += Lanes {
+		to := places[:min(Lanes, weights.Cols-left)]
+		for c, code := range codes[left:][:len(to)] {
+			if to[c] = missing * counts.Stride; code >= 0 {
+				to[c] = int(code) * counts.Stride
 			}
+		}
+		addColumns(counts.Values, to, weights.Columns(left, len(to)))
+	}
+}
+
+// addColumns adds column c of m to the values from dst[dstAt[c]] on.
+func addColumns(dst []float64, dstAt []int, m Matrix) {
+	done := 0
+	if vectorized(m.Cols) && m.Rows >= square {
+		done = m.Rows &^ (square - 1)
+		addColumnsVector(m.base(), m.Stride, done, m.Cols, first(dst, slices.Max(dstAt)+done), &dstAt[0])
+	}
+	for r := done; r < m.Rows; r++ {
+		for c, x := range m.Row(r)[:len(dstAt)] {
+			dst[dstAt[c]+r] += x
 		}
 	}
 }

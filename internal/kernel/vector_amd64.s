@@ -794,18 +794,18 @@ GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $8
 DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
 GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $8
 
-// func mixVector(rows int, cols int, steps int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int, floor float64)
-// Requires: AVX, AVX2, AVX512F, FMA3, SSE2
-TEXT ·mixVector(SB), NOSPLIT, $0-144
+// func mixVector(rows int, cols int, steps int, ahead int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int, floor float64)
+// Requires: AVX, AVX2, AVX512F, FMA3, MMX+, SSE2
+TEXT ·mixVector(SB), NOSPLIT, $0-152
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        floor+136(FP), X0
+	MOVSD        floor+144(FP), X0
 	VBROADCASTSD X0, Z0
 	MOVQ         $0x00000000, AX
 
 l25:
-	MOVQ ends+24(FP), CX
+	MOVQ ends+32(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
@@ -823,11 +823,11 @@ l29:
 	VMOVAPD      Z1, Z4
 	VMOVAPD      Z1, Z1
 	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
 	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
+	MOVQ         weights+96(FP), R11
 	LEAQ         (R9)(SI*8), R9
 	MOVQ         DI, R12
 	IMULQ        R10, R12
@@ -835,7 +835,7 @@ l29:
 
 l30:
 	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
+	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Z5
 	VMOVUPD      64(R9)(R12*8), Z6
 	VMOVUPD      128(R9)(R12*8), Z7
@@ -849,11 +849,11 @@ l30:
 	INCQ         DI
 	CMPQ         DI, (CX)
 	JL           l30
-	CMPQ         tile+112(FP), $0x00000000
+	CMPQ         tile+120(FP), $0x00000000
 	JEQ          l31
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Z5
 	VMOVUPD      64(R8)(DI*8), Z6
@@ -880,18 +880,33 @@ l30:
 	VMOVUPD      Z6, 64(R8)(DI*8)
 	VMOVUPD      Z7, 128(R8)(DI*8)
 	VMOVUPD      Z8, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
 l31:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l32
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	PREFETCHT1 192(R8)
+	ADDQ       tileStride+128(FP), DI
+
+l32:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Z2, (R8)(DI*8)
 	VMOVUPD Z3, 64(R8)(DI*8)
 	VMOVUPD Z4, 128(R8)(DI*8)
 	VMOVUPD Z1, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, cols+8(FP)
 	JL      l29
@@ -899,10 +914,10 @@ l31:
 
 l28:
 	CMPQ SI, $0x00000002
-	JG   l32
+	JG   l33
 	MOVQ $0x00000000, SI
 
-l33:
+l34:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -913,19 +928,19 @@ l33:
 	VMOVAPD      Z1, Z8
 	VMOVAPD      Z1, Z1
 	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
 	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
+	MOVQ         weights+96(FP), R11
 	LEAQ         (R9)(SI*8), R9
 	MOVQ         DI, R12
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l34:
+l35:
 	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
+	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Z9
 	VMOVUPD      64(R9)(R12*8), Z10
 	VMOVUPD      128(R9)(R12*8), Z11
@@ -943,12 +958,12 @@ l34:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l34
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l35
+	JL           l35
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l36
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Z9
 	VMOVUPD      64(R8)(DI*8), Z10
@@ -975,7 +990,7 @@ l34:
 	VMOVUPD      Z10, 64(R8)(DI*8)
 	VMOVUPD      Z11, 128(R8)(DI*8)
 	VMOVUPD      Z12, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Z9
 	VMOVUPD      64(R8)(DI*8), Z10
 	VMOVUPD      128(R8)(DI*8), Z11
@@ -1001,34 +1016,56 @@ l34:
 	VMOVUPD      Z10, 64(R8)(DI*8)
 	VMOVUPD      Z11, 128(R8)(DI*8)
 	VMOVUPD      Z12, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l35:
+l36:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l37
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	PREFETCHT1 192(R8)
+	ADDQ       tileStride+128(FP), DI
+
+l37:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Z2, (R8)(DI*8)
 	VMOVUPD Z3, 64(R8)(DI*8)
 	VMOVUPD Z4, 128(R8)(DI*8)
 	VMOVUPD Z5, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Z6, (R8)(DI*8)
 	VMOVUPD Z7, 64(R8)(DI*8)
 	VMOVUPD Z8, 128(R8)(DI*8)
 	VMOVUPD Z1, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l33
+	JL      l34
 	JMP     l27
 
-l32:
+l33:
 	CMPQ SI, $0x00000003
-	JG   l36
+	JG   l38
 	MOVQ $0x00000000, SI
 
-l37:
+l39:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -1043,19 +1080,19 @@ l37:
 	VMOVAPD      Z1, Z12
 	VMOVAPD      Z1, Z1
 	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
 	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
+	MOVQ         weights+96(FP), R11
 	LEAQ         (R9)(SI*8), R9
 	MOVQ         DI, R12
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l38:
+l40:
 	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
+	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Z13
 	VMOVUPD      64(R9)(R12*8), Z14
 	VMOVUPD      128(R9)(R12*8), Z15
@@ -1078,12 +1115,12 @@ l38:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l38
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l39
+	JL           l40
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l41
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Z13
 	VMOVUPD      64(R8)(DI*8), Z14
@@ -1110,7 +1147,7 @@ l38:
 	VMOVUPD      Z14, 64(R8)(DI*8)
 	VMOVUPD      Z15, 128(R8)(DI*8)
 	VMOVUPD      Z16, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Z13
 	VMOVUPD      64(R8)(DI*8), Z14
 	VMOVUPD      128(R8)(DI*8), Z15
@@ -1136,7 +1173,7 @@ l38:
 	VMOVUPD      Z14, 64(R8)(DI*8)
 	VMOVUPD      Z15, 128(R8)(DI*8)
 	VMOVUPD      Z16, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Z13
 	VMOVUPD      64(R8)(DI*8), Z14
 	VMOVUPD      128(R8)(DI*8), Z15
@@ -1162,37 +1199,66 @@ l38:
 	VMOVUPD      Z14, 64(R8)(DI*8)
 	VMOVUPD      Z15, 128(R8)(DI*8)
 	VMOVUPD      Z16, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l39:
+l41:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l42
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	PREFETCHT1 192(R8)
+	ADDQ       tileStride+128(FP), DI
+
+l42:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Z2, (R8)(DI*8)
 	VMOVUPD Z3, 64(R8)(DI*8)
 	VMOVUPD Z4, 128(R8)(DI*8)
 	VMOVUPD Z5, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Z6, (R8)(DI*8)
 	VMOVUPD Z7, 64(R8)(DI*8)
 	VMOVUPD Z8, 128(R8)(DI*8)
 	VMOVUPD Z9, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Z10, (R8)(DI*8)
 	VMOVUPD Z11, 64(R8)(DI*8)
 	VMOVUPD Z12, 128(R8)(DI*8)
 	VMOVUPD Z1, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l37
+	JL      l39
 	JMP     l27
 
-l36:
+l38:
 	MOVQ $0x00000000, SI
 
-l40:
+l43:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -1211,19 +1277,19 @@ l40:
 	VMOVAPD      Z1, Z16
 	VMOVAPD      Z1, Z1
 	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
 	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
+	MOVQ         weights+96(FP), R11
 	LEAQ         (R9)(SI*8), R9
 	MOVQ         DI, R12
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l41:
+l44:
 	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
+	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Z17
 	VMOVUPD      64(R9)(R12*8), Z18
 	VMOVUPD      128(R9)(R12*8), Z19
@@ -1251,12 +1317,12 @@ l41:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l41
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l42
+	JL           l44
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l45
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Z17
 	VMOVUPD      64(R8)(DI*8), Z18
@@ -1283,7 +1349,7 @@ l41:
 	VMOVUPD      Z18, 64(R8)(DI*8)
 	VMOVUPD      Z19, 128(R8)(DI*8)
 	VMOVUPD      Z20, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Z17
 	VMOVUPD      64(R8)(DI*8), Z18
 	VMOVUPD      128(R8)(DI*8), Z19
@@ -1309,7 +1375,7 @@ l41:
 	VMOVUPD      Z18, 64(R8)(DI*8)
 	VMOVUPD      Z19, 128(R8)(DI*8)
 	VMOVUPD      Z20, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Z17
 	VMOVUPD      64(R8)(DI*8), Z18
 	VMOVUPD      128(R8)(DI*8), Z19
@@ -1335,7 +1401,7 @@ l41:
 	VMOVUPD      Z18, 64(R8)(DI*8)
 	VMOVUPD      Z19, 128(R8)(DI*8)
 	VMOVUPD      Z20, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Z17
 	VMOVUPD      64(R8)(DI*8), Z18
 	VMOVUPD      128(R8)(DI*8), Z19
@@ -1361,36 +1427,72 @@ l41:
 	VMOVUPD      Z18, 64(R8)(DI*8)
 	VMOVUPD      Z19, 128(R8)(DI*8)
 	VMOVUPD      Z20, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l42:
+l45:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l46
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	PREFETCHT1 192(R8)
+	ADDQ       tileStride+128(FP), DI
+
+l46:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Z2, (R8)(DI*8)
 	VMOVUPD Z3, 64(R8)(DI*8)
 	VMOVUPD Z4, 128(R8)(DI*8)
 	VMOVUPD Z5, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Z6, (R8)(DI*8)
 	VMOVUPD Z7, 64(R8)(DI*8)
 	VMOVUPD Z8, 128(R8)(DI*8)
 	VMOVUPD Z9, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Z10, (R8)(DI*8)
 	VMOVUPD Z11, 64(R8)(DI*8)
 	VMOVUPD Z12, 128(R8)(DI*8)
 	VMOVUPD Z13, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Z14, (R8)(DI*8)
 	VMOVUPD Z15, 64(R8)(DI*8)
 	VMOVUPD Z16, 128(R8)(DI*8)
 	VMOVUPD Z1, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l40
+	JL      l43
 
 l27:
 	MOVQ (CX), DX
@@ -1398,22 +1500,22 @@ l27:
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
 	JL   l26
-	MOVQ m+40(FP), CX
-	MOVQ mStep+56(FP), DX
+	MOVQ m+48(FP), CX
+	MOVQ mStep+64(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, m+40(FP)
-	MOVQ src+64(FP), CX
-	MOVQ srcStep+80(FP), DX
+	MOVQ CX, m+48(FP)
+	MOVQ src+72(FP), CX
+	MOVQ srcStep+88(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, src+64(FP)
-	MOVQ weights+88(FP), CX
-	MOVQ weightsStep+104(FP), DX
+	MOVQ CX, src+72(FP)
+	MOVQ weights+96(FP), CX
+	MOVQ weightsStep+112(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, weights+88(FP)
-	MOVQ tile+112(FP), CX
-	MOVQ tileStep+128(FP), DX
+	MOVQ CX, weights+96(FP)
+	MOVQ tile+120(FP), CX
+	MOVQ tileStep+136(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, tile+112(FP)
+	MOVQ CX, tile+120(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
 	JL   l25
@@ -1421,40 +1523,40 @@ l27:
 	RET
 
 avx2:
-	MOVSD        floor+136(FP), X0
+	MOVSD        floor+144(FP), X0
 	VBROADCASTSD X0, Y0
 	MOVQ         $0x00000000, AX
 
-l43:
-	MOVQ ends+24(FP), CX
+l47:
+	MOVQ ends+32(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l44:
+l48:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l46
+	JG   l50
 	MOVQ $0x00000000, SI
 
-l47:
+l51:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y1
 	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
 	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
+	MOVQ         weights+96(FP), R11
 	LEAQ         (R9)(SI*8), R9
 	MOVQ         DI, R12
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l48:
+l52:
 	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
+	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Y3
 	VMOVUPD      32(R9)(R12*8), Y4
 	VBROADCASTSD (R11), Y5
@@ -1463,12 +1565,12 @@ l48:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l48
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l49
+	JL           l52
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l53
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Y3
 	VMOVUPD      32(R8)(DI*8), Y4
@@ -1483,46 +1585,58 @@ l48:
 	VANDPD       Y5, Y4, Y4
 	VMOVUPD      Y3, (R8)(DI*8)
 	VMOVUPD      Y4, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l49:
+l53:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l54
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l54:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Y2, (R8)(DI*8)
 	VMOVUPD Y1, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000008, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l47
-	JMP     l45
+	JL      l51
+	JMP     l49
 
-l46:
+l50:
 	CMPQ SI, $0x00000002
-	JG   l50
+	JG   l55
 	MOVQ $0x00000000, SI
 
-l51:
+l56:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
 	VMOVAPD      Y1, Y4
 	VMOVAPD      Y1, Y1
 	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
 	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
+	MOVQ         weights+96(FP), R11
 	LEAQ         (R9)(SI*8), R9
 	MOVQ         DI, R12
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l52:
+l57:
 	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
+	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Y5
 	VMOVUPD      32(R9)(R12*8), Y6
 	VBROADCASTSD (R11), Y7
@@ -1534,12 +1648,12 @@ l52:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l52
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l53
+	JL           l57
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l58
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Y5
 	VMOVUPD      32(R8)(DI*8), Y6
@@ -1554,7 +1668,7 @@ l52:
 	VANDPD       Y7, Y6, Y6
 	VMOVUPD      Y5, (R8)(DI*8)
 	VMOVUPD      Y6, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Y5
 	VMOVUPD      32(R8)(DI*8), Y6
 	VMULPD       Y5, Y4, Y5
@@ -1568,30 +1682,46 @@ l52:
 	VANDPD       Y7, Y6, Y6
 	VMOVUPD      Y5, (R8)(DI*8)
 	VMOVUPD      Y6, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l53:
+l58:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l59
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l59:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Y2, (R8)(DI*8)
 	VMOVUPD Y3, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y4, (R8)(DI*8)
 	VMOVUPD Y1, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000008, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l51
-	JMP     l45
-
-l50:
-	CMPQ SI, $0x00000003
-	JG   l54
-	MOVQ $0x00000000, SI
+	JL      l56
+	JMP     l49
 
 l55:
+	CMPQ SI, $0x00000003
+	JG   l60
+	MOVQ $0x00000000, SI
+
+l61:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -1600,19 +1730,19 @@ l55:
 	VMOVAPD      Y1, Y6
 	VMOVAPD      Y1, Y1
 	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
 	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
+	MOVQ         weights+96(FP), R11
 	LEAQ         (R9)(SI*8), R9
 	MOVQ         DI, R12
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l56:
+l62:
 	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
+	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Y7
 	VMOVUPD      32(R9)(R12*8), Y8
 	VBROADCASTSD (R11), Y9
@@ -1627,12 +1757,12 @@ l56:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l56
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l57
+	JL           l62
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l63
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Y7
 	VMOVUPD      32(R8)(DI*8), Y8
@@ -1647,7 +1777,7 @@ l56:
 	VANDPD       Y9, Y8, Y8
 	VMOVUPD      Y7, (R8)(DI*8)
 	VMOVUPD      Y8, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Y7
 	VMOVUPD      32(R8)(DI*8), Y8
 	VMULPD       Y7, Y4, Y7
@@ -1661,7 +1791,7 @@ l56:
 	VANDPD       Y9, Y8, Y8
 	VMOVUPD      Y7, (R8)(DI*8)
 	VMOVUPD      Y8, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Y7
 	VMOVUPD      32(R8)(DI*8), Y8
 	VMULPD       Y7, Y6, Y7
@@ -1675,31 +1805,51 @@ l56:
 	VANDPD       Y9, Y8, Y8
 	VMOVUPD      Y7, (R8)(DI*8)
 	VMOVUPD      Y8, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l57:
+l63:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l64
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l64:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Y2, (R8)(DI*8)
 	VMOVUPD Y3, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y4, (R8)(DI*8)
 	VMOVUPD Y5, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y6, (R8)(DI*8)
 	VMOVUPD Y1, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000008, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l55
-	JMP     l45
+	JL      l61
+	JMP     l49
 
-l54:
+l60:
 	MOVQ $0x00000000, SI
 
-l58:
+l65:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -1710,19 +1860,19 @@ l58:
 	VMOVAPD      Y1, Y8
 	VMOVAPD      Y1, Y1
 	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
 	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
+	MOVQ         weights+96(FP), R11
 	LEAQ         (R9)(SI*8), R9
 	MOVQ         DI, R12
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l59:
+l66:
 	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
+	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Y9
 	VMOVUPD      32(R9)(R12*8), Y10
 	VBROADCASTSD (R11), Y11
@@ -1740,12 +1890,12 @@ l59:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l59
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l60
+	JL           l66
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l67
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Y9
 	VMOVUPD      32(R8)(DI*8), Y10
@@ -1760,7 +1910,7 @@ l59:
 	VANDPD       Y11, Y10, Y10
 	VMOVUPD      Y9, (R8)(DI*8)
 	VMOVUPD      Y10, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Y9
 	VMOVUPD      32(R8)(DI*8), Y10
 	VMULPD       Y9, Y4, Y9
@@ -1774,7 +1924,7 @@ l59:
 	VANDPD       Y11, Y10, Y10
 	VMOVUPD      Y9, (R8)(DI*8)
 	VMOVUPD      Y10, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Y9
 	VMOVUPD      32(R8)(DI*8), Y10
 	VMULPD       Y9, Y6, Y9
@@ -1788,7 +1938,7 @@ l59:
 	VANDPD       Y11, Y10, Y10
 	VMOVUPD      Y9, (R8)(DI*8)
 	VMOVUPD      Y10, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Y9
 	VMOVUPD      32(R8)(DI*8), Y10
 	VMULPD       Y9, Y8, Y9
@@ -1802,282 +1952,114 @@ l59:
 	VANDPD       Y11, Y10, Y10
 	VMOVUPD      Y9, (R8)(DI*8)
 	VMOVUPD      Y10, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l60:
+l67:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l68
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l68:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Y2, (R8)(DI*8)
 	VMOVUPD Y3, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y4, (R8)(DI*8)
 	VMOVUPD Y5, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y6, (R8)(DI*8)
 	VMOVUPD Y7, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y8, (R8)(DI*8)
 	VMOVUPD Y1, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000008, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l58
+	JL      l65
 
-l45:
+l49:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l44
-	MOVQ m+40(FP), CX
-	MOVQ mStep+56(FP), DX
+	JL   l48
+	MOVQ m+48(FP), CX
+	MOVQ mStep+64(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, m+40(FP)
-	MOVQ src+64(FP), CX
-	MOVQ srcStep+80(FP), DX
+	MOVQ CX, m+48(FP)
+	MOVQ src+72(FP), CX
+	MOVQ srcStep+88(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, src+64(FP)
-	MOVQ weights+88(FP), CX
-	MOVQ weightsStep+104(FP), DX
+	MOVQ CX, src+72(FP)
+	MOVQ weights+96(FP), CX
+	MOVQ weightsStep+112(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, weights+88(FP)
-	MOVQ tile+112(FP), CX
-	MOVQ tileStep+128(FP), DX
+	MOVQ CX, weights+96(FP)
+	MOVQ tile+120(FP), CX
+	MOVQ tileStep+136(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, tile+112(FP)
+	MOVQ CX, tile+120(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l43
+	JL   l47
 	VZEROUPPER
 	RET
 
-// func mixMaxVector(rows int, cols int, steps int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int)
-// Requires: AVX, AVX512F
-TEXT ·mixMaxVector(SB), NOSPLIT, $0-136
-	LEAQ ·tier+0(SB), AX
-	CMPB (AX), $0x02
-	JNE  avx2
-	MOVQ $0x00000000, AX
+// func mixMaxVector(rows int, cols int, steps int, ahead int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int)
+// Requires: AVX, AVX512F, FMA3, MMX+
+TEXT ·mixMaxVector(SB), NOSPLIT, $0-144
+	LEAQ         ·tier+0(SB), AX
+	CMPB         (AX), $0x02
+	JNE          avx2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	MOVQ         $0x00000000, AX
 
-l61:
-	MOVQ ends+24(FP), CX
+l69:
+	MOVQ ends+32(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l62:
+l70:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l64
-	MOVQ $0x00000000, SI
-
-l65:
-	VBROADCASTSD cfff0000000000000<>+0(SB), Z0
-	VMOVAPD      Z0, Z1
-	VMOVAPD      Z0, Z2
-	VMOVAPD      Z0, Z3
-	VMOVAPD      Z0, Z0
-	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
-	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
-	LEAQ         (R9)(SI*8), R9
-	MOVQ         DI, R12
-	IMULQ        R10, R12
-	ADDQ         R12, R11
-
-l66:
-	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
-	VMOVUPD      (R9)(R12*8), Z4
-	VMOVUPD      64(R9)(R12*8), Z5
-	VMOVUPD      128(R9)(R12*8), Z6
-	VMOVUPD      192(R9)(R12*8), Z7
-	VBROADCASTSD (R11), Z8
-	VADDPD       Z8, Z4, Z4
-	VADDPD       Z8, Z5, Z5
-	VADDPD       Z8, Z6, Z6
-	VADDPD       Z8, Z7, Z7
-	VMAXPD       Z4, Z1, Z1
-	VMAXPD       Z5, Z2, Z2
-	VMAXPD       Z6, Z3, Z3
-	VMAXPD       Z7, Z0, Z0
-	ADDQ         R10, R11
-	INCQ         DI
-	CMPQ         DI, (CX)
-	JL           l66
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l67
-	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
-	ADDQ         SI, DI
-	VMOVUPD      (R8)(DI*8), Z4
-	VMOVUPD      64(R8)(DI*8), Z5
-	VMOVUPD      128(R8)(DI*8), Z6
-	VMOVUPD      192(R8)(DI*8), Z7
-	VADDPD       Z4, Z1, Z4
-	VADDPD       Z5, Z2, Z5
-	VADDPD       Z6, Z3, Z6
-	VADDPD       Z7, Z0, Z7
-	VMOVUPD      Z4, (R8)(DI*8)
-	VMOVUPD      Z5, 64(R8)(DI*8)
-	VMOVUPD      Z6, 128(R8)(DI*8)
-	VMOVUPD      Z7, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-
-l67:
-	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
-	ADDQ    SI, DI
-	VMOVUPD Z1, (R8)(DI*8)
-	VMOVUPD Z2, 64(R8)(DI*8)
-	VMOVUPD Z3, 128(R8)(DI*8)
-	VMOVUPD Z0, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	ADDQ    $0x00000020, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l65
-	JMP     l63
-
-l64:
-	CMPQ SI, $0x00000002
-	JG   l68
-	MOVQ $0x00000000, SI
-
-l69:
-	VBROADCASTSD cfff0000000000000<>+0(SB), Z0
-	VMOVAPD      Z0, Z1
-	VMOVAPD      Z0, Z2
-	VMOVAPD      Z0, Z3
-	VMOVAPD      Z0, Z4
-	VMOVAPD      Z0, Z5
-	VMOVAPD      Z0, Z6
-	VMOVAPD      Z0, Z7
-	VMOVAPD      Z0, Z0
-	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
-	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
-	LEAQ         (R9)(SI*8), R9
-	MOVQ         DI, R12
-	IMULQ        R10, R12
-	ADDQ         R12, R11
-
-l70:
-	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
-	VMOVUPD      (R9)(R12*8), Z8
-	VMOVUPD      64(R9)(R12*8), Z9
-	VMOVUPD      128(R9)(R12*8), Z10
-	VMOVUPD      192(R9)(R12*8), Z11
-	VBROADCASTSD (R11), Z12
-	VADDPD       Z12, Z8, Z13
-	VADDPD       Z12, Z9, Z14
-	VADDPD       Z12, Z10, Z15
-	VADDPD       Z12, Z11, Z12
-	VMAXPD       Z13, Z1, Z1
-	VMAXPD       Z14, Z2, Z2
-	VMAXPD       Z15, Z3, Z3
-	VMAXPD       Z12, Z4, Z4
-	VBROADCASTSD 8(R11), Z12
-	VADDPD       Z12, Z8, Z8
-	VADDPD       Z12, Z9, Z9
-	VADDPD       Z12, Z10, Z10
-	VADDPD       Z12, Z11, Z11
-	VMAXPD       Z8, Z5, Z5
-	VMAXPD       Z9, Z6, Z6
-	VMAXPD       Z10, Z7, Z7
-	VMAXPD       Z11, Z0, Z0
-	ADDQ         R10, R11
-	INCQ         DI
-	CMPQ         DI, (CX)
-	JL           l70
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l71
-	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
-	ADDQ         SI, DI
-	VMOVUPD      (R8)(DI*8), Z8
-	VMOVUPD      64(R8)(DI*8), Z9
-	VMOVUPD      128(R8)(DI*8), Z10
-	VMOVUPD      192(R8)(DI*8), Z11
-	VADDPD       Z8, Z1, Z8
-	VADDPD       Z9, Z2, Z9
-	VADDPD       Z10, Z3, Z10
-	VADDPD       Z11, Z4, Z11
-	VMOVUPD      Z8, (R8)(DI*8)
-	VMOVUPD      Z9, 64(R8)(DI*8)
-	VMOVUPD      Z10, 128(R8)(DI*8)
-	VMOVUPD      Z11, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-	VMOVUPD      (R8)(DI*8), Z8
-	VMOVUPD      64(R8)(DI*8), Z9
-	VMOVUPD      128(R8)(DI*8), Z10
-	VMOVUPD      192(R8)(DI*8), Z11
-	VADDPD       Z8, Z5, Z8
-	VADDPD       Z9, Z6, Z9
-	VADDPD       Z10, Z7, Z10
-	VADDPD       Z11, Z0, Z11
-	VMOVUPD      Z8, (R8)(DI*8)
-	VMOVUPD      Z9, 64(R8)(DI*8)
-	VMOVUPD      Z10, 128(R8)(DI*8)
-	VMOVUPD      Z11, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-
-l71:
-	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
-	ADDQ    SI, DI
-	VMOVUPD Z1, (R8)(DI*8)
-	VMOVUPD Z2, 64(R8)(DI*8)
-	VMOVUPD Z3, 128(R8)(DI*8)
-	VMOVUPD Z4, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	VMOVUPD Z5, (R8)(DI*8)
-	VMOVUPD Z6, 64(R8)(DI*8)
-	VMOVUPD Z7, 128(R8)(DI*8)
-	VMOVUPD Z0, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	ADDQ    $0x00000020, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l69
-	JMP     l63
-
-l68:
-	CMPQ SI, $0x00000003
 	JG   l72
 	MOVQ $0x00000000, SI
 
 l73:
-	VBROADCASTSD cfff0000000000000<>+0(SB), Z0
-	VMOVAPD      Z0, Z1
-	VMOVAPD      Z0, Z2
-	VMOVAPD      Z0, Z3
-	VMOVAPD      Z0, Z4
-	VMOVAPD      Z0, Z5
-	VMOVAPD      Z0, Z6
-	VMOVAPD      Z0, Z7
-	VMOVAPD      Z0, Z8
-	VMOVAPD      Z0, Z9
-	VMOVAPD      Z0, Z10
-	VMOVAPD      Z0, Z11
-	VMOVAPD      Z0, Z0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VMOVAPD      Z1, Z2
+	VMOVAPD      Z1, Z3
+	VMOVAPD      Z1, Z4
+	VMOVAPD      Z1, Z1
 	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
 	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
+	MOVQ         weights+96(FP), R11
 	LEAQ         (R9)(SI*8), R9
 	MOVQ         DI, R12
 	IMULQ        R10, R12
@@ -2085,333 +2067,241 @@ l73:
 
 l74:
 	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
-	VMOVUPD      (R9)(R12*8), Z12
-	VMOVUPD      64(R9)(R12*8), Z13
-	VMOVUPD      128(R9)(R12*8), Z14
-	VMOVUPD      192(R9)(R12*8), Z15
-	VBROADCASTSD (R11), Z16
-	VADDPD       Z16, Z12, Z17
-	VADDPD       Z16, Z13, Z18
-	VADDPD       Z16, Z14, Z19
-	VADDPD       Z16, Z15, Z16
-	VMAXPD       Z17, Z1, Z1
-	VMAXPD       Z18, Z2, Z2
-	VMAXPD       Z19, Z3, Z3
-	VMAXPD       Z16, Z4, Z4
-	VBROADCASTSD 8(R11), Z16
-	VADDPD       Z16, Z12, Z17
-	VADDPD       Z16, Z13, Z18
-	VADDPD       Z16, Z14, Z19
-	VADDPD       Z16, Z15, Z16
-	VMAXPD       Z17, Z5, Z5
-	VMAXPD       Z18, Z6, Z6
-	VMAXPD       Z19, Z7, Z7
-	VMAXPD       Z16, Z8, Z8
-	VBROADCASTSD 16(R11), Z16
-	VADDPD       Z16, Z12, Z12
-	VADDPD       Z16, Z13, Z13
-	VADDPD       Z16, Z14, Z14
-	VADDPD       Z16, Z15, Z15
-	VMAXPD       Z12, Z9, Z9
-	VMAXPD       Z13, Z10, Z10
-	VMAXPD       Z14, Z11, Z11
-	VMAXPD       Z15, Z0, Z0
+	IMULQ        srcStride+80(FP), R12
+	VMOVUPD      (R9)(R12*8), Z5
+	VMOVUPD      64(R9)(R12*8), Z6
+	VMOVUPD      128(R9)(R12*8), Z7
+	VMOVUPD      192(R9)(R12*8), Z8
+	VBROADCASTSD (R11), Z9
+	VMOVAPD      Z9, Z10
+	VMOVAPD      Z9, Z11
+	VMOVAPD      Z9, Z12
+	VMOVAPD      Z9, Z9
+	VFMADD231PD  Z0, Z5, Z10
+	VFMADD231PD  Z0, Z6, Z11
+	VFMADD231PD  Z0, Z7, Z12
+	VFMADD231PD  Z0, Z8, Z9
+	VMAXPD       Z10, Z2, Z2
+	VMAXPD       Z11, Z3, Z3
+	VMAXPD       Z12, Z4, Z4
+	VMAXPD       Z9, Z1, Z1
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
 	JL           l74
-	CMPQ         tile+112(FP), $0x00000000
+	CMPQ         tile+120(FP), $0x00000000
 	JEQ          l75
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
-	VMOVUPD      (R8)(DI*8), Z12
-	VMOVUPD      64(R8)(DI*8), Z13
-	VMOVUPD      128(R8)(DI*8), Z14
-	VMOVUPD      192(R8)(DI*8), Z15
-	VADDPD       Z12, Z1, Z12
-	VADDPD       Z13, Z2, Z13
-	VADDPD       Z14, Z3, Z14
-	VADDPD       Z15, Z4, Z15
-	VMOVUPD      Z12, (R8)(DI*8)
-	VMOVUPD      Z13, 64(R8)(DI*8)
-	VMOVUPD      Z14, 128(R8)(DI*8)
-	VMOVUPD      Z15, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-	VMOVUPD      (R8)(DI*8), Z12
-	VMOVUPD      64(R8)(DI*8), Z13
-	VMOVUPD      128(R8)(DI*8), Z14
-	VMOVUPD      192(R8)(DI*8), Z15
-	VADDPD       Z12, Z5, Z12
-	VADDPD       Z13, Z6, Z13
-	VADDPD       Z14, Z7, Z14
-	VADDPD       Z15, Z8, Z15
-	VMOVUPD      Z12, (R8)(DI*8)
-	VMOVUPD      Z13, 64(R8)(DI*8)
-	VMOVUPD      Z14, 128(R8)(DI*8)
-	VMOVUPD      Z15, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-	VMOVUPD      (R8)(DI*8), Z12
-	VMOVUPD      64(R8)(DI*8), Z13
-	VMOVUPD      128(R8)(DI*8), Z14
-	VMOVUPD      192(R8)(DI*8), Z15
-	VADDPD       Z12, Z9, Z12
-	VADDPD       Z13, Z10, Z13
-	VADDPD       Z14, Z11, Z14
-	VADDPD       Z15, Z0, Z15
-	VMOVUPD      Z12, (R8)(DI*8)
-	VMOVUPD      Z13, 64(R8)(DI*8)
-	VMOVUPD      Z14, 128(R8)(DI*8)
-	VMOVUPD      Z15, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Z5
+	VMOVUPD      64(R8)(DI*8), Z6
+	VMOVUPD      128(R8)(DI*8), Z7
+	VMOVUPD      192(R8)(DI*8), Z8
+	VADDPD       Z5, Z2, Z5
+	VADDPD       Z6, Z3, Z6
+	VADDPD       Z7, Z4, Z7
+	VADDPD       Z8, Z1, Z8
+	VMOVUPD      Z5, (R8)(DI*8)
+	VMOVUPD      Z6, 64(R8)(DI*8)
+	VMOVUPD      Z7, 128(R8)(DI*8)
+	VMOVUPD      Z8, 192(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
 
 l75:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l76
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	PREFETCHT1 192(R8)
+	ADDQ       tileStride+128(FP), DI
+
+l76:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
-	VMOVUPD Z1, (R8)(DI*8)
-	VMOVUPD Z2, 64(R8)(DI*8)
-	VMOVUPD Z3, 128(R8)(DI*8)
-	VMOVUPD Z4, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	VMOVUPD Z5, (R8)(DI*8)
-	VMOVUPD Z6, 64(R8)(DI*8)
-	VMOVUPD Z7, 128(R8)(DI*8)
-	VMOVUPD Z8, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	VMOVUPD Z9, (R8)(DI*8)
-	VMOVUPD Z10, 64(R8)(DI*8)
-	VMOVUPD Z11, 128(R8)(DI*8)
-	VMOVUPD Z0, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	VMOVUPD Z2, (R8)(DI*8)
+	VMOVUPD Z3, 64(R8)(DI*8)
+	VMOVUPD Z4, 128(R8)(DI*8)
+	VMOVUPD Z1, 192(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, cols+8(FP)
 	JL      l73
-	JMP     l63
+	JMP     l71
 
 l72:
+	CMPQ SI, $0x00000002
+	JG   l77
 	MOVQ $0x00000000, SI
 
-l76:
-	VBROADCASTSD cfff0000000000000<>+0(SB), Z0
-	VMOVAPD      Z0, Z1
-	VMOVAPD      Z0, Z2
-	VMOVAPD      Z0, Z3
-	VMOVAPD      Z0, Z4
-	VMOVAPD      Z0, Z5
-	VMOVAPD      Z0, Z6
-	VMOVAPD      Z0, Z7
-	VMOVAPD      Z0, Z8
-	VMOVAPD      Z0, Z9
-	VMOVAPD      Z0, Z10
-	VMOVAPD      Z0, Z11
-	VMOVAPD      Z0, Z12
-	VMOVAPD      Z0, Z13
-	VMOVAPD      Z0, Z14
-	VMOVAPD      Z0, Z15
-	VMOVAPD      Z0, Z0
+l78:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VMOVAPD      Z1, Z2
+	VMOVAPD      Z1, Z3
+	VMOVAPD      Z1, Z4
+	VMOVAPD      Z1, Z5
+	VMOVAPD      Z1, Z6
+	VMOVAPD      Z1, Z7
+	VMOVAPD      Z1, Z8
+	VMOVAPD      Z1, Z1
 	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
 	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
+	MOVQ         weights+96(FP), R11
 	LEAQ         (R9)(SI*8), R9
 	MOVQ         DI, R12
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l77:
+l79:
 	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
-	VMOVUPD      (R9)(R12*8), Z16
-	VMOVUPD      64(R9)(R12*8), Z17
-	VMOVUPD      128(R9)(R12*8), Z18
-	VMOVUPD      192(R9)(R12*8), Z19
-	VBROADCASTSD (R11), Z20
-	VADDPD       Z20, Z16, Z21
-	VADDPD       Z20, Z17, Z22
-	VADDPD       Z20, Z18, Z23
-	VADDPD       Z20, Z19, Z20
-	VMAXPD       Z21, Z1, Z1
-	VMAXPD       Z22, Z2, Z2
-	VMAXPD       Z23, Z3, Z3
-	VMAXPD       Z20, Z4, Z4
-	VBROADCASTSD 8(R11), Z20
-	VADDPD       Z20, Z16, Z21
-	VADDPD       Z20, Z17, Z22
-	VADDPD       Z20, Z18, Z23
-	VADDPD       Z20, Z19, Z20
-	VMAXPD       Z21, Z5, Z5
-	VMAXPD       Z22, Z6, Z6
-	VMAXPD       Z23, Z7, Z7
-	VMAXPD       Z20, Z8, Z8
-	VBROADCASTSD 16(R11), Z20
-	VADDPD       Z20, Z16, Z21
-	VADDPD       Z20, Z17, Z22
-	VADDPD       Z20, Z18, Z23
-	VADDPD       Z20, Z19, Z20
-	VMAXPD       Z21, Z9, Z9
-	VMAXPD       Z22, Z10, Z10
-	VMAXPD       Z23, Z11, Z11
-	VMAXPD       Z20, Z12, Z12
-	VBROADCASTSD 24(R11), Z20
-	VADDPD       Z20, Z16, Z16
-	VADDPD       Z20, Z17, Z17
-	VADDPD       Z20, Z18, Z18
-	VADDPD       Z20, Z19, Z19
-	VMAXPD       Z16, Z13, Z13
-	VMAXPD       Z17, Z14, Z14
-	VMAXPD       Z18, Z15, Z15
-	VMAXPD       Z19, Z0, Z0
+	IMULQ        srcStride+80(FP), R12
+	VMOVUPD      (R9)(R12*8), Z9
+	VMOVUPD      64(R9)(R12*8), Z10
+	VMOVUPD      128(R9)(R12*8), Z11
+	VMOVUPD      192(R9)(R12*8), Z12
+	VBROADCASTSD (R11), Z13
+	VMOVAPD      Z13, Z14
+	VMOVAPD      Z13, Z15
+	VMOVAPD      Z13, Z16
+	VMOVAPD      Z13, Z13
+	VFMADD231PD  Z0, Z9, Z14
+	VFMADD231PD  Z0, Z10, Z15
+	VFMADD231PD  Z0, Z11, Z16
+	VFMADD231PD  Z0, Z12, Z13
+	VMAXPD       Z14, Z2, Z2
+	VMAXPD       Z15, Z3, Z3
+	VMAXPD       Z16, Z4, Z4
+	VMAXPD       Z13, Z5, Z5
+	VBROADCASTSD 8(R11), Z13
+	VMOVAPD      Z13, Z14
+	VMOVAPD      Z13, Z15
+	VMOVAPD      Z13, Z16
+	VMOVAPD      Z13, Z13
+	VFMADD231PD  Z0, Z9, Z14
+	VFMADD231PD  Z0, Z10, Z15
+	VFMADD231PD  Z0, Z11, Z16
+	VFMADD231PD  Z0, Z12, Z13
+	VMAXPD       Z14, Z6, Z6
+	VMAXPD       Z15, Z7, Z7
+	VMAXPD       Z16, Z8, Z8
+	VMAXPD       Z13, Z1, Z1
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l77
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l78
+	JL           l79
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l80
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
-	VMOVUPD      (R8)(DI*8), Z16
-	VMOVUPD      64(R8)(DI*8), Z17
-	VMOVUPD      128(R8)(DI*8), Z18
-	VMOVUPD      192(R8)(DI*8), Z19
-	VADDPD       Z16, Z1, Z16
-	VADDPD       Z17, Z2, Z17
-	VADDPD       Z18, Z3, Z18
-	VADDPD       Z19, Z4, Z19
-	VMOVUPD      Z16, (R8)(DI*8)
-	VMOVUPD      Z17, 64(R8)(DI*8)
-	VMOVUPD      Z18, 128(R8)(DI*8)
-	VMOVUPD      Z19, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-	VMOVUPD      (R8)(DI*8), Z16
-	VMOVUPD      64(R8)(DI*8), Z17
-	VMOVUPD      128(R8)(DI*8), Z18
-	VMOVUPD      192(R8)(DI*8), Z19
-	VADDPD       Z16, Z5, Z16
-	VADDPD       Z17, Z6, Z17
-	VADDPD       Z18, Z7, Z18
-	VADDPD       Z19, Z8, Z19
-	VMOVUPD      Z16, (R8)(DI*8)
-	VMOVUPD      Z17, 64(R8)(DI*8)
-	VMOVUPD      Z18, 128(R8)(DI*8)
-	VMOVUPD      Z19, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-	VMOVUPD      (R8)(DI*8), Z16
-	VMOVUPD      64(R8)(DI*8), Z17
-	VMOVUPD      128(R8)(DI*8), Z18
-	VMOVUPD      192(R8)(DI*8), Z19
-	VADDPD       Z16, Z9, Z16
-	VADDPD       Z17, Z10, Z17
-	VADDPD       Z18, Z11, Z18
-	VADDPD       Z19, Z12, Z19
-	VMOVUPD      Z16, (R8)(DI*8)
-	VMOVUPD      Z17, 64(R8)(DI*8)
-	VMOVUPD      Z18, 128(R8)(DI*8)
-	VMOVUPD      Z19, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-	VMOVUPD      (R8)(DI*8), Z16
-	VMOVUPD      64(R8)(DI*8), Z17
-	VMOVUPD      128(R8)(DI*8), Z18
-	VMOVUPD      192(R8)(DI*8), Z19
-	VADDPD       Z16, Z13, Z16
-	VADDPD       Z17, Z14, Z17
-	VADDPD       Z18, Z15, Z18
-	VADDPD       Z19, Z0, Z19
-	VMOVUPD      Z16, (R8)(DI*8)
-	VMOVUPD      Z17, 64(R8)(DI*8)
-	VMOVUPD      Z18, 128(R8)(DI*8)
-	VMOVUPD      Z19, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-
-l78:
-	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
-	ADDQ    SI, DI
-	VMOVUPD Z1, (R8)(DI*8)
-	VMOVUPD Z2, 64(R8)(DI*8)
-	VMOVUPD Z3, 128(R8)(DI*8)
-	VMOVUPD Z4, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	VMOVUPD Z5, (R8)(DI*8)
-	VMOVUPD Z6, 64(R8)(DI*8)
-	VMOVUPD Z7, 128(R8)(DI*8)
-	VMOVUPD Z8, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	VMOVUPD Z9, (R8)(DI*8)
-	VMOVUPD Z10, 64(R8)(DI*8)
-	VMOVUPD Z11, 128(R8)(DI*8)
-	VMOVUPD Z12, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	VMOVUPD Z13, (R8)(DI*8)
-	VMOVUPD Z14, 64(R8)(DI*8)
-	VMOVUPD Z15, 128(R8)(DI*8)
-	VMOVUPD Z0, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	ADDQ    $0x00000020, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l76
-
-l63:
-	MOVQ (CX), DX
-	ADDQ $0x00000008, CX
-	ADDQ $0x00000004, BX
-	CMPQ BX, rows+0(FP)
-	JL   l62
-	MOVQ m+40(FP), CX
-	MOVQ mStep+56(FP), DX
-	LEAQ (CX)(DX*8), CX
-	MOVQ CX, m+40(FP)
-	MOVQ src+64(FP), CX
-	MOVQ srcStep+80(FP), DX
-	LEAQ (CX)(DX*8), CX
-	MOVQ CX, src+64(FP)
-	MOVQ weights+88(FP), CX
-	MOVQ weightsStep+104(FP), DX
-	LEAQ (CX)(DX*8), CX
-	MOVQ CX, weights+88(FP)
-	MOVQ tile+112(FP), CX
-	MOVQ tileStep+128(FP), DX
-	LEAQ (CX)(DX*8), CX
-	MOVQ CX, tile+112(FP)
-	ADDQ $0x00000001, AX
-	CMPQ AX, steps+16(FP)
-	JL   l61
-	VZEROUPPER
-	RET
-
-avx2:
-	MOVQ $0x00000000, AX
-
-l79:
-	MOVQ ends+24(FP), CX
-	MOVQ $0x00000000, DX
-	MOVQ $0x00000000, BX
+	VMOVUPD      (R8)(DI*8), Z9
+	VMOVUPD      64(R8)(DI*8), Z10
+	VMOVUPD      128(R8)(DI*8), Z11
+	VMOVUPD      192(R8)(DI*8), Z12
+	VADDPD       Z9, Z2, Z9
+	VADDPD       Z10, Z3, Z10
+	VADDPD       Z11, Z4, Z11
+	VADDPD       Z12, Z5, Z12
+	VMOVUPD      Z9, (R8)(DI*8)
+	VMOVUPD      Z10, 64(R8)(DI*8)
+	VMOVUPD      Z11, 128(R8)(DI*8)
+	VMOVUPD      Z12, 192(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+	VMOVUPD      (R8)(DI*8), Z9
+	VMOVUPD      64(R8)(DI*8), Z10
+	VMOVUPD      128(R8)(DI*8), Z11
+	VMOVUPD      192(R8)(DI*8), Z12
+	VADDPD       Z9, Z6, Z9
+	VADDPD       Z10, Z7, Z10
+	VADDPD       Z11, Z8, Z11
+	VADDPD       Z12, Z1, Z12
+	VMOVUPD      Z9, (R8)(DI*8)
+	VMOVUPD      Z10, 64(R8)(DI*8)
+	VMOVUPD      Z11, 128(R8)(DI*8)
+	VMOVUPD      Z12, 192(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
 
 l80:
-	MOVQ rows+0(FP), SI
-	SUBQ BX, SI
-	CMPQ SI, $0x00000001
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l81
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	PREFETCHT1 192(R8)
+	ADDQ       tileStride+128(FP), DI
+
+l81:
+	MOVQ    BX, DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Z2, (R8)(DI*8)
+	VMOVUPD Z3, 64(R8)(DI*8)
+	VMOVUPD Z4, 128(R8)(DI*8)
+	VMOVUPD Z5, 192(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	VMOVUPD Z6, (R8)(DI*8)
+	VMOVUPD Z7, 64(R8)(DI*8)
+	VMOVUPD Z8, 128(R8)(DI*8)
+	VMOVUPD Z1, 192(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	ADDQ    $0x00000020, SI
+	CMPQ    SI, cols+8(FP)
+	JL      l78
+	JMP     l71
+
+l77:
+	CMPQ SI, $0x00000003
 	JG   l82
 	MOVQ $0x00000000, SI
 
 l83:
-	VBROADCASTSD cfff0000000000000<>+0(SB), Y0
-	VMOVAPD      Y0, Y1
-	VMOVAPD      Y0, Y0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VMOVAPD      Z1, Z2
+	VMOVAPD      Z1, Z3
+	VMOVAPD      Z1, Z4
+	VMOVAPD      Z1, Z5
+	VMOVAPD      Z1, Z6
+	VMOVAPD      Z1, Z7
+	VMOVAPD      Z1, Z8
+	VMOVAPD      Z1, Z9
+	VMOVAPD      Z1, Z10
+	VMOVAPD      Z1, Z11
+	VMOVAPD      Z1, Z12
+	VMOVAPD      Z1, Z1
 	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
 	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
+	MOVQ         weights+96(FP), R11
 	LEAQ         (R9)(SI*8), R9
 	MOVQ         DI, R12
 	IMULQ        R10, R12
@@ -2419,62 +2309,181 @@ l83:
 
 l84:
 	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
-	VMOVUPD      (R9)(R12*8), Y2
-	VMOVUPD      32(R9)(R12*8), Y3
-	VBROADCASTSD (R11), Y4
-	VADDPD       Y4, Y2, Y2
-	VADDPD       Y4, Y3, Y3
-	VMAXPD       Y2, Y1, Y1
-	VMAXPD       Y3, Y0, Y0
+	IMULQ        srcStride+80(FP), R12
+	VMOVUPD      (R9)(R12*8), Z13
+	VMOVUPD      64(R9)(R12*8), Z14
+	VMOVUPD      128(R9)(R12*8), Z15
+	VMOVUPD      192(R9)(R12*8), Z16
+	VBROADCASTSD (R11), Z17
+	VMOVAPD      Z17, Z18
+	VMOVAPD      Z17, Z19
+	VMOVAPD      Z17, Z20
+	VMOVAPD      Z17, Z17
+	VFMADD231PD  Z0, Z13, Z18
+	VFMADD231PD  Z0, Z14, Z19
+	VFMADD231PD  Z0, Z15, Z20
+	VFMADD231PD  Z0, Z16, Z17
+	VMAXPD       Z18, Z2, Z2
+	VMAXPD       Z19, Z3, Z3
+	VMAXPD       Z20, Z4, Z4
+	VMAXPD       Z17, Z5, Z5
+	VBROADCASTSD 8(R11), Z17
+	VMOVAPD      Z17, Z18
+	VMOVAPD      Z17, Z19
+	VMOVAPD      Z17, Z20
+	VMOVAPD      Z17, Z17
+	VFMADD231PD  Z0, Z13, Z18
+	VFMADD231PD  Z0, Z14, Z19
+	VFMADD231PD  Z0, Z15, Z20
+	VFMADD231PD  Z0, Z16, Z17
+	VMAXPD       Z18, Z6, Z6
+	VMAXPD       Z19, Z7, Z7
+	VMAXPD       Z20, Z8, Z8
+	VMAXPD       Z17, Z9, Z9
+	VBROADCASTSD 16(R11), Z17
+	VMOVAPD      Z17, Z18
+	VMOVAPD      Z17, Z19
+	VMOVAPD      Z17, Z20
+	VMOVAPD      Z17, Z17
+	VFMADD231PD  Z0, Z13, Z18
+	VFMADD231PD  Z0, Z14, Z19
+	VFMADD231PD  Z0, Z15, Z20
+	VFMADD231PD  Z0, Z16, Z17
+	VMAXPD       Z18, Z10, Z10
+	VMAXPD       Z19, Z11, Z11
+	VMAXPD       Z20, Z12, Z12
+	VMAXPD       Z17, Z1, Z1
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
 	JL           l84
-	CMPQ         tile+112(FP), $0x00000000
+	CMPQ         tile+120(FP), $0x00000000
 	JEQ          l85
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
-	VMOVUPD      (R8)(DI*8), Y2
-	VMOVUPD      32(R8)(DI*8), Y3
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y3, Y0, Y3
-	VMOVUPD      Y2, (R8)(DI*8)
-	VMOVUPD      Y3, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Z13
+	VMOVUPD      64(R8)(DI*8), Z14
+	VMOVUPD      128(R8)(DI*8), Z15
+	VMOVUPD      192(R8)(DI*8), Z16
+	VADDPD       Z13, Z2, Z13
+	VADDPD       Z14, Z3, Z14
+	VADDPD       Z15, Z4, Z15
+	VADDPD       Z16, Z5, Z16
+	VMOVUPD      Z13, (R8)(DI*8)
+	VMOVUPD      Z14, 64(R8)(DI*8)
+	VMOVUPD      Z15, 128(R8)(DI*8)
+	VMOVUPD      Z16, 192(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+	VMOVUPD      (R8)(DI*8), Z13
+	VMOVUPD      64(R8)(DI*8), Z14
+	VMOVUPD      128(R8)(DI*8), Z15
+	VMOVUPD      192(R8)(DI*8), Z16
+	VADDPD       Z13, Z6, Z13
+	VADDPD       Z14, Z7, Z14
+	VADDPD       Z15, Z8, Z15
+	VADDPD       Z16, Z9, Z16
+	VMOVUPD      Z13, (R8)(DI*8)
+	VMOVUPD      Z14, 64(R8)(DI*8)
+	VMOVUPD      Z15, 128(R8)(DI*8)
+	VMOVUPD      Z16, 192(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+	VMOVUPD      (R8)(DI*8), Z13
+	VMOVUPD      64(R8)(DI*8), Z14
+	VMOVUPD      128(R8)(DI*8), Z15
+	VMOVUPD      192(R8)(DI*8), Z16
+	VADDPD       Z13, Z10, Z13
+	VADDPD       Z14, Z11, Z14
+	VADDPD       Z15, Z12, Z15
+	VADDPD       Z16, Z1, Z16
+	VMOVUPD      Z13, (R8)(DI*8)
+	VMOVUPD      Z14, 64(R8)(DI*8)
+	VMOVUPD      Z15, 128(R8)(DI*8)
+	VMOVUPD      Z16, 192(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
 
 l85:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l86
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	PREFETCHT1 192(R8)
+	ADDQ       tileStride+128(FP), DI
+
+l86:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
-	VMOVUPD Y1, (R8)(DI*8)
-	VMOVUPD Y0, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	ADDQ    $0x00000008, SI
+	VMOVUPD Z2, (R8)(DI*8)
+	VMOVUPD Z3, 64(R8)(DI*8)
+	VMOVUPD Z4, 128(R8)(DI*8)
+	VMOVUPD Z5, 192(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	VMOVUPD Z6, (R8)(DI*8)
+	VMOVUPD Z7, 64(R8)(DI*8)
+	VMOVUPD Z8, 128(R8)(DI*8)
+	VMOVUPD Z9, 192(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	VMOVUPD Z10, (R8)(DI*8)
+	VMOVUPD Z11, 64(R8)(DI*8)
+	VMOVUPD Z12, 128(R8)(DI*8)
+	VMOVUPD Z1, 192(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	ADDQ    $0x00000020, SI
 	CMPQ    SI, cols+8(FP)
 	JL      l83
-	JMP     l81
+	JMP     l71
 
 l82:
-	CMPQ SI, $0x00000002
-	JG   l86
 	MOVQ $0x00000000, SI
 
 l87:
-	VBROADCASTSD cfff0000000000000<>+0(SB), Y0
-	VMOVAPD      Y0, Y1
-	VMOVAPD      Y0, Y2
-	VMOVAPD      Y0, Y3
-	VMOVAPD      Y0, Y0
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VMOVAPD      Z1, Z2
+	VMOVAPD      Z1, Z3
+	VMOVAPD      Z1, Z4
+	VMOVAPD      Z1, Z5
+	VMOVAPD      Z1, Z6
+	VMOVAPD      Z1, Z7
+	VMOVAPD      Z1, Z8
+	VMOVAPD      Z1, Z9
+	VMOVAPD      Z1, Z10
+	VMOVAPD      Z1, Z11
+	VMOVAPD      Z1, Z12
+	VMOVAPD      Z1, Z13
+	VMOVAPD      Z1, Z14
+	VMOVAPD      Z1, Z15
+	VMOVAPD      Z1, Z16
+	VMOVAPD      Z1, Z1
 	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
 	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
+	MOVQ         weights+96(FP), R11
 	LEAQ         (R9)(SI*8), R9
 	MOVQ         DI, R12
 	IMULQ        R10, R12
@@ -2482,315 +2491,716 @@ l87:
 
 l88:
 	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
-	VMOVUPD      (R9)(R12*8), Y4
-	VMOVUPD      32(R9)(R12*8), Y5
-	VBROADCASTSD (R11), Y6
-	VADDPD       Y6, Y4, Y7
-	VADDPD       Y6, Y5, Y6
-	VMAXPD       Y7, Y1, Y1
-	VMAXPD       Y6, Y2, Y2
-	VBROADCASTSD 8(R11), Y6
-	VADDPD       Y6, Y4, Y4
-	VADDPD       Y6, Y5, Y5
-	VMAXPD       Y4, Y3, Y3
-	VMAXPD       Y5, Y0, Y0
+	IMULQ        srcStride+80(FP), R12
+	VMOVUPD      (R9)(R12*8), Z17
+	VMOVUPD      64(R9)(R12*8), Z18
+	VMOVUPD      128(R9)(R12*8), Z19
+	VMOVUPD      192(R9)(R12*8), Z20
+	VBROADCASTSD (R11), Z21
+	VMOVAPD      Z21, Z22
+	VMOVAPD      Z21, Z23
+	VMOVAPD      Z21, Z24
+	VMOVAPD      Z21, Z21
+	VFMADD231PD  Z0, Z17, Z22
+	VFMADD231PD  Z0, Z18, Z23
+	VFMADD231PD  Z0, Z19, Z24
+	VFMADD231PD  Z0, Z20, Z21
+	VMAXPD       Z22, Z2, Z2
+	VMAXPD       Z23, Z3, Z3
+	VMAXPD       Z24, Z4, Z4
+	VMAXPD       Z21, Z5, Z5
+	VBROADCASTSD 8(R11), Z21
+	VMOVAPD      Z21, Z22
+	VMOVAPD      Z21, Z23
+	VMOVAPD      Z21, Z24
+	VMOVAPD      Z21, Z21
+	VFMADD231PD  Z0, Z17, Z22
+	VFMADD231PD  Z0, Z18, Z23
+	VFMADD231PD  Z0, Z19, Z24
+	VFMADD231PD  Z0, Z20, Z21
+	VMAXPD       Z22, Z6, Z6
+	VMAXPD       Z23, Z7, Z7
+	VMAXPD       Z24, Z8, Z8
+	VMAXPD       Z21, Z9, Z9
+	VBROADCASTSD 16(R11), Z21
+	VMOVAPD      Z21, Z22
+	VMOVAPD      Z21, Z23
+	VMOVAPD      Z21, Z24
+	VMOVAPD      Z21, Z21
+	VFMADD231PD  Z0, Z17, Z22
+	VFMADD231PD  Z0, Z18, Z23
+	VFMADD231PD  Z0, Z19, Z24
+	VFMADD231PD  Z0, Z20, Z21
+	VMAXPD       Z22, Z10, Z10
+	VMAXPD       Z23, Z11, Z11
+	VMAXPD       Z24, Z12, Z12
+	VMAXPD       Z21, Z13, Z13
+	VBROADCASTSD 24(R11), Z21
+	VMOVAPD      Z21, Z22
+	VMOVAPD      Z21, Z23
+	VMOVAPD      Z21, Z24
+	VMOVAPD      Z21, Z21
+	VFMADD231PD  Z0, Z17, Z22
+	VFMADD231PD  Z0, Z18, Z23
+	VFMADD231PD  Z0, Z19, Z24
+	VFMADD231PD  Z0, Z20, Z21
+	VMAXPD       Z22, Z14, Z14
+	VMAXPD       Z23, Z15, Z15
+	VMAXPD       Z24, Z16, Z16
+	VMAXPD       Z21, Z1, Z1
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
 	JL           l88
-	CMPQ         tile+112(FP), $0x00000000
+	CMPQ         tile+120(FP), $0x00000000
 	JEQ          l89
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
-	VMOVUPD      (R8)(DI*8), Y4
-	VMOVUPD      32(R8)(DI*8), Y5
-	VADDPD       Y4, Y1, Y4
-	VADDPD       Y5, Y2, Y5
-	VMOVUPD      Y4, (R8)(DI*8)
-	VMOVUPD      Y5, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-	VMOVUPD      (R8)(DI*8), Y4
-	VMOVUPD      32(R8)(DI*8), Y5
-	VADDPD       Y4, Y3, Y4
-	VADDPD       Y5, Y0, Y5
-	VMOVUPD      Y4, (R8)(DI*8)
-	VMOVUPD      Y5, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	VMOVUPD      (R8)(DI*8), Z17
+	VMOVUPD      64(R8)(DI*8), Z18
+	VMOVUPD      128(R8)(DI*8), Z19
+	VMOVUPD      192(R8)(DI*8), Z20
+	VADDPD       Z17, Z2, Z17
+	VADDPD       Z18, Z3, Z18
+	VADDPD       Z19, Z4, Z19
+	VADDPD       Z20, Z5, Z20
+	VMOVUPD      Z17, (R8)(DI*8)
+	VMOVUPD      Z18, 64(R8)(DI*8)
+	VMOVUPD      Z19, 128(R8)(DI*8)
+	VMOVUPD      Z20, 192(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+	VMOVUPD      (R8)(DI*8), Z17
+	VMOVUPD      64(R8)(DI*8), Z18
+	VMOVUPD      128(R8)(DI*8), Z19
+	VMOVUPD      192(R8)(DI*8), Z20
+	VADDPD       Z17, Z6, Z17
+	VADDPD       Z18, Z7, Z18
+	VADDPD       Z19, Z8, Z19
+	VADDPD       Z20, Z9, Z20
+	VMOVUPD      Z17, (R8)(DI*8)
+	VMOVUPD      Z18, 64(R8)(DI*8)
+	VMOVUPD      Z19, 128(R8)(DI*8)
+	VMOVUPD      Z20, 192(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+	VMOVUPD      (R8)(DI*8), Z17
+	VMOVUPD      64(R8)(DI*8), Z18
+	VMOVUPD      128(R8)(DI*8), Z19
+	VMOVUPD      192(R8)(DI*8), Z20
+	VADDPD       Z17, Z10, Z17
+	VADDPD       Z18, Z11, Z18
+	VADDPD       Z19, Z12, Z19
+	VADDPD       Z20, Z13, Z20
+	VMOVUPD      Z17, (R8)(DI*8)
+	VMOVUPD      Z18, 64(R8)(DI*8)
+	VMOVUPD      Z19, 128(R8)(DI*8)
+	VMOVUPD      Z20, 192(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+	VMOVUPD      (R8)(DI*8), Z17
+	VMOVUPD      64(R8)(DI*8), Z18
+	VMOVUPD      128(R8)(DI*8), Z19
+	VMOVUPD      192(R8)(DI*8), Z20
+	VADDPD       Z17, Z14, Z17
+	VADDPD       Z18, Z15, Z18
+	VADDPD       Z19, Z16, Z19
+	VADDPD       Z20, Z1, Z20
+	VMOVUPD      Z17, (R8)(DI*8)
+	VMOVUPD      Z18, 64(R8)(DI*8)
+	VMOVUPD      Z19, 128(R8)(DI*8)
+	VMOVUPD      Z20, 192(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
 
 l89:
-	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
-	ADDQ    SI, DI
-	VMOVUPD Y1, (R8)(DI*8)
-	VMOVUPD Y2, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	VMOVUPD Y3, (R8)(DI*8)
-	VMOVUPD Y0, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	ADDQ    $0x00000008, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l87
-	JMP     l81
-
-l86:
-	CMPQ SI, $0x00000003
-	JG   l90
-	MOVQ $0x00000000, SI
-
-l91:
-	VBROADCASTSD cfff0000000000000<>+0(SB), Y0
-	VMOVAPD      Y0, Y1
-	VMOVAPD      Y0, Y2
-	VMOVAPD      Y0, Y3
-	VMOVAPD      Y0, Y4
-	VMOVAPD      Y0, Y5
-	VMOVAPD      Y0, Y0
-	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
-	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
-	LEAQ         (R9)(SI*8), R9
-	MOVQ         DI, R12
-	IMULQ        R10, R12
-	ADDQ         R12, R11
-
-l92:
-	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
-	VMOVUPD      (R9)(R12*8), Y6
-	VMOVUPD      32(R9)(R12*8), Y7
-	VBROADCASTSD (R11), Y8
-	VADDPD       Y8, Y6, Y9
-	VADDPD       Y8, Y7, Y8
-	VMAXPD       Y9, Y1, Y1
-	VMAXPD       Y8, Y2, Y2
-	VBROADCASTSD 8(R11), Y8
-	VADDPD       Y8, Y6, Y9
-	VADDPD       Y8, Y7, Y8
-	VMAXPD       Y9, Y3, Y3
-	VMAXPD       Y8, Y4, Y4
-	VBROADCASTSD 16(R11), Y8
-	VADDPD       Y8, Y6, Y6
-	VADDPD       Y8, Y7, Y7
-	VMAXPD       Y6, Y5, Y5
-	VMAXPD       Y7, Y0, Y0
-	ADDQ         R10, R11
-	INCQ         DI
-	CMPQ         DI, (CX)
-	JL           l92
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l93
-	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
-	ADDQ         SI, DI
-	VMOVUPD      (R8)(DI*8), Y6
-	VMOVUPD      32(R8)(DI*8), Y7
-	VADDPD       Y6, Y1, Y6
-	VADDPD       Y7, Y2, Y7
-	VMOVUPD      Y6, (R8)(DI*8)
-	VMOVUPD      Y7, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-	VMOVUPD      (R8)(DI*8), Y6
-	VMOVUPD      32(R8)(DI*8), Y7
-	VADDPD       Y6, Y3, Y6
-	VADDPD       Y7, Y4, Y7
-	VMOVUPD      Y6, (R8)(DI*8)
-	VMOVUPD      Y7, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-	VMOVUPD      (R8)(DI*8), Y6
-	VMOVUPD      32(R8)(DI*8), Y7
-	VADDPD       Y6, Y5, Y6
-	VADDPD       Y7, Y0, Y7
-	VMOVUPD      Y6, (R8)(DI*8)
-	VMOVUPD      Y7, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-
-l93:
-	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
-	ADDQ    SI, DI
-	VMOVUPD Y1, (R8)(DI*8)
-	VMOVUPD Y2, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	VMOVUPD Y3, (R8)(DI*8)
-	VMOVUPD Y4, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	VMOVUPD Y5, (R8)(DI*8)
-	VMOVUPD Y0, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	ADDQ    $0x00000008, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l91
-	JMP     l81
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l90
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	PREFETCHT1 192(R8)
+	ADDQ       tileStride+128(FP), DI
 
 l90:
-	MOVQ $0x00000000, SI
-
-l94:
-	VBROADCASTSD cfff0000000000000<>+0(SB), Y0
-	VMOVAPD      Y0, Y1
-	VMOVAPD      Y0, Y2
-	VMOVAPD      Y0, Y3
-	VMOVAPD      Y0, Y4
-	VMOVAPD      Y0, Y5
-	VMOVAPD      Y0, Y6
-	VMOVAPD      Y0, Y7
-	VMOVAPD      Y0, Y0
-	MOVQ         DX, DI
-	MOVQ         sources+32(FP), R8
-	MOVQ         src+64(FP), R9
-	MOVQ         weightsStride+96(FP), R10
-	SHLQ         $0x03, R10
-	MOVQ         weights+88(FP), R11
-	LEAQ         (R9)(SI*8), R9
-	MOVQ         DI, R12
-	IMULQ        R10, R12
-	ADDQ         R12, R11
-
-l95:
-	MOVQ         (R8)(DI*8), R12
-	IMULQ        srcStride+72(FP), R12
-	VMOVUPD      (R9)(R12*8), Y8
-	VMOVUPD      32(R9)(R12*8), Y9
-	VBROADCASTSD (R11), Y10
-	VADDPD       Y10, Y8, Y11
-	VADDPD       Y10, Y9, Y10
-	VMAXPD       Y11, Y1, Y1
-	VMAXPD       Y10, Y2, Y2
-	VBROADCASTSD 8(R11), Y10
-	VADDPD       Y10, Y8, Y11
-	VADDPD       Y10, Y9, Y10
-	VMAXPD       Y11, Y3, Y3
-	VMAXPD       Y10, Y4, Y4
-	VBROADCASTSD 16(R11), Y10
-	VADDPD       Y10, Y8, Y11
-	VADDPD       Y10, Y9, Y10
-	VMAXPD       Y11, Y5, Y5
-	VMAXPD       Y10, Y6, Y6
-	VBROADCASTSD 24(R11), Y10
-	VADDPD       Y10, Y8, Y8
-	VADDPD       Y10, Y9, Y9
-	VMAXPD       Y8, Y7, Y7
-	VMAXPD       Y9, Y0, Y0
-	ADDQ         R10, R11
-	INCQ         DI
-	CMPQ         DI, (CX)
-	JL           l95
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l96
-	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
-	ADDQ         SI, DI
-	VMOVUPD      (R8)(DI*8), Y8
-	VMOVUPD      32(R8)(DI*8), Y9
-	VADDPD       Y8, Y1, Y8
-	VADDPD       Y9, Y2, Y9
-	VMOVUPD      Y8, (R8)(DI*8)
-	VMOVUPD      Y9, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-	VMOVUPD      (R8)(DI*8), Y8
-	VMOVUPD      32(R8)(DI*8), Y9
-	VADDPD       Y8, Y3, Y8
-	VADDPD       Y9, Y4, Y9
-	VMOVUPD      Y8, (R8)(DI*8)
-	VMOVUPD      Y9, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-	VMOVUPD      (R8)(DI*8), Y8
-	VMOVUPD      32(R8)(DI*8), Y9
-	VADDPD       Y8, Y5, Y8
-	VADDPD       Y9, Y6, Y9
-	VMOVUPD      Y8, (R8)(DI*8)
-	VMOVUPD      Y9, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-	VMOVUPD      (R8)(DI*8), Y8
-	VMOVUPD      32(R8)(DI*8), Y9
-	VADDPD       Y8, Y7, Y8
-	VADDPD       Y9, Y0, Y9
-	VMOVUPD      Y8, (R8)(DI*8)
-	VMOVUPD      Y9, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
-
-l96:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
-	VMOVUPD Y1, (R8)(DI*8)
-	VMOVUPD Y2, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	VMOVUPD Y3, (R8)(DI*8)
-	VMOVUPD Y4, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	VMOVUPD Y5, (R8)(DI*8)
-	VMOVUPD Y6, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	VMOVUPD Y7, (R8)(DI*8)
-	VMOVUPD Y0, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
-	ADDQ    $0x00000008, SI
+	VMOVUPD Z2, (R8)(DI*8)
+	VMOVUPD Z3, 64(R8)(DI*8)
+	VMOVUPD Z4, 128(R8)(DI*8)
+	VMOVUPD Z5, 192(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	VMOVUPD Z6, (R8)(DI*8)
+	VMOVUPD Z7, 64(R8)(DI*8)
+	VMOVUPD Z8, 128(R8)(DI*8)
+	VMOVUPD Z9, 192(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	VMOVUPD Z10, (R8)(DI*8)
+	VMOVUPD Z11, 64(R8)(DI*8)
+	VMOVUPD Z12, 128(R8)(DI*8)
+	VMOVUPD Z13, 192(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	VMOVUPD Z14, (R8)(DI*8)
+	VMOVUPD Z15, 64(R8)(DI*8)
+	VMOVUPD Z16, 128(R8)(DI*8)
+	VMOVUPD Z1, 192(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	ADDQ    $0x00000020, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l94
+	JL      l87
 
-l81:
+l71:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l80
-	MOVQ m+40(FP), CX
-	MOVQ mStep+56(FP), DX
+	JL   l70
+	MOVQ m+48(FP), CX
+	MOVQ mStep+64(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, m+40(FP)
-	MOVQ src+64(FP), CX
-	MOVQ srcStep+80(FP), DX
+	MOVQ CX, m+48(FP)
+	MOVQ src+72(FP), CX
+	MOVQ srcStep+88(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, src+64(FP)
-	MOVQ weights+88(FP), CX
-	MOVQ weightsStep+104(FP), DX
+	MOVQ CX, src+72(FP)
+	MOVQ weights+96(FP), CX
+	MOVQ weightsStep+112(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, weights+88(FP)
-	MOVQ tile+112(FP), CX
-	MOVQ tileStep+128(FP), DX
+	MOVQ CX, weights+96(FP)
+	MOVQ tile+120(FP), CX
+	MOVQ tileStep+136(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, tile+112(FP)
+	MOVQ CX, tile+120(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l79
+	JL   l69
 	VZEROUPPER
 	RET
 
-// func mixBestVector(rows int, cols int, steps int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int, tie float64, labels *float64, from *int32, fromStride int, fromStep int)
-// Requires: AVX, AVX2, AVX512F, SSE2
-TEXT ·mixBestVector(SB), NOSPLIT, $0-176
-	LEAQ         ·tier+0(SB), AX
-	CMPB         (AX), $0x02
-	JNE          avx2
-	MOVSD        tie+136(FP), X0
-	VBROADCASTSD X0, Z0
+avx2:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
 	MOVQ         $0x00000000, AX
 
-l97:
-	MOVQ ends+24(FP), CX
+l91:
+	MOVQ ends+32(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l98:
+l92:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l100
+	JG   l94
 	MOVQ $0x00000000, SI
 
+l95:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VMOVAPD      Y1, Y2
+	VMOVAPD      Y1, Y1
+	MOVQ         DX, DI
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+96(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l96:
+	MOVQ         (R8)(DI*8), R12
+	IMULQ        srcStride+80(FP), R12
+	VMOVUPD      (R9)(R12*8), Y3
+	VMOVUPD      32(R9)(R12*8), Y4
+	VBROADCASTSD (R11), Y5
+	VMOVAPD      Y5, Y6
+	VMOVAPD      Y5, Y5
+	VFMADD231PD  Y0, Y3, Y6
+	VFMADD231PD  Y0, Y4, Y5
+	VMAXPD       Y6, Y2, Y2
+	VMAXPD       Y5, Y1, Y1
+	ADDQ         R10, R11
+	INCQ         DI
+	CMPQ         DI, (CX)
+	JL           l96
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l97
+	MOVQ         BX, DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Y3
+	VMOVUPD      32(R8)(DI*8), Y4
+	VADDPD       Y3, Y2, Y3
+	VADDPD       Y4, Y1, Y4
+	VMOVUPD      Y3, (R8)(DI*8)
+	VMOVUPD      Y4, 32(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+
+l97:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l98
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l98:
+	MOVQ    BX, DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Y2, (R8)(DI*8)
+	VMOVUPD Y1, 32(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	ADDQ    $0x00000008, SI
+	CMPQ    SI, cols+8(FP)
+	JL      l95
+	JMP     l93
+
+l94:
+	CMPQ SI, $0x00000002
+	JG   l99
+	MOVQ $0x00000000, SI
+
+l100:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VMOVAPD      Y1, Y2
+	VMOVAPD      Y1, Y3
+	VMOVAPD      Y1, Y4
+	VMOVAPD      Y1, Y1
+	MOVQ         DX, DI
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+96(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
 l101:
+	MOVQ         (R8)(DI*8), R12
+	IMULQ        srcStride+80(FP), R12
+	VMOVUPD      (R9)(R12*8), Y5
+	VMOVUPD      32(R9)(R12*8), Y6
+	VBROADCASTSD (R11), Y7
+	VMOVAPD      Y7, Y8
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y0, Y5, Y8
+	VFMADD231PD  Y0, Y6, Y7
+	VMAXPD       Y8, Y2, Y2
+	VMAXPD       Y7, Y3, Y3
+	VBROADCASTSD 8(R11), Y7
+	VMOVAPD      Y7, Y8
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y0, Y5, Y8
+	VFMADD231PD  Y0, Y6, Y7
+	VMAXPD       Y8, Y4, Y4
+	VMAXPD       Y7, Y1, Y1
+	ADDQ         R10, R11
+	INCQ         DI
+	CMPQ         DI, (CX)
+	JL           l101
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l102
+	MOVQ         BX, DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Y5
+	VMOVUPD      32(R8)(DI*8), Y6
+	VADDPD       Y5, Y2, Y5
+	VADDPD       Y6, Y3, Y6
+	VMOVUPD      Y5, (R8)(DI*8)
+	VMOVUPD      Y6, 32(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+	VMOVUPD      (R8)(DI*8), Y5
+	VMOVUPD      32(R8)(DI*8), Y6
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y6, Y1, Y6
+	VMOVUPD      Y5, (R8)(DI*8)
+	VMOVUPD      Y6, 32(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+
+l102:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l103
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l103:
+	MOVQ    BX, DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Y2, (R8)(DI*8)
+	VMOVUPD Y3, 32(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	VMOVUPD Y4, (R8)(DI*8)
+	VMOVUPD Y1, 32(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	ADDQ    $0x00000008, SI
+	CMPQ    SI, cols+8(FP)
+	JL      l100
+	JMP     l93
+
+l99:
+	CMPQ SI, $0x00000003
+	JG   l104
+	MOVQ $0x00000000, SI
+
+l105:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VMOVAPD      Y1, Y2
+	VMOVAPD      Y1, Y3
+	VMOVAPD      Y1, Y4
+	VMOVAPD      Y1, Y5
+	VMOVAPD      Y1, Y6
+	VMOVAPD      Y1, Y1
+	MOVQ         DX, DI
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+96(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l106:
+	MOVQ         (R8)(DI*8), R12
+	IMULQ        srcStride+80(FP), R12
+	VMOVUPD      (R9)(R12*8), Y7
+	VMOVUPD      32(R9)(R12*8), Y8
+	VBROADCASTSD (R11), Y9
+	VMOVAPD      Y9, Y10
+	VMOVAPD      Y9, Y9
+	VFMADD231PD  Y0, Y7, Y10
+	VFMADD231PD  Y0, Y8, Y9
+	VMAXPD       Y10, Y2, Y2
+	VMAXPD       Y9, Y3, Y3
+	VBROADCASTSD 8(R11), Y9
+	VMOVAPD      Y9, Y10
+	VMOVAPD      Y9, Y9
+	VFMADD231PD  Y0, Y7, Y10
+	VFMADD231PD  Y0, Y8, Y9
+	VMAXPD       Y10, Y4, Y4
+	VMAXPD       Y9, Y5, Y5
+	VBROADCASTSD 16(R11), Y9
+	VMOVAPD      Y9, Y10
+	VMOVAPD      Y9, Y9
+	VFMADD231PD  Y0, Y7, Y10
+	VFMADD231PD  Y0, Y8, Y9
+	VMAXPD       Y10, Y6, Y6
+	VMAXPD       Y9, Y1, Y1
+	ADDQ         R10, R11
+	INCQ         DI
+	CMPQ         DI, (CX)
+	JL           l106
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l107
+	MOVQ         BX, DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Y7
+	VMOVUPD      32(R8)(DI*8), Y8
+	VADDPD       Y7, Y2, Y7
+	VADDPD       Y8, Y3, Y8
+	VMOVUPD      Y7, (R8)(DI*8)
+	VMOVUPD      Y8, 32(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+	VMOVUPD      (R8)(DI*8), Y7
+	VMOVUPD      32(R8)(DI*8), Y8
+	VADDPD       Y7, Y4, Y7
+	VADDPD       Y8, Y5, Y8
+	VMOVUPD      Y7, (R8)(DI*8)
+	VMOVUPD      Y8, 32(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+	VMOVUPD      (R8)(DI*8), Y7
+	VMOVUPD      32(R8)(DI*8), Y8
+	VADDPD       Y7, Y6, Y7
+	VADDPD       Y8, Y1, Y8
+	VMOVUPD      Y7, (R8)(DI*8)
+	VMOVUPD      Y8, 32(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+
+l107:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l108
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l108:
+	MOVQ    BX, DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Y2, (R8)(DI*8)
+	VMOVUPD Y3, 32(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	VMOVUPD Y4, (R8)(DI*8)
+	VMOVUPD Y5, 32(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	VMOVUPD Y6, (R8)(DI*8)
+	VMOVUPD Y1, 32(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	ADDQ    $0x00000008, SI
+	CMPQ    SI, cols+8(FP)
+	JL      l105
+	JMP     l93
+
+l104:
+	MOVQ $0x00000000, SI
+
+l109:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VMOVAPD      Y1, Y2
+	VMOVAPD      Y1, Y3
+	VMOVAPD      Y1, Y4
+	VMOVAPD      Y1, Y5
+	VMOVAPD      Y1, Y6
+	VMOVAPD      Y1, Y7
+	VMOVAPD      Y1, Y8
+	VMOVAPD      Y1, Y1
+	MOVQ         DX, DI
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+96(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l110:
+	MOVQ         (R8)(DI*8), R12
+	IMULQ        srcStride+80(FP), R12
+	VMOVUPD      (R9)(R12*8), Y9
+	VMOVUPD      32(R9)(R12*8), Y10
+	VBROADCASTSD (R11), Y11
+	VMOVAPD      Y11, Y12
+	VMOVAPD      Y11, Y11
+	VFMADD231PD  Y0, Y9, Y12
+	VFMADD231PD  Y0, Y10, Y11
+	VMAXPD       Y12, Y2, Y2
+	VMAXPD       Y11, Y3, Y3
+	VBROADCASTSD 8(R11), Y11
+	VMOVAPD      Y11, Y12
+	VMOVAPD      Y11, Y11
+	VFMADD231PD  Y0, Y9, Y12
+	VFMADD231PD  Y0, Y10, Y11
+	VMAXPD       Y12, Y4, Y4
+	VMAXPD       Y11, Y5, Y5
+	VBROADCASTSD 16(R11), Y11
+	VMOVAPD      Y11, Y12
+	VMOVAPD      Y11, Y11
+	VFMADD231PD  Y0, Y9, Y12
+	VFMADD231PD  Y0, Y10, Y11
+	VMAXPD       Y12, Y6, Y6
+	VMAXPD       Y11, Y7, Y7
+	VBROADCASTSD 24(R11), Y11
+	VMOVAPD      Y11, Y12
+	VMOVAPD      Y11, Y11
+	VFMADD231PD  Y0, Y9, Y12
+	VFMADD231PD  Y0, Y10, Y11
+	VMAXPD       Y12, Y8, Y8
+	VMAXPD       Y11, Y1, Y1
+	ADDQ         R10, R11
+	INCQ         DI
+	CMPQ         DI, (CX)
+	JL           l110
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l111
+	MOVQ         BX, DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Y9
+	VMOVUPD      32(R8)(DI*8), Y10
+	VADDPD       Y9, Y2, Y9
+	VADDPD       Y10, Y3, Y10
+	VMOVUPD      Y9, (R8)(DI*8)
+	VMOVUPD      Y10, 32(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+	VMOVUPD      (R8)(DI*8), Y9
+	VMOVUPD      32(R8)(DI*8), Y10
+	VADDPD       Y9, Y4, Y9
+	VADDPD       Y10, Y5, Y10
+	VMOVUPD      Y9, (R8)(DI*8)
+	VMOVUPD      Y10, 32(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+	VMOVUPD      (R8)(DI*8), Y9
+	VMOVUPD      32(R8)(DI*8), Y10
+	VADDPD       Y9, Y6, Y9
+	VADDPD       Y10, Y7, Y10
+	VMOVUPD      Y9, (R8)(DI*8)
+	VMOVUPD      Y10, 32(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+	VMOVUPD      (R8)(DI*8), Y9
+	VMOVUPD      32(R8)(DI*8), Y10
+	VADDPD       Y9, Y8, Y9
+	VADDPD       Y10, Y1, Y10
+	VMOVUPD      Y9, (R8)(DI*8)
+	VMOVUPD      Y10, 32(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+
+l111:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l112
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l112:
+	MOVQ    BX, DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Y2, (R8)(DI*8)
+	VMOVUPD Y3, 32(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	VMOVUPD Y4, (R8)(DI*8)
+	VMOVUPD Y5, 32(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	VMOVUPD Y6, (R8)(DI*8)
+	VMOVUPD Y7, 32(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	VMOVUPD Y8, (R8)(DI*8)
+	VMOVUPD Y1, 32(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+	ADDQ    $0x00000008, SI
+	CMPQ    SI, cols+8(FP)
+	JL      l109
+
+l93:
+	MOVQ (CX), DX
+	ADDQ $0x00000008, CX
+	ADDQ $0x00000004, BX
+	CMPQ BX, rows+0(FP)
+	JL   l92
+	MOVQ m+48(FP), CX
+	MOVQ mStep+64(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, m+48(FP)
+	MOVQ src+72(FP), CX
+	MOVQ srcStep+88(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, src+72(FP)
+	MOVQ weights+96(FP), CX
+	MOVQ weightsStep+112(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, weights+96(FP)
+	MOVQ tile+120(FP), CX
+	MOVQ tileStep+136(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, tile+120(FP)
+	ADDQ $0x00000001, AX
+	CMPQ AX, steps+16(FP)
+	JL   l91
+	VZEROUPPER
+	RET
+
+// func mixBestVector(rows int, cols int, steps int, ahead int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int, tie float64, labels *float64, from *int32, fromStride int, fromStep int)
+// Requires: AVX, AVX2, AVX512F, MMX+, SSE2
+TEXT ·mixBestVector(SB), NOSPLIT, $0-184
+	LEAQ         ·tier+0(SB), AX
+	CMPB         (AX), $0x02
+	JNE          avx2
+	MOVSD        tie+144(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $0x00000000, AX
+
+l113:
+	MOVQ ends+32(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ $0x00000000, BX
+
+l114:
+	MOVQ rows+0(FP), SI
+	SUBQ BX, SI
+	CMPQ SI, $0x00000001
+	JG   l116
+	MOVQ $0x00000000, SI
+
+l117:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -2801,21 +3211,21 @@ l101:
 	VMOVAPD      Z5, Z7
 	VMOVAPD      Z5, Z8
 	VMOVAPD      Z5, Z5
-	MOVQ         labels+144(FP), DI
+	MOVQ         labels+152(FP), DI
 	MOVQ         DX, R8
-	MOVQ         sources+32(FP), R9
-	MOVQ         src+64(FP), R10
-	MOVQ         weightsStride+96(FP), R11
+	MOVQ         sources+40(FP), R9
+	MOVQ         src+72(FP), R10
+	MOVQ         weightsStride+104(FP), R11
 	SHLQ         $0x03, R11
-	MOVQ         weights+88(FP), R12
+	MOVQ         weights+96(FP), R12
 	LEAQ         (R10)(SI*8), R10
 	MOVQ         R8, R13
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l102:
+l118:
 	MOVQ         (R9)(R8*8), R13
-	IMULQ        srcStride+72(FP), R13
+	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Z9
 	VMOVUPD      64(R10)(R13*8), Z10
 	VMOVUPD      128(R10)(R13*8), Z11
@@ -2841,10 +3251,10 @@ l102:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l102
+	JL           l118
 	MOVQ         BX, DI
-	MOVQ         from+152(FP), R8
-	IMULQ        fromStride+160(FP), DI
+	MOVQ         from+160(FP), R8
+	IMULQ        fromStride+168(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQ   Z6, Y6
 	VMOVUPS      Y6, (R8)(DI*4)
@@ -2854,16 +3264,16 @@ l102:
 	VMOVUPS      Y6, 64(R8)(DI*4)
 	VCVTTPD2DQ   Z5, Y5
 	VMOVUPS      Y5, 96(R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VSUBPD       Z0, Z2, Z2
 	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	VSUBPD       Z0, Z1, Z1
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l103
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l119
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Z5
 	VMOVUPD      64(R8)(DI*8), Z6
@@ -2877,29 +3287,44 @@ l102:
 	VMOVUPD      Z6, 64(R8)(DI*8)
 	VMOVUPD      Z7, 128(R8)(DI*8)
 	VMOVUPD      Z8, 192(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l103:
+l119:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l120
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	PREFETCHT1 192(R8)
+	ADDQ       tileStride+128(FP), DI
+
+l120:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Z2, (R8)(DI*8)
 	VMOVUPD Z3, 64(R8)(DI*8)
 	VMOVUPD Z4, 128(R8)(DI*8)
 	VMOVUPD Z1, 192(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l101
-	JMP     l99
+	JL      l117
+	JMP     l115
 
-l100:
+l116:
 	CMPQ SI, $0x00000002
-	JG   l104
+	JG   l121
 	MOVQ $0x00000000, SI
 
-l105:
+l122:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -2910,21 +3335,21 @@ l105:
 	VMOVAPD      Z5, Z7
 	VMOVAPD      Z5, Z8
 	VMOVAPD      Z5, Z5
-	MOVQ         labels+144(FP), DI
+	MOVQ         labels+152(FP), DI
 	MOVQ         DX, R8
-	MOVQ         sources+32(FP), R9
-	MOVQ         src+64(FP), R10
-	MOVQ         weightsStride+96(FP), R11
+	MOVQ         sources+40(FP), R9
+	MOVQ         src+72(FP), R10
+	MOVQ         weightsStride+104(FP), R11
 	SHLQ         $0x03, R11
-	MOVQ         weights+88(FP), R12
+	MOVQ         weights+96(FP), R12
 	LEAQ         (R10)(SI*8), R10
 	MOVQ         R8, R13
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l106:
+l123:
 	MOVQ         (R9)(R8*8), R13
-	IMULQ        srcStride+72(FP), R13
+	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Z9
 	VMOVUPD      64(R10)(R13*8), Z10
 	VBROADCASTSD (DI)(R8*8), Z11
@@ -2949,30 +3374,30 @@ l106:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l106
+	JL           l123
 	MOVQ         BX, DI
-	MOVQ         from+152(FP), R8
-	IMULQ        fromStride+160(FP), DI
+	MOVQ         from+160(FP), R8
+	IMULQ        fromStride+168(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQ   Z6, Y6
 	VMOVUPS      Y6, (R8)(DI*4)
 	VCVTTPD2DQ   Z7, Y6
 	VMOVUPS      Y6, 32(R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VCVTTPD2DQ   Z8, Y6
 	VMOVUPS      Y6, (R8)(DI*4)
 	VCVTTPD2DQ   Z5, Y5
 	VMOVUPS      Y5, 32(R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VSUBPD       Z0, Z2, Z2
 	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	VSUBPD       Z0, Z1, Z1
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l107
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l124
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Z5
 	VMOVUPD      64(R8)(DI*8), Z6
@@ -2980,37 +3405,55 @@ l106:
 	VADDPD       Z6, Z3, Z6
 	VMOVUPD      Z5, (R8)(DI*8)
 	VMOVUPD      Z6, 64(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Z5
 	VMOVUPD      64(R8)(DI*8), Z6
 	VADDPD       Z5, Z4, Z5
 	VADDPD       Z6, Z1, Z6
 	VMOVUPD      Z5, (R8)(DI*8)
 	VMOVUPD      Z6, 64(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l107:
+l124:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l125
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       tileStride+128(FP), DI
+
+l125:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Z2, (R8)(DI*8)
 	VMOVUPD Z3, 64(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Z4, (R8)(DI*8)
 	VMOVUPD Z1, 64(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000010, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l105
-	JMP     l99
+	JL      l122
+	JMP     l115
 
-l104:
+l121:
 	CMPQ SI, $0x00000003
-	JG   l108
+	JG   l126
 	MOVQ $0x00000000, SI
 
-l109:
+l127:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -3025,21 +3468,21 @@ l109:
 	VMOVAPD      Z7, Z11
 	VMOVAPD      Z7, Z12
 	VMOVAPD      Z7, Z7
-	MOVQ         labels+144(FP), DI
+	MOVQ         labels+152(FP), DI
 	MOVQ         DX, R8
-	MOVQ         sources+32(FP), R9
-	MOVQ         src+64(FP), R10
-	MOVQ         weightsStride+96(FP), R11
+	MOVQ         sources+40(FP), R9
+	MOVQ         src+72(FP), R10
+	MOVQ         weightsStride+104(FP), R11
 	SHLQ         $0x03, R11
-	MOVQ         weights+88(FP), R12
+	MOVQ         weights+96(FP), R12
 	LEAQ         (R10)(SI*8), R10
 	MOVQ         R8, R13
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l110:
+l128:
 	MOVQ         (R9)(R8*8), R13
-	IMULQ        srcStride+72(FP), R13
+	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Z13
 	VMOVUPD      64(R10)(R13*8), Z14
 	VBROADCASTSD (DI)(R8*8), Z15
@@ -3073,37 +3516,37 @@ l110:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l110
+	JL           l128
 	MOVQ         BX, DI
-	MOVQ         from+152(FP), R8
-	IMULQ        fromStride+160(FP), DI
+	MOVQ         from+160(FP), R8
+	IMULQ        fromStride+168(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQ   Z8, Y8
 	VMOVUPS      Y8, (R8)(DI*4)
 	VCVTTPD2DQ   Z9, Y8
 	VMOVUPS      Y8, 32(R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VCVTTPD2DQ   Z10, Y8
 	VMOVUPS      Y8, (R8)(DI*4)
 	VCVTTPD2DQ   Z11, Y8
 	VMOVUPS      Y8, 32(R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VCVTTPD2DQ   Z12, Y8
 	VMOVUPS      Y8, (R8)(DI*4)
 	VCVTTPD2DQ   Z7, Y7
 	VMOVUPS      Y7, 32(R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VSUBPD       Z0, Z2, Z2
 	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	VSUBPD       Z0, Z5, Z5
 	VSUBPD       Z0, Z6, Z6
 	VSUBPD       Z0, Z1, Z1
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l111
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l129
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Z7
 	VMOVUPD      64(R8)(DI*8), Z8
@@ -3111,45 +3554,68 @@ l110:
 	VADDPD       Z8, Z3, Z8
 	VMOVUPD      Z7, (R8)(DI*8)
 	VMOVUPD      Z8, 64(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Z7
 	VMOVUPD      64(R8)(DI*8), Z8
 	VADDPD       Z7, Z4, Z7
 	VADDPD       Z8, Z5, Z8
 	VMOVUPD      Z7, (R8)(DI*8)
 	VMOVUPD      Z8, 64(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Z7
 	VMOVUPD      64(R8)(DI*8), Z8
 	VADDPD       Z7, Z6, Z7
 	VADDPD       Z8, Z1, Z8
 	VMOVUPD      Z7, (R8)(DI*8)
 	VMOVUPD      Z8, 64(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l111:
+l129:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l130
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       tileStride+128(FP), DI
+
+l130:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Z2, (R8)(DI*8)
 	VMOVUPD Z3, 64(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Z4, (R8)(DI*8)
 	VMOVUPD Z5, 64(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Z6, (R8)(DI*8)
 	VMOVUPD Z1, 64(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000010, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l109
-	JMP     l99
+	JL      l127
+	JMP     l115
 
-l108:
+l126:
 	MOVQ $0x00000000, SI
 
-l112:
+l131:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -3168,21 +3634,21 @@ l112:
 	VMOVAPD      Z9, Z15
 	VMOVAPD      Z9, Z16
 	VMOVAPD      Z9, Z9
-	MOVQ         labels+144(FP), DI
+	MOVQ         labels+152(FP), DI
 	MOVQ         DX, R8
-	MOVQ         sources+32(FP), R9
-	MOVQ         src+64(FP), R10
-	MOVQ         weightsStride+96(FP), R11
+	MOVQ         sources+40(FP), R9
+	MOVQ         src+72(FP), R10
+	MOVQ         weightsStride+104(FP), R11
 	SHLQ         $0x03, R11
-	MOVQ         weights+88(FP), R12
+	MOVQ         weights+96(FP), R12
 	LEAQ         (R10)(SI*8), R10
 	MOVQ         R8, R13
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l113:
+l132:
 	MOVQ         (R9)(R8*8), R13
-	IMULQ        srcStride+72(FP), R13
+	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Z17
 	VMOVUPD      64(R10)(R13*8), Z18
 	VBROADCASTSD (DI)(R8*8), Z19
@@ -3225,31 +3691,31 @@ l113:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l113
+	JL           l132
 	MOVQ         BX, DI
-	MOVQ         from+152(FP), R8
-	IMULQ        fromStride+160(FP), DI
+	MOVQ         from+160(FP), R8
+	IMULQ        fromStride+168(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQ   Z10, Y10
 	VMOVUPS      Y10, (R8)(DI*4)
 	VCVTTPD2DQ   Z11, Y10
 	VMOVUPS      Y10, 32(R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VCVTTPD2DQ   Z12, Y10
 	VMOVUPS      Y10, (R8)(DI*4)
 	VCVTTPD2DQ   Z13, Y10
 	VMOVUPS      Y10, 32(R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VCVTTPD2DQ   Z14, Y10
 	VMOVUPS      Y10, (R8)(DI*4)
 	VCVTTPD2DQ   Z15, Y10
 	VMOVUPS      Y10, 32(R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VCVTTPD2DQ   Z16, Y10
 	VMOVUPS      Y10, (R8)(DI*4)
 	VCVTTPD2DQ   Z9, Y9
 	VMOVUPS      Y9, 32(R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VSUBPD       Z0, Z2, Z2
 	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
@@ -3258,11 +3724,11 @@ l113:
 	VSUBPD       Z0, Z7, Z7
 	VSUBPD       Z0, Z8, Z8
 	VSUBPD       Z0, Z1, Z1
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l114
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l133
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Z9
 	VMOVUPD      64(R8)(DI*8), Z10
@@ -3270,121 +3736,149 @@ l113:
 	VADDPD       Z10, Z3, Z10
 	VMOVUPD      Z9, (R8)(DI*8)
 	VMOVUPD      Z10, 64(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Z9
 	VMOVUPD      64(R8)(DI*8), Z10
 	VADDPD       Z9, Z4, Z9
 	VADDPD       Z10, Z5, Z10
 	VMOVUPD      Z9, (R8)(DI*8)
 	VMOVUPD      Z10, 64(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Z9
 	VMOVUPD      64(R8)(DI*8), Z10
 	VADDPD       Z9, Z6, Z9
 	VADDPD       Z10, Z7, Z10
 	VMOVUPD      Z9, (R8)(DI*8)
 	VMOVUPD      Z10, 64(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Z9
 	VMOVUPD      64(R8)(DI*8), Z10
 	VADDPD       Z9, Z8, Z9
 	VADDPD       Z10, Z1, Z10
 	VMOVUPD      Z9, (R8)(DI*8)
 	VMOVUPD      Z10, 64(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l114:
+l133:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l134
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 64(R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       tileStride+128(FP), DI
+
+l134:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Z2, (R8)(DI*8)
 	VMOVUPD Z3, 64(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Z4, (R8)(DI*8)
 	VMOVUPD Z5, 64(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Z6, (R8)(DI*8)
 	VMOVUPD Z7, 64(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Z8, (R8)(DI*8)
 	VMOVUPD Z1, 64(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000010, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l112
+	JL      l131
 
-l99:
+l115:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l98
-	MOVQ from+152(FP), CX
-	MOVQ fromStep+168(FP), DX
+	JL   l114
+	MOVQ from+160(FP), CX
+	MOVQ fromStep+176(FP), DX
 	LEAQ (CX)(DX*4), CX
-	MOVQ CX, from+152(FP)
-	MOVQ m+40(FP), CX
-	MOVQ mStep+56(FP), DX
+	MOVQ CX, from+160(FP)
+	MOVQ m+48(FP), CX
+	MOVQ mStep+64(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, m+40(FP)
-	MOVQ src+64(FP), CX
-	MOVQ srcStep+80(FP), DX
+	MOVQ CX, m+48(FP)
+	MOVQ src+72(FP), CX
+	MOVQ srcStep+88(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, src+64(FP)
-	MOVQ weights+88(FP), CX
-	MOVQ weightsStep+104(FP), DX
+	MOVQ CX, src+72(FP)
+	MOVQ weights+96(FP), CX
+	MOVQ weightsStep+112(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, weights+88(FP)
-	MOVQ tile+112(FP), CX
-	MOVQ tileStep+128(FP), DX
+	MOVQ CX, weights+96(FP)
+	MOVQ tile+120(FP), CX
+	MOVQ tileStep+136(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, tile+112(FP)
+	MOVQ CX, tile+120(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l97
+	JL   l113
 	VZEROUPPER
 	RET
 
 avx2:
-	MOVSD        tie+136(FP), X0
+	MOVSD        tie+144(FP), X0
 	VBROADCASTSD X0, Y0
 	MOVQ         $0x00000000, AX
 
-l115:
-	MOVQ ends+24(FP), CX
+l135:
+	MOVQ ends+32(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l116:
+l136:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l118
+	JG   l138
 	MOVQ $0x00000000, SI
 
-l119:
+l139:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y1
 	VBROADCASTSD c0000000000000000<>+0(SB), Y3
 	VMOVAPD      Y3, Y4
 	VMOVAPD      Y3, Y3
-	MOVQ         labels+144(FP), DI
+	MOVQ         labels+152(FP), DI
 	MOVQ         DX, R8
-	MOVQ         sources+32(FP), R9
-	MOVQ         src+64(FP), R10
-	MOVQ         weightsStride+96(FP), R11
+	MOVQ         sources+40(FP), R9
+	MOVQ         src+72(FP), R10
+	MOVQ         weightsStride+104(FP), R11
 	SHLQ         $0x03, R11
-	MOVQ         weights+88(FP), R12
+	MOVQ         weights+96(FP), R12
 	LEAQ         (R10)(SI*8), R10
 	MOVQ         R8, R13
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l120:
+l140:
 	MOVQ         (R9)(R8*8), R13
-	IMULQ        srcStride+72(FP), R13
+	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Y5
 	VMOVUPD      32(R10)(R13*8), Y6
 	VBROADCASTSD (DI)(R8*8), Y7
@@ -3402,23 +3896,23 @@ l120:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l120
+	JL           l140
 	MOVQ         BX, DI
-	MOVQ         from+152(FP), R8
-	IMULQ        fromStride+160(FP), DI
+	MOVQ         from+160(FP), R8
+	IMULQ        fromStride+168(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQY  Y4, X4
 	VMOVUPS      X4, (R8)(DI*4)
 	VCVTTPD2DQY  Y3, X3
 	VMOVUPS      X3, 16(R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y1, Y1
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l121
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l141
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Y3
 	VMOVUPD      32(R8)(DI*8), Y4
@@ -3426,48 +3920,60 @@ l120:
 	VADDPD       Y4, Y1, Y4
 	VMOVUPD      Y3, (R8)(DI*8)
 	VMOVUPD      Y4, 32(R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l121:
+l141:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l142
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l142:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Y2, (R8)(DI*8)
 	VMOVUPD Y1, 32(R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000008, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l119
-	JMP     l117
+	JL      l139
+	JMP     l137
 
-l118:
+l138:
 	CMPQ SI, $0x00000002
-	JG   l122
+	JG   l143
 	MOVQ $0x00000000, SI
 
-l123:
+l144:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y1
 	VBROADCASTSD c0000000000000000<>+0(SB), Y3
 	VMOVAPD      Y3, Y4
 	VMOVAPD      Y3, Y3
-	MOVQ         labels+144(FP), DI
+	MOVQ         labels+152(FP), DI
 	MOVQ         DX, R8
-	MOVQ         sources+32(FP), R9
-	MOVQ         src+64(FP), R10
-	MOVQ         weightsStride+96(FP), R11
+	MOVQ         sources+40(FP), R9
+	MOVQ         src+72(FP), R10
+	MOVQ         weightsStride+104(FP), R11
 	SHLQ         $0x03, R11
-	MOVQ         weights+88(FP), R12
+	MOVQ         weights+96(FP), R12
 	LEAQ         (R10)(SI*8), R10
 	MOVQ         R8, R13
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l124:
+l145:
 	MOVQ         (R9)(R8*8), R13
-	IMULQ        srcStride+72(FP), R13
+	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Y5
 	VBROADCASTSD (DI)(R8*8), Y6
 	VBROADCASTSD (R12), Y7
@@ -3485,54 +3991,70 @@ l124:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l124
+	JL           l145
 	MOVQ         BX, DI
-	MOVQ         from+152(FP), R8
-	IMULQ        fromStride+160(FP), DI
+	MOVQ         from+160(FP), R8
+	IMULQ        fromStride+168(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQY  Y4, X4
 	VMOVUPS      X4, (R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VCVTTPD2DQY  Y3, X3
 	VMOVUPS      X3, (R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y1, Y1
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l125
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l146
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Y3
 	VADDPD       Y3, Y2, Y3
 	VMOVUPD      Y3, (R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Y3
 	VADDPD       Y3, Y1, Y3
 	VMOVUPD      Y3, (R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l125:
+l146:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l147
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l147:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Y2, (R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y1, (R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000004, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l123
-	JMP     l117
+	JL      l144
+	JMP     l137
 
-l122:
+l143:
 	CMPQ SI, $0x00000003
-	JG   l126
+	JG   l148
 	MOVQ $0x00000000, SI
 
-l127:
+l149:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -3541,21 +4063,21 @@ l127:
 	VMOVAPD      Y4, Y5
 	VMOVAPD      Y4, Y6
 	VMOVAPD      Y4, Y4
-	MOVQ         labels+144(FP), DI
+	MOVQ         labels+152(FP), DI
 	MOVQ         DX, R8
-	MOVQ         sources+32(FP), R9
-	MOVQ         src+64(FP), R10
-	MOVQ         weightsStride+96(FP), R11
+	MOVQ         sources+40(FP), R9
+	MOVQ         src+72(FP), R10
+	MOVQ         weightsStride+104(FP), R11
 	SHLQ         $0x03, R11
-	MOVQ         weights+88(FP), R12
+	MOVQ         weights+96(FP), R12
 	LEAQ         (R10)(SI*8), R10
 	MOVQ         R8, R13
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l128:
+l150:
 	MOVQ         (R9)(R8*8), R13
-	IMULQ        srcStride+72(FP), R13
+	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Y7
 	VBROADCASTSD (DI)(R8*8), Y8
 	VBROADCASTSD (R12), Y9
@@ -3579,62 +4101,82 @@ l128:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l128
+	JL           l150
 	MOVQ         BX, DI
-	MOVQ         from+152(FP), R8
-	IMULQ        fromStride+160(FP), DI
+	MOVQ         from+160(FP), R8
+	IMULQ        fromStride+168(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQY  Y5, X5
 	VMOVUPS      X5, (R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VCVTTPD2DQY  Y6, X5
 	VMOVUPS      X5, (R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VCVTTPD2DQY  Y4, X4
 	VMOVUPS      X4, (R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y3, Y3
 	VSUBPD       Y0, Y1, Y1
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l129
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l151
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Y4
 	VADDPD       Y4, Y2, Y4
 	VMOVUPD      Y4, (R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Y4
 	VADDPD       Y4, Y3, Y4
 	VMOVUPD      Y4, (R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Y4
 	VADDPD       Y4, Y1, Y4
 	VMOVUPD      Y4, (R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l129:
+l151:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l152
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l152:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Y2, (R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y3, (R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y1, (R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000004, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l127
-	JMP     l117
+	JL      l149
+	JMP     l137
 
-l126:
+l148:
 	MOVQ $0x00000000, SI
 
-l130:
+l153:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -3645,21 +4187,21 @@ l130:
 	VMOVAPD      Y5, Y7
 	VMOVAPD      Y5, Y8
 	VMOVAPD      Y5, Y5
-	MOVQ         labels+144(FP), DI
+	MOVQ         labels+152(FP), DI
 	MOVQ         DX, R8
-	MOVQ         sources+32(FP), R9
-	MOVQ         src+64(FP), R10
-	MOVQ         weightsStride+96(FP), R11
+	MOVQ         sources+40(FP), R9
+	MOVQ         src+72(FP), R10
+	MOVQ         weightsStride+104(FP), R11
 	SHLQ         $0x03, R11
-	MOVQ         weights+88(FP), R12
+	MOVQ         weights+96(FP), R12
 	LEAQ         (R10)(SI*8), R10
 	MOVQ         R8, R13
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l131:
+l154:
 	MOVQ         (R9)(R8*8), R13
-	IMULQ        srcStride+72(FP), R13
+	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Y9
 	VBROADCASTSD (DI)(R8*8), Y10
 	VBROADCASTSD (R12), Y11
@@ -3689,96 +4231,120 @@ l131:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l131
+	JL           l154
 	MOVQ         BX, DI
-	MOVQ         from+152(FP), R8
-	IMULQ        fromStride+160(FP), DI
+	MOVQ         from+160(FP), R8
+	IMULQ        fromStride+168(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQY  Y6, X6
 	VMOVUPS      X6, (R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VCVTTPD2DQY  Y7, X6
 	VMOVUPS      X6, (R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VCVTTPD2DQY  Y8, X6
 	VMOVUPS      X6, (R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VCVTTPD2DQY  Y5, X5
 	VMOVUPS      X5, (R8)(DI*4)
-	ADDQ         fromStride+160(FP), DI
+	ADDQ         fromStride+168(FP), DI
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y3, Y3
 	VSUBPD       Y0, Y4, Y4
 	VSUBPD       Y0, Y1, Y1
-	CMPQ         tile+112(FP), $0x00000000
-	JEQ          l132
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l155
 	MOVQ         BX, DI
-	MOVQ         tile+112(FP), R8
-	IMULQ        tileStride+120(FP), DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
 	ADDQ         SI, DI
 	VMOVUPD      (R8)(DI*8), Y5
 	VADDPD       Y5, Y2, Y5
 	VMOVUPD      Y5, (R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Y5
 	VADDPD       Y5, Y3, Y5
 	VMOVUPD      Y5, (R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Y5
 	VADDPD       Y5, Y4, Y5
 	VMOVUPD      Y5, (R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 	VMOVUPD      (R8)(DI*8), Y5
 	VADDPD       Y5, Y1, Y5
 	VMOVUPD      Y5, (R8)(DI*8)
-	ADDQ         tileStride+120(FP), DI
+	ADDQ         tileStride+128(FP), DI
 
-l132:
+l155:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l156
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R9
+	ADDQ       ahead+24(FP), R9
+	PREFETCHT1 (R9)
+	ADDQ       tileStride+128(FP), DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l156:
 	MOVQ    BX, DI
-	MOVQ    m+40(FP), R8
-	IMULQ   mStride+48(FP), DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
 	ADDQ    SI, DI
 	VMOVUPD Y2, (R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y3, (R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y4, (R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y1, (R8)(DI*8)
-	ADDQ    mStride+48(FP), DI
+	ADDQ    mStride+56(FP), DI
 	ADDQ    $0x00000004, SI
 	CMPQ    SI, cols+8(FP)
-	JL      l130
+	JL      l153
 
-l117:
+l137:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l116
-	MOVQ from+152(FP), CX
-	MOVQ fromStep+168(FP), DX
+	JL   l136
+	MOVQ from+160(FP), CX
+	MOVQ fromStep+176(FP), DX
 	LEAQ (CX)(DX*4), CX
-	MOVQ CX, from+152(FP)
-	MOVQ m+40(FP), CX
-	MOVQ mStep+56(FP), DX
+	MOVQ CX, from+160(FP)
+	MOVQ m+48(FP), CX
+	MOVQ mStep+64(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, m+40(FP)
-	MOVQ src+64(FP), CX
-	MOVQ srcStep+80(FP), DX
+	MOVQ CX, m+48(FP)
+	MOVQ src+72(FP), CX
+	MOVQ srcStep+88(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, src+64(FP)
-	MOVQ weights+88(FP), CX
-	MOVQ weightsStep+104(FP), DX
+	MOVQ CX, src+72(FP)
+	MOVQ weights+96(FP), CX
+	MOVQ weightsStep+112(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, weights+88(FP)
-	MOVQ tile+112(FP), CX
-	MOVQ tileStep+128(FP), DX
+	MOVQ CX, weights+96(FP)
+	MOVQ tile+120(FP), CX
+	MOVQ tileStep+136(FP), DX
 	LEAQ (CX)(DX*8), CX
-	MOVQ CX, tile+112(FP)
+	MOVQ CX, tile+120(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l115
+	JL   l135
 	VZEROUPPER
 	RET
 
@@ -3790,17 +4356,17 @@ TEXT ·mixWideVector(SB), NOSPLIT, $0-112
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l133:
+l157:
 	MOVQ arcs+32(FP), CX
 	MOVQ $0x00000000, DX
 
-l134:
+l158:
 	MOVQ   ends+24(FP), BX
 	IMUL3Q $0x20, (BX)(DX*8), BX
 	ADDQ   arcs+32(FP), BX
 	MOVQ   $0x00000000, SI
 
-l135:
+l159:
 	MOVQ         16(CX), DI
 	MOVQ         src+64(FP), R8
 	IMUL3Q       $0x04, DI, DI
@@ -3825,9 +4391,9 @@ l135:
 	VADDPD       Z9, Z3, Z3
 	LEAQ         32(CX), DI
 
-l136:
+l160:
 	CMPQ         DI, BX
-	JEQ          l137
+	JEQ          l161
 	MOVQ         16(DI), R8
 	MOVQ         src+64(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -3889,9 +4455,9 @@ l136:
 	VFMADD231PD  Z9, Z10, Z0
 	VFMADD231PD  Z8, Z11, Z1
 	ADDQ         $0x00000020, DI
-	JMP          l136
+	JMP          l160
 
-l137:
+l161:
 	MOVQ         m+40(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        mStride+48(FP), DI
@@ -3908,7 +4474,7 @@ l137:
 	VMOVUPD      Z6, (R8)(DI*8)
 	VMOVUPD      Z7, 64(R8)(DI*8)
 	CMPQ         tile+88(FP), $0x00000000
-	JEQ          l138
+	JEQ          l162
 	MOVQ         tile+88(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        tileStride+96(FP), DI
@@ -3962,14 +4528,14 @@ l137:
 	VMOVUPD      Z6, (R8)(DI*8)
 	VMOVUPD      Z7, 64(R8)(DI*8)
 
-l138:
+l162:
 	ADDQ $0x00000010, SI
 	CMPQ SI, cols+8(FP)
-	JL   l135
+	JL   l159
 	MOVQ BX, CX
 	ADDQ $0x00000001, DX
 	CMPQ DX, rows+0(FP)
-	JL   l134
+	JL   l158
 	MOVQ m+40(FP), CX
 	MOVQ mStep+56(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -3984,24 +4550,24 @@ l138:
 	MOVQ CX, tile+88(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l133
+	JL   l157
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l139:
+l163:
 	MOVQ arcs+32(FP), CX
 	MOVQ $0x00000000, DX
 
-l140:
+l164:
 	MOVQ   ends+24(FP), BX
 	IMUL3Q $0x20, (BX)(DX*8), BX
 	ADDQ   arcs+32(FP), BX
 	MOVQ   $0x00000000, SI
 
-l141:
+l165:
 	MOVQ         16(CX), DI
 	MOVQ         src+64(FP), R8
 	IMUL3Q       $0x04, DI, DI
@@ -4020,9 +4586,9 @@ l141:
 	VADDPD       Y5, Y1, Y1
 	LEAQ         32(CX), DI
 
-l142:
+l166:
 	CMPQ         DI, BX
-	JEQ          l143
+	JEQ          l167
 	MOVQ         16(DI), R8
 	MOVQ         src+64(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -4061,9 +4627,9 @@ l142:
 	VANDPD       Y6, Y4, Y4
 	VFMADD231PD  Y4, Y5, Y0
 	ADDQ         $0x00000020, DI
-	JMP          l142
+	JMP          l166
 
-l143:
+l167:
 	MOVQ         m+40(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        mStride+48(FP), DI
@@ -4076,7 +4642,7 @@ l143:
 	ADDQ         mStride+48(FP), DI
 	VMOVUPD      Y3, (R8)(DI*8)
 	CMPQ         tile+88(FP), $0x00000000
-	JEQ          l144
+	JEQ          l168
 	MOVQ         tile+88(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        tileStride+96(FP), DI
@@ -4113,14 +4679,14 @@ l143:
 	ADDQ         tileStride+96(FP), DI
 	VMOVUPD      Y3, (R8)(DI*8)
 
-l144:
+l168:
 	ADDQ $0x00000004, SI
 	CMPQ SI, cols+8(FP)
-	JL   l141
+	JL   l165
 	MOVQ BX, CX
 	ADDQ $0x00000001, DX
 	CMPQ DX, rows+0(FP)
-	JL   l140
+	JL   l164
 	MOVQ m+40(FP), CX
 	MOVQ mStep+56(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -4135,7 +4701,7 @@ l144:
 	MOVQ CX, tile+88(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l139
+	JL   l163
 	VZEROUPPER
 	RET
 
@@ -4165,10 +4731,10 @@ TEXT ·weighWideVector(SB), NOSPLIT, $0-48
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l145:
+l169:
 	MOVQ $0x00000000, CX
 
-l146:
+l170:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, AX, DX
 	IMULQ        aStride+40(FP), DX
@@ -4238,20 +4804,20 @@ l146:
 	VMOVUPD      Z7, 64(BX)(DX*8)
 	ADDQ         $0x00000010, CX
 	CMPQ         CX, cols+24(FP)
-	JL           l146
+	JL           l170
 	ADDQ         $0x00000001, AX
 	CMPQ         AX, rows+16(FP)
-	JL           l145
+	JL           l169
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l147:
+l171:
 	MOVQ $0x00000000, CX
 
-l148:
+l172:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, AX, DX
 	IMULQ        aStride+40(FP), DX
@@ -4300,10 +4866,10 @@ l148:
 	VMOVUPD      Y3, (BX)(DX*8)
 	ADDQ         $0x00000004, CX
 	CMPQ         CX, cols+24(FP)
-	JL           l148
+	JL           l172
 	ADDQ         $0x00000001, AX
 	CMPQ         AX, rows+16(FP)
-	JL           l147
+	JL           l171
 	VZEROUPPER
 	RET
 
@@ -4321,10 +4887,10 @@ TEXT ·expWideVector(SB), NOSPLIT, $0-64
 	MOVQ         a+32(FP), CX
 	MOVQ         $0x00000000, DX
 
-l149:
+l173:
 	MOVQ $0x00000000, BX
 
-l150:
+l174:
 	VMOVUPD      (CX)(BX*8), Z6
 	VMOVUPD      64(CX)(BX*8), Z7
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z8
@@ -4410,7 +4976,7 @@ l150:
 	VMOVAPD.Z    Z6, K1, Z6
 	VMOVAPD.Z    Z7, K2, Z7
 	CMPQ         again+48(FP), $0x00000000
-	JEQ          l151
+	JEQ          l175
 	MOVQ         m+0(FP), DI
 	IMUL3Q       $0x04, DX, SI
 	IMULQ        mStride+8(FP), SI
@@ -4425,7 +4991,7 @@ l150:
 	VADDPD       Z12, Z9, Z9
 	VADDPD       Z13, Z8, Z8
 
-l151:
+l175:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z10
 	VCMPPD       $0x04, Z10, Z6, K1
 	VCMPPD       $0x04, Z10, Z7, K2
@@ -4461,11 +5027,11 @@ l151:
 	VMOVUPD      Z5, 64(DI)(SI*8)
 	ADDQ         $0x00000010, BX
 	CMPQ         BX, cols+24(FP)
-	JL           l150
+	JL           l174
 	ADDQ         AX, CX
 	ADDQ         $0x00000001, DX
 	CMPQ         DX, rows+16(FP)
-	JL           l149
+	JL           l173
 	MOVQ         skipped+56(FP), AX
 	VADDPD       Z0, Z1, Z0
 	VUNPCKLPD    Z0, Z0, Z1
@@ -4490,10 +5056,10 @@ avx2:
 	MOVQ         a+32(FP), CX
 	MOVQ         $0x00000000, DX
 
-l152:
+l176:
 	MOVQ $0x00000000, BX
 
-l153:
+l177:
 	VMOVUPD      (CX)(BX*8), Y1
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y2
 	VCMPPD       $0x04, Y2, Y1, Y2
@@ -4557,7 +5123,7 @@ l153:
 	VMULPD       Y1, Y5, Y1
 	VANDPD       Y2, Y1, Y1
 	CMPQ         again+48(FP), $0x00000000
-	JEQ          l154
+	JEQ          l178
 	MOVQ         m+0(FP), DI
 	IMUL3Q       $0x04, DX, SI
 	IMULQ        mStride+8(FP), SI
@@ -4568,7 +5134,7 @@ l153:
 	VMULPD       Y2, Y1, Y1
 	VADDPD       Y4, Y3, Y3
 
-l154:
+l178:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y2
 	VCMPPD       $0x04, Y2, Y1, Y2
 	VPSRLQ       $0x34, Y1, Y4
@@ -4593,11 +5159,11 @@ l154:
 	VMOVUPD      Y3, (DI)(SI*8)
 	ADDQ         $0x00000004, BX
 	CMPQ         BX, cols+24(FP)
-	JL           l153
+	JL           l177
 	ADDQ         AX, CX
 	ADDQ         $0x00000001, DX
 	CMPQ         DX, rows+16(FP)
-	JL           l152
+	JL           l176
 	MOVQ         skipped+56(FP), AX
 	VUNPCKLPD    Y0, Y0, Y1
 	VUNPCKHPD    Y0, Y0, Y0
@@ -4627,7 +5193,7 @@ TEXT ·overlapVector(SB), NOSPLIT, $0-64
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l155:
+l179:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	VMOVAPD      Z0, Z1
 	VMOVAPD      Z0, Z2
@@ -4640,7 +5206,7 @@ l155:
 	VMOVAPD      Z8, Z8
 	MOVQ         $0x00000000, CX
 
-l156:
+l180:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, CX, DX
 	IMULQ        aStride+40(FP), DX
@@ -4731,13 +5297,13 @@ l156:
 	VFMADD231PD  Z10, Z7, Z2
 	ADDQ         $0x00000001, CX
 	CMPQ         CX, rows+16(FP)
-	JL           l156
+	JL           l180
 	MOVQ         mStride+8(FP), CX
 	SHLQ         $0x03, CX
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l157:
+l181:
 	MOVQ         a+32(FP), DI
 	IMUL3Q       $0x04, BX, SI
 	IMULQ        aStride+40(FP), SI
@@ -4823,17 +5389,17 @@ l157:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l157
+	JL           l181
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l155
+	JL           l179
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l158:
+l182:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VMOVAPD      Y0, Y2
@@ -4842,7 +5408,7 @@ l158:
 	VMOVAPD      Y3, Y3
 	MOVQ         $0x00000000, CX
 
-l159:
+l183:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, CX, DX
 	IMULQ        aStride+40(FP), DX
@@ -4898,13 +5464,13 @@ l159:
 	VFMADD231PD  Y4, Y5, Y1
 	ADDQ         $0x00000001, CX
 	CMPQ         CX, rows+16(FP)
-	JL           l159
+	JL           l183
 	MOVQ         mStride+8(FP), CX
 	SHLQ         $0x03, CX
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l160:
+l184:
 	MOVQ         a+32(FP), DI
 	IMUL3Q       $0x04, BX, SI
 	IMULQ        aStride+40(FP), SI
@@ -4958,10 +5524,10 @@ l160:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l160
+	JL           l184
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l158
+	JL           l182
 	VZEROUPPER
 	RET
 
@@ -4977,20 +5543,20 @@ TEXT ·sharesVector(SB), NOSPLIT, $0-88
 	MOVQ arcs+72(FP), DX
 	MOVQ $0x00000000, BX
 
-l161:
+l185:
 	MOVQ   ends+64(FP), SI
 	IMUL3Q $0x20, (SI)(BX*8), SI
 	ADDQ   arcs+72(FP), SI
 
-l162:
+l186:
 	CMPQ         DX, SI
-	JEQ          l163
+	JEQ          l187
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	VMOVAPD      Z0, Z1
 	VMOVAPD      Z0, Z0
 	MOVQ         $0x00000000, DI
 
-l164:
+l188:
 	MOVQ         16(DX), R8
 	MOVQ         src+48(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -5064,7 +5630,7 @@ l164:
 	VFMADD231PD  Z5, Z3, Z0
 	ADDQ         $0x00000010, DI
 	CMPQ         DI, cols+24(FP)
-	JL           l164
+	JL           l188
 	MOVQ         sums+80(FP), DI
 	MOVQ         24(DX), R8
 	VADDPD       Z0, Z1, Z0
@@ -5080,14 +5646,14 @@ l164:
 	VADDSD       (DI)(R8*8), X0, X0
 	VMOVSD       X0, (DI)(R8*8)
 	ADDQ         $0x00000020, DX
-	JMP          l162
+	JMP          l186
 
-l163:
+l187:
 	ADDQ AX, CX
 	MOVQ SI, DX
 	ADDQ $0x00000001, BX
 	CMPQ BX, rows+16(FP)
-	JL   l161
+	JL   l185
 	VZEROUPPER
 	RET
 
@@ -5098,19 +5664,19 @@ avx2:
 	MOVQ arcs+72(FP), DX
 	MOVQ $0x00000000, BX
 
-l165:
+l189:
 	MOVQ   ends+64(FP), SI
 	IMUL3Q $0x20, (SI)(BX*8), SI
 	ADDQ   arcs+72(FP), SI
 
-l166:
+l190:
 	CMPQ         DX, SI
-	JEQ          l167
+	JEQ          l191
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, DI
 
-l168:
+l192:
 	MOVQ         16(DX), R8
 	MOVQ         src+48(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -5159,7 +5725,7 @@ l168:
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         $0x00000004, DI
 	CMPQ         DI, cols+24(FP)
-	JL           l168
+	JL           l192
 	MOVQ         sums+80(FP), DI
 	MOVQ         24(DX), R8
 	VUNPCKLPD    Y0, Y0, Y1
@@ -5171,14 +5737,14 @@ l168:
 	VADDSD       (DI)(R8*8), X0, X0
 	VMOVSD       X0, (DI)(R8*8)
 	ADDQ         $0x00000020, DX
-	JMP          l166
+	JMP          l190
 
-l167:
+l191:
 	ADDQ AX, CX
 	MOVQ SI, DX
 	ADDQ $0x00000001, BX
 	CMPQ BX, rows+16(FP)
-	JL   l165
+	JL   l189
 	VZEROUPPER
 	RET
 
@@ -5217,7 +5783,7 @@ TEXT ·productsVector(SB), NOSPLIT, $0-32
 	VMOVAPD      Z0, Z0
 	MOVQ         $0x00000000, R10
 
-l169:
+l193:
 	VMOVUPD     (DI)(R10*8), Z16
 	VMOVUPD     (R8)(R10*8), Z17
 	VMOVUPD     (R9)(R10*8), Z18
@@ -5244,7 +5810,7 @@ l169:
 	VFMADD231PD Z19, Z20, Z0
 	ADDQ        $0x00000008, R10
 	CMPQ        R10, cols+24(FP)
-	JL          l169
+	JL          l193
 	MOVQ        sums+0(FP), AX
 	VUNPCKLPD   Z2, Z1, Z16
 	VUNPCKHPD   Z2, Z1, Z1
@@ -5317,7 +5883,7 @@ avx2:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, R8
 
-l170:
+l194:
 	VMOVUPD      (BX)(R8*8), Y8
 	VMOVUPD      (SI)(R8*8), Y9
 	VMOVUPD      (DI)(R8*8), Y10
@@ -5334,7 +5900,7 @@ l170:
 	VFMADD231PD  Y11, Y12, Y0
 	ADDQ         $0x00000004, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l170
+	JL           l194
 	MOVQ         sums+0(FP), AX
 	VUNPCKLPD    Y2, Y1, Y8
 	VUNPCKHPD    Y2, Y1, Y1
@@ -5379,7 +5945,7 @@ l170:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, R8
 
-l171:
+l195:
 	VMOVUPD     (BX)(R8*8), Y8
 	VMOVUPD     (SI)(R8*8), Y9
 	VMOVUPD     (DI)(R8*8), Y10
@@ -5396,7 +5962,7 @@ l171:
 	VFMADD231PD Y11, Y12, Y0
 	ADDQ        $0x00000004, R8
 	CMPQ        R8, cols+24(FP)
-	JL          l171
+	JL          l195
 	MOVQ        sums+0(FP), AX
 	VUNPCKLPD   Y2, Y1, Y8
 	VUNPCKHPD   Y2, Y1, Y1
@@ -5433,7 +5999,7 @@ TEXT ·gaussianVector(SB), NOSPLIT, $0-48
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l172:
+l196:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -5449,7 +6015,7 @@ l172:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l173:
+l197:
 	VBROADCASTSD (BX), Z4
 	VSUBPD       Z4, Z0, Z5
 	VSUBPD       Z4, Z1, Z6
@@ -5481,17 +6047,17 @@ l173:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l173
+	JL           l197
 	ADDQ         $0x00000020, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l172
+	JL           l196
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l174:
+l198:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	VMOVUPD 32(CX)(AX*8), Y1
@@ -5503,7 +6069,7 @@ l174:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l175:
+l199:
 	VBROADCASTSD (BX), Y4
 	VSUBPD       Y4, Y0, Y5
 	VSUBPD       Y4, Y1, Y4
@@ -5523,10 +6089,10 @@ l175:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l175
+	JL           l199
 	ADDQ         $0x00000008, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l174
+	JL           l198
 	VZEROUPPER
 	RET
 
@@ -5545,7 +6111,7 @@ TEXT ·momentsVector(SB), NOSPLIT, $0-56
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	MOVQ         $0x00000000, DI
 
-l176:
+l200:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -5555,7 +6121,7 @@ l176:
 	VMOVAPD      Z1, Z1
 	MOVQ         $0x00000000, R8
 
-l177:
+l201:
 	VMOVUPD      (SI)(R8*8), Z7
 	VMOVUPD      64(SI)(R8*8), Z8
 	VCMPPD       $0x07, Z7, Z7, K1
@@ -5584,7 +6150,7 @@ l177:
 	VFMADD231PD  Z8, Z12, Z1
 	ADDQ         $0x00000010, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l177
+	JL           l201
 	VADDPD       Z3, Z2, Z2
 	VUNPCKLPD    Z2, Z2, Z3
 	VUNPCKHPD    Z2, Z2, Z2
@@ -5626,7 +6192,7 @@ l177:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, DI
 	CMPQ         DI, rows+16(FP)
-	JL           l176
+	JL           l200
 	VZEROUPPER
 	RET
 
@@ -5640,7 +6206,7 @@ avx2:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	MOVQ         $0x00000000, DI
 
-l178:
+l202:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -5650,7 +6216,7 @@ l178:
 	VMOVAPD      Y1, Y1
 	MOVQ         $0x00000000, R8
 
-l179:
+l203:
 	VMOVUPD      (SI)(R8*8), Y7
 	VMOVUPD      32(SI)(R8*8), Y8
 	VCMPPD       $0x07, Y7, Y7, Y9
@@ -5679,7 +6245,7 @@ l179:
 	VFMADD231PD  Y8, Y12, Y1
 	ADDQ         $0x00000008, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l179
+	JL           l203
 	VADDPD       Y3, Y2, Y2
 	VUNPCKLPD    Y2, Y2, Y3
 	VUNPCKHPD    Y2, Y2, Y2
@@ -5712,7 +6278,7 @@ l179:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, DI
 	CMPQ         DI, rows+16(FP)
-	JL           l178
+	JL           l202
 	VZEROUPPER
 	RET
 
@@ -5724,7 +6290,7 @@ TEXT ·poissonVector(SB), NOSPLIT, $0-64
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l180:
+l204:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -5740,7 +6306,7 @@ l180:
 	MOVQ    states+56(FP), BX
 	MOVQ    $0x00000000, SI
 
-l181:
+l205:
 	VBROADCASTSD (BX), Z6
 	VSUBPD       Z6, Z0, Z7
 	VSUBPD       Z6, Z1, Z8
@@ -5809,17 +6375,17 @@ l181:
 	ADDQ         $0x00000010, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l181
+	JL           l205
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l180
+	JL           l204
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l182:
+l206:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	MOVQ    logX+40(FP), CX
@@ -5832,7 +6398,7 @@ l182:
 	MOVQ    states+56(FP), BX
 	MOVQ    $0x00000000, SI
 
-l183:
+l207:
 	VBROADCASTSD (BX), Y3
 	VSUBPD       Y3, Y0, Y4
 	VBROADCASTSD c0000000000000000<>+0(SB), Y5
@@ -5875,10 +6441,10 @@ l183:
 	ADDQ         $0x00000010, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l183
+	JL           l207
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l182
+	JL           l206
 	VZEROUPPER
 	RET
 
@@ -5916,7 +6482,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	CMPB         (AX), $0x02
 	JNE          avx2
 	CMPQ         size+56(FP), $0x00000010
-	JG           l185
+	JG           l209
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -5925,7 +6491,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
-l186:
+l210:
 	MOVQ       codes+32(FP), CX
 	VMOVUPD    (CX)(AX*8), Z7
 	VMOVUPD    64(CX)(AX*8), Z8
@@ -5947,7 +6513,7 @@ l186:
 	MOVQ       table+40(FP), SI
 	MOVQ       $0x00000000, DI
 
-l187:
+l211:
 	VMOVUPD   (SI), Z9
 	VMOVUPD   64(SI), Z10
 	VMOVAPD   Z7, Z11
@@ -5962,15 +6528,15 @@ l187:
 	ADDQ      BX, SI
 	ADDQ      $0x00000001, DI
 	CMPQ      DI, rows+16(FP)
-	JL        l187
+	JL        l211
 	ADDQ      $0x00000010, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l186
-	JMP       l184
+	JL        l210
+	JMP       l208
 
-l185:
+l209:
 	CMPQ         size+56(FP), $0x00000020
-	JG           l188
+	JG           l212
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -5979,7 +6545,7 @@ l185:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z8
 	MOVQ         $0x00000000, AX
 
-l189:
+l213:
 	MOVQ         codes+32(FP), CX
 	VMOVUPD      (CX)(AX*8), Z9
 	VMOVUPD      64(CX)(AX*8), Z10
@@ -6004,7 +6570,7 @@ l189:
 	MOVQ         table+40(FP), SI
 	MOVQ         $0x00000000, DI
 
-l190:
+l214:
 	VMOVUPD   (SI), Z9
 	VMOVUPD   64(SI), Z10
 	VMOVAPD   Z11, Z13
@@ -6027,13 +6593,13 @@ l190:
 	ADDQ      BX, SI
 	ADDQ      $0x00000001, DI
 	CMPQ      DI, rows+16(FP)
-	JL        l190
+	JL        l214
 	ADDQ      $0x00000010, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l189
-	JMP       l184
+	JL        l213
+	JMP       l208
 
-l188:
+l212:
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -6042,7 +6608,7 @@ l188:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
-l191:
+l215:
 	MOVQ       codes+32(FP), CX
 	VMOVUPD    (CX)(AX*8), Z7
 	VMOVUPD    64(CX)(AX*8), Z8
@@ -6064,7 +6630,7 @@ l191:
 	MOVQ       table+40(FP), SI
 	MOVQ       $0x00000000, DI
 
-l192:
+l216:
 	VCMPPD     $0x07, Z7, Z7, K3
 	VMOVAPD    Z7, Z11
 	VGATHERDPD (SI)(Y9*8), K3, Z11
@@ -6079,12 +6645,12 @@ l192:
 	ADDQ       BX, SI
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, rows+16(FP)
-	JL         l192
+	JL         l216
 	ADDQ       $0x00000010, AX
 	CMPQ       AX, cols+24(FP)
-	JL         l191
+	JL         l215
 
-l184:
+l208:
 	VZEROUPPER
 	RET
 
@@ -6097,7 +6663,7 @@ avx2:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Y2
 	MOVQ         $0x00000000, AX
 
-l194:
+l218:
 	MOVQ        codes+32(FP), CX
 	VMOVUPD     (CX)(AX*8), Y3
 	VMOVUPD     32(CX)(AX*8), Y4
@@ -6119,7 +6685,7 @@ l194:
 	MOVQ        table+40(FP), SI
 	MOVQ        $0x00000000, DI
 
-l195:
+l219:
 	VCMPPD     $0x07, Y3, Y3, Y10
 	VMOVAPD    Y3, Y9
 	VGATHERDPD Y10, (SI)(X7*8), Y9
@@ -6134,10 +6700,10 @@ l195:
 	ADDQ       BX, SI
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, rows+16(FP)
-	JL         l195
+	JL         l219
 	ADDQ       $0x00000008, AX
 	CMPQ       AX, cols+24(FP)
-	JL         l194
+	JL         l218
 	VZEROUPPER
 	RET
 
@@ -6146,6 +6712,159 @@ GLOBL cbff0000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA c4030000000000000<>+0(SB)/8, $0x4030000000000000
 GLOBL c4030000000000000<>(SB), RODATA|NOPTR, $8
+
+// func addColumnsVector(m *float64, mStride int, rows int, cols int, dst *float64, dstAt *int)
+// Requires: AVX, AVX512F
+TEXT ·addColumnsVector(SB), NOSPLIT, $0-48
+	LEAQ ·tier+0(SB), AX
+	CMPB (AX), $0x02
+	JNE  avx2
+	MOVQ dstAt+40(FP), AX
+	MOVQ $0x00000000, CX
+
+l220:
+	MOVQ mStride+8(FP), DX
+	SHLQ $0x03, DX
+	MOVQ m+0(FP), BX
+	MOVQ $0x00000000, SI
+
+l221:
+	VMOVUPD    (BX)(CX*8), Z0
+	ADDQ       DX, BX
+	VMOVUPD    (BX)(CX*8), Z1
+	ADDQ       DX, BX
+	VMOVUPD    (BX)(CX*8), Z2
+	ADDQ       DX, BX
+	VMOVUPD    (BX)(CX*8), Z3
+	ADDQ       DX, BX
+	VMOVUPD    (BX)(CX*8), Z4
+	ADDQ       DX, BX
+	VMOVUPD    (BX)(CX*8), Z5
+	ADDQ       DX, BX
+	VMOVUPD    (BX)(CX*8), Z6
+	ADDQ       DX, BX
+	VMOVUPD    (BX)(CX*8), Z7
+	ADDQ       DX, BX
+	MOVQ       dst+32(FP), DI
+	LEAQ       (DI)(SI*8), DI
+	VUNPCKLPD  Z1, Z0, Z8
+	VUNPCKHPD  Z1, Z0, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VUNPCKLPD  Z5, Z4, Z3
+	VUNPCKHPD  Z5, Z4, Z4
+	VUNPCKLPD  Z7, Z6, Z5
+	VUNPCKHPD  Z7, Z6, Z6
+	VSHUFF64X2 $0x88, Z1, Z8, Z7
+	VSHUFF64X2 $0xdd, Z1, Z8, Z1
+	VSHUFF64X2 $0x88, Z2, Z0, Z8
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0
+	VSHUFF64X2 $0x88, Z5, Z3, Z2
+	VSHUFF64X2 $0xdd, Z5, Z3, Z3
+	VSHUFF64X2 $0x88, Z6, Z4, Z5
+	VSHUFF64X2 $0xdd, Z6, Z4, Z4
+	VSHUFF64X2 $0x88, Z2, Z7, Z6
+	VSHUFF64X2 $0xdd, Z2, Z7, Z2
+	VSHUFF64X2 $0x88, Z5, Z8, Z7
+	VSHUFF64X2 $0xdd, Z5, Z8, Z5
+	VSHUFF64X2 $0x88, Z3, Z1, Z8
+	VSHUFF64X2 $0xdd, Z3, Z1, Z1
+	VSHUFF64X2 $0x88, Z4, Z0, Z3
+	VSHUFF64X2 $0xdd, Z4, Z0, Z0
+	MOVQ       (AX)(CX*8), R8
+	VMOVUPD    (DI)(R8*8), Z4
+	VADDPD     Z6, Z4, Z4
+	VMOVUPD    Z4, (DI)(R8*8)
+	MOVQ       8(AX)(CX*8), R8
+	VMOVUPD    (DI)(R8*8), Z4
+	VADDPD     Z7, Z4, Z4
+	VMOVUPD    Z4, (DI)(R8*8)
+	MOVQ       16(AX)(CX*8), R8
+	VMOVUPD    (DI)(R8*8), Z4
+	VADDPD     Z8, Z4, Z4
+	VMOVUPD    Z4, (DI)(R8*8)
+	MOVQ       24(AX)(CX*8), R8
+	VMOVUPD    (DI)(R8*8), Z4
+	VADDPD     Z3, Z4, Z3
+	VMOVUPD    Z3, (DI)(R8*8)
+	MOVQ       32(AX)(CX*8), R8
+	VMOVUPD    (DI)(R8*8), Z3
+	VADDPD     Z2, Z3, Z2
+	VMOVUPD    Z2, (DI)(R8*8)
+	MOVQ       40(AX)(CX*8), R8
+	VMOVUPD    (DI)(R8*8), Z2
+	VADDPD     Z5, Z2, Z2
+	VMOVUPD    Z2, (DI)(R8*8)
+	MOVQ       48(AX)(CX*8), R8
+	VMOVUPD    (DI)(R8*8), Z2
+	VADDPD     Z1, Z2, Z1
+	VMOVUPD    Z1, (DI)(R8*8)
+	MOVQ       56(AX)(CX*8), R8
+	VMOVUPD    (DI)(R8*8), Z1
+	VADDPD     Z0, Z1, Z0
+	VMOVUPD    Z0, (DI)(R8*8)
+	ADDQ       $0x00000008, SI
+	CMPQ       SI, rows+16(FP)
+	JL         l221
+	ADDQ       $0x00000008, CX
+	CMPQ       CX, cols+24(FP)
+	JL         l220
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ dstAt+40(FP), AX
+	MOVQ $0x00000000, CX
+
+l222:
+	MOVQ mStride+8(FP), DX
+	SHLQ $0x03, DX
+	MOVQ m+0(FP), BX
+	MOVQ $0x00000000, SI
+
+l223:
+	VMOVUPD    (BX)(CX*8), Y0
+	ADDQ       DX, BX
+	VMOVUPD    (BX)(CX*8), Y1
+	ADDQ       DX, BX
+	VMOVUPD    (BX)(CX*8), Y2
+	ADDQ       DX, BX
+	VMOVUPD    (BX)(CX*8), Y3
+	ADDQ       DX, BX
+	MOVQ       dst+32(FP), DI
+	LEAQ       (DI)(SI*8), DI
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VPERM2F128 $0x20, Y1, Y4, Y3
+	VPERM2F128 $0x31, Y1, Y4, Y1
+	VPERM2F128 $0x20, Y2, Y0, Y4
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	MOVQ       (AX)(CX*8), R8
+	VMOVUPD    (DI)(R8*8), Y2
+	VADDPD     Y3, Y2, Y2
+	VMOVUPD    Y2, (DI)(R8*8)
+	MOVQ       8(AX)(CX*8), R8
+	VMOVUPD    (DI)(R8*8), Y2
+	VADDPD     Y4, Y2, Y2
+	VMOVUPD    Y2, (DI)(R8*8)
+	MOVQ       16(AX)(CX*8), R8
+	VMOVUPD    (DI)(R8*8), Y2
+	VADDPD     Y1, Y2, Y1
+	VMOVUPD    Y1, (DI)(R8*8)
+	MOVQ       24(AX)(CX*8), R8
+	VMOVUPD    (DI)(R8*8), Y1
+	VADDPD     Y0, Y1, Y0
+	VMOVUPD    Y0, (DI)(R8*8)
+	ADDQ       $0x00000004, SI
+	CMPQ       SI, rows+16(FP)
+	JL         l223
+	ADDQ       $0x00000004, CX
+	CMPQ       CX, cols+24(FP)
+	JL         l222
+	VZEROUPPER
+	RET
 
 // func transposeVector(dst *float64, dstAt *int, srcAt *int, rows int, cols int, src *float64)
 // Requires: AVX, AVX512F, MMX+
@@ -6157,12 +6876,12 @@ TEXT ·transposeVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l196:
+l224:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*8), BX
 	MOVQ $0x00000000, SI
 
-l197:
+l225:
 	MOVQ       (AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Z0
 	PREFETCHT0 256(BX)(DI*8)
@@ -6231,10 +6950,10 @@ l197:
 	VMOVUPD    Z0, (DI)(R8*8)
 	ADDQ       $0x00000008, SI
 	CMPQ       SI, rows+24(FP)
-	JL         l197
+	JL         l225
 	ADDQ       $0x00000008, DX
 	CMPQ       DX, cols+32(FP)
-	JL         l196
+	JL         l224
 	VZEROUPPER
 	RET
 
@@ -6243,12 +6962,12 @@ avx2:
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l198:
+l226:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*8), BX
 	MOVQ $0x00000000, SI
 
-l199:
+l227:
 	MOVQ       (AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Y0
 	PREFETCHT0 256(BX)(DI*8)
@@ -6281,10 +7000,10 @@ l199:
 	VMOVUPD    Y0, (DI)(R8*8)
 	ADDQ       $0x00000004, SI
 	CMPQ       SI, rows+24(FP)
-	JL         l199
+	JL         l227
 	ADDQ       $0x00000004, DX
 	CMPQ       DX, cols+32(FP)
-	JL         l198
+	JL         l226
 	VZEROUPPER
 	RET
 
@@ -6298,12 +7017,12 @@ TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l200:
+l228:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l201:
+l229:
 	MOVQ         (AX)(SI*8), DI
 	VCVTDQ2PD    (BX)(DI*4), Z0
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z1
@@ -6404,10 +7123,10 @@ l201:
 	VMOVUPD      Z1, (DI)(R8*8)
 	ADDQ         $0x00000008, SI
 	CMPQ         SI, rows+24(FP)
-	JL           l201
+	JL           l229
 	ADDQ         $0x00000008, DX
 	CMPQ         DX, cols+32(FP)
-	JL           l200
+	JL           l228
 	VZEROUPPER
 	RET
 
@@ -6416,12 +7135,12 @@ avx2:
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l202:
+l230:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l203:
+l231:
 	MOVQ         (AX)(SI*8), DI
 	VMOVDQU      (BX)(DI*4), X0
 	VCVTDQ2PD    X0, Y0
@@ -6474,10 +7193,10 @@ l203:
 	VMOVUPD      Y0, (DI)(R8*8)
 	ADDQ         $0x00000004, SI
 	CMPQ         SI, rows+24(FP)
-	JL           l203
+	JL           l231
 	ADDQ         $0x00000004, DX
 	CMPQ         DX, cols+32(FP)
-	JL           l202
+	JL           l230
 	VZEROUPPER
 	RET
 

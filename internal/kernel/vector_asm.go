@@ -20,13 +20,13 @@ func measureVector(m *float64, mStride, rows, cols int, zero float64, sum, top, 
 func expVector(m *float64, mStride, rows, cols int, logFloor float64, offsets *float64)
 
 //go:noescape
-func mixVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, floor float64)
+func mixVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, floor float64)
 
 //go:noescape
-func mixMaxVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int)
+func mixMaxVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int)
 
 //go:noescape
-func mixBestVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels *float64, from *int32, fromStride, fromStep int)
+func mixBestVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels *float64, from *int32, fromStride, fromStep int)
 
 //go:noescape
 func mixWideVector(rows, cols, steps int, ends *int, arcs *arc, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, tile *float64, tileStride, tileStep int)
@@ -57,6 +57,9 @@ func poissonVector(m *float64, mStride, rows, cols int, x, logX, peak *float64, 
 
 //go:noescape
 func lookupVector(m *float64, mStride, rows, cols int, codes, table *float64, tableStride, size int, missing float64)
+
+//go:noescape
+func addColumnsVector(m *float64, mStride, rows, cols int, dst *float64, dstAt *int)
 
 //go:noescape
 func transposeVector(dst *float64, dstAt, srcAt *int, rows, cols int, src *float64)

@@ -24,15 +24,15 @@ func expVector(m *float64, mStride, rows, cols int, logFloor float64, offsets *f
 	panic("unreachable")
 }
 
-func mixVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, floor float64) {
+func mixVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, floor float64) {
 	panic("unreachable")
 }
 
-func mixMaxVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int) {
+func mixMaxVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int) {
 	panic("unreachable")
 }
 
-func mixBestVector(rows, cols, steps int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels *float64, from *int32, fromStride, fromStep int) {
+func mixBestVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels *float64, from *int32, fromStride, fromStep int) {
 	panic("unreachable")
 }
 
@@ -73,6 +73,10 @@ func poissonVector(m *float64, mStride, rows, cols int, x, logX, peak *float64, 
 }
 
 func lookupVector(m *float64, mStride, rows, cols int, codes, table *float64, tableStride, size int, missing float64) {
+	panic("unreachable")
+}
+
+func addColumnsVector(m *float64, mStride, rows, cols int, dst *float64, dstAt *int) {
 	panic("unreachable")
 }
 

@@ -105,8 +105,10 @@ func (g *Graph) tileSteps(lanes int) int {
 		return maxSteps
 	case g.nodes <= 16:
 		return 16
+	case g.nodes <= 256:
+		return 8
 	}
-	return 8
+	return 4
 }
 
 // tiles appends the batch's tiles to dst.

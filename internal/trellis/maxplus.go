@@ -19,7 +19,9 @@ type maxPlus struct {
 	offset [kernel.Lanes]Sum // what has been taken from each lane
 	shift  [kernel.Lanes]float64
 
-	keepsScores bool // in place of back pointers
+	// If scores are kept in place of back pointers: the graph's leads, and each lane's best at each step.
+	leads []float64
+	tops  buffer
 }
 
 const (
@@ -35,17 +37,20 @@ var raised = kernel.WideExp(raisedLog)
 func (a *maxPlus) begin(w *walker, b batch, traced bool) *maxPlus {
 	a.stepper.begin(w, b, forward, 1)
 	a.recursion.Weights, a.recursion.Tie, a.offset = w.graph.logWeights(), tie, [kernel.Lanes]Sum{}
-	a.recursion.Logs, a.recursion.From = true, nil
-	if a.keepsScores = traced && w.graph.tracesByScores(); traced && !a.keepsScores {
-		a.keepPointers()
+	a.recursion.Logs, a.recursion.From, a.leads = true, nil, nil
+	if traced {
+		if a.leads = w.graph.leads(); a.leads == nil {
+			a.keepPointers()
+		}
 	}
 	fill(a.latest, logZero)
 	return a
 }
 
 func (a *maxPlus) load() {
-	if a.keepsScores {
+	if a.leads != nil {
 		a.density = a.filtered()
+		a.fetch(a.tile.index + 1)
 	} else {
 		a.density = a.tileIn(&a.densityValues, a.graph.nodes)
 	}
@@ -84,6 +89,9 @@ func (a *maxPlus) book(lane int, best float64) float64 {
 }
 
 func (a *maxPlus) unload(low, high int) {
+	if a.leads != nil {
+		a.keepTops()
+	}
 	if low == high {
 		return
 	}

@@ -53,7 +53,10 @@ func (w *walker) smoothEasy(batches []batch, out sink) bool {
 // A filter is a forward walk that keeps α.
 type filter struct{ *scaled }
 
-func (f filter) load() { f.loadInto(f.filtered()) }
+func (f filter) load() {
+	f.loadInto(f.filtered())
+	f.fetch(f.tile.index + 1)
+}
 
 // A smoother is a backward walk after a filter, so its prior is β. It scales β such that Σ α·β = 1.
 // Then α·β is a node's probability, and α[i]·w[i][j]·latest[j] that of a move into the next row.
@@ -76,6 +79,7 @@ const (
 func (s *smoother) load() {
 	s.scaled.load()
 	s.alpha = s.filtered()
+	s.fetch(s.tile.index - 1)
 	s.smoothed = s.tileIn(&s.smoothedValues, s.graph.nodes)
 	s.clearPadding(s.alpha)
 	s.clearPadding(s.smoothed)

@@ -18,6 +18,7 @@ type stepper struct {
 func (a *stepper) begin(w *walker, b batch, dir direction, height int) {
 	w.begin(b, dir)
 	a.walker, a.recursion.Lanes, a.recursion.Backward = w, w.lanes, dir == backward
+	a.recursion.Ahead = nil
 	a.prior, a.latest = w.planeIn(&w.priorValues, height*w.graph.nodes), w.planeIn(&w.latestValues, height*w.graph.nodes)
 }
 
@@ -76,8 +77,20 @@ func (a *stepper) first(m kernel.Matrix) kernel.Matrix {
 
 // filtered returns where α is kept for the current tile.
 func (a *stepper) filtered() kernel.Matrix {
+	return a.tileMatrix(a.keptFrom(a.tile.index), a.prior.Rows)
+}
+
+func (a *stepper) keptFrom(tile int) []float64 {
 	size := a.tileSize(a.prior.Rows)
-	return a.tileMatrix(a.filteredValues.take(len(a.tiles) * size)[a.tile.index*size:], a.prior.Rows)
+	return a.filteredValues.take(len(a.tiles) * size)[tile*size:]
+}
+
+// fetch has the coming steps bring a tile of α into the cache, unless all of α fits there.
+func (a *stepper) fetch(tile int) {
+	const cacheValues = 1 << 16
+	if a.recursion.Ahead = nil; len(a.keptFrom(0)) > cacheValues && tile >= 0 && tile < len(a.tiles) {
+		a.recursion.Ahead = a.keptFrom(tile)
+	}
 }
 
 // following has, at each step of the tile, the latest of the row after it.

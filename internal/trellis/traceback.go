@@ -44,51 +44,6 @@ func (w *walker) followPointers(nodes []int32) {
 	}
 }
 
-// tracesByScores reports whether it is cheaper to find one node's best source on the way back than
-// to note that of every node on the way forward.
-func (g *Graph) tracesByScores() bool { return len(g.edges) >= 12*g.nodes }
-
-func (a *maxPlus) retreat(nodes []int32) {
-	if !a.keepsScores {
-		a.followPointers(nodes)
-		return
-	}
-	t, scores, leads := a.tile, a.filtered(), a.graph.leads()
-	for step := t.steps - 1; step >= 0; step-- {
-		copy(a.trail[(t.step+step)*a.lanes:], nodes)
-		if step == 0 {
-			if t.index == 0 {
-				return
-			}
-			a.tile = a.tiles[t.index-1]
-			scores = a.filtered()
-		}
-		before := a.stepOf(scores, (step+a.tile.steps-1)%a.tile.steps)
-		kernel.Measure(&a.measures, before, logZero)
-		for lane, node := range nodes {
-			if !(before.Values[int(node)*before.Stride+lane]+leads[node] > a.measures.Top[lane]) {
-				nodes[lane], _ = a.recursion.Weights.Best(int(node), before.Values[lane:], before.Stride, tie)
-			}
-		}
-	}
-}
-
-// findLeads returns how far each node may be behind the best and yet surely be its own best source.
-func (g *Graph) findLeads() []float64 {
-	stay, rival := make([]float64, g.nodes), make([]float64, g.nodes)
-	for _, e := range g.edges {
-		if e.From == e.To {
-			stay[e.To] = e.Probability
-		} else {
-			rival[e.To] = max(rival[e.To], e.Probability)
-		}
-	}
-	for i := range stay {
-		stay[i] = Log(stay[i]) - Log(rival[i]) - closeCall
-	}
-	return stay
-}
-
 // writePaths copies the trail out in stretches that stay in the cache.
 func (w *walker) writePaths(path []int32) {
 	const stretch = 256

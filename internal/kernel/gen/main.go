@@ -35,6 +35,7 @@ var kernels = []struct {
 	{"momentsVector", matrixParameters + ", x *float64, states *Normal, sums *float64", moments},
 	{"poissonVector", matrixParameters + ", x, logX, peak *float64, states *Rate", poisson},
 	{"lookupVector", matrixParameters + ", codes, table *float64, tableStride, size int, missing float64", lookup},
+	{"addColumnsVector", matrixParameters + ", dst *float64, dstAt *int", addColumns},
 	{"transposeVector", transposeParameters + "float64", func() { transpose(8, load) }},
 	{"transposeCodesVector", transposeParameters + "int32", func() { transpose(4, loadCodes) }},
 }
@@ -45,7 +46,7 @@ const (
 	transposeParameters = "dst *float64, dstAt, srcAt *int, rows, cols int, src *"
 )
 
-var mixParameters = "rows, cols, steps int, ends, sources *int, " + stepping("m", "src", "weights", "tile")
+var mixParameters = "rows, cols, steps, ahead int, ends, sources *int, " + stepping("m", "src", "weights", "tile")
 
 // stepping declares matrices that move on at each step.
 func stepping(names ...string) string {

@@ -72,6 +72,16 @@ func (b band) finish(col reg.Register, priors []vec, weigh func(prior, density v
 	unlessZero("tile", func() {
 		b.in("tile", 8, col, func(r int, place Mem) { store(place, weigh(priors[r], load(place))) })
 	})
+	unlessZero("ahead", func() {
+		b.in("tile", 8, col, func(_ int, place Mem) {
+			line := GP64()
+			LEAQ(place, line)
+			ADDQ(inMemory("ahead"), line)
+			for offset := 0; offset < 8*span(); offset += 64 {
+				PREFETCHT1(at(line).Offset(offset))
+			}
+		})
+	})
 	b.in("m", 8, col, func(r int, place Mem) { store(place, priors[r]) })
 }
 
@@ -108,7 +118,13 @@ func mix() {
 }
 
 func mixMax() {
-	mixWith(math.Inf(-1), func(top, x, weight vec) { inPlace(VMAXPD, top, top, add(x, weight)) }, add)
+	one := constant(1)
+	mixWith(math.Inf(-1), func(top, x, weight vec) {
+		// Max keeps some processors' adders busy, so the multipliers do the adding.
+		score := variable(weight)
+		addProduct(score, x, one)
+		inPlace(VMAXPD, top, top, score)
+	}, add)
 }
 
 // raiseSmall is replaceSmall(x, floor, floor), in fewer steps.

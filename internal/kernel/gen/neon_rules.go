@@ -56,6 +56,7 @@ var neonRules = map[string]neonRule{
 	"VBROADCASTSD m,y": broadcastMemory,
 	"VBROADCASTSD x,y": func(t *translator, o []Op) { t.line("VDUP V%d.D[0], V%d.D2", t.vector(o[0]), t.vector(o[1])) },
 	"PREFETCHT0 m":     func(t *translator, o []Op) { t.line("PRFM %s, PLDL1KEEP", t.address(o[0])) },
+	"PREFETCHT1 m":     func(t *translator, o []Op) { t.line("PRFM %s, PLDL2KEEP", t.address(o[0])) },
 	"loadLanes m,m,y": func(t *translator, o []Op) {
 		d := t.vector(o[2])
 		t.line("FMOVD %s, F%d", t.scalarAddress(o[0]), d)

@@ -39,3 +39,25 @@ func loadCodes(from Mem) vec {
 	codes := loadInt32(from)
 	return choose(differs(codes, constant(-1)), codes, constant(math.NaN()))
 }
+
+func addColumns() {
+	dstAt := parameter("dstAt")
+	unrolled(1, func() {
+		count(inMemory("cols"), target.lanes, func(col reg.Register) {
+			m := matrix("m")
+			count(inMemory("rows"), target.lanes, func(row reg.Register) {
+				square := make([]vec, target.lanes)
+				for k := range square {
+					square[k] = load(element(m.row, col))
+					ADDQ(m.stride, m.row)
+				}
+				dst := parameter("dst")
+				LEAQ(element(dst, row), dst)
+				for k, v := range transposed(square) {
+					to := element(dst, copyOf(element(dstAt, col).Offset(8*k)))
+					store(to, add(load(to), v))
+				}
+			})
+		})
+	})
+}
