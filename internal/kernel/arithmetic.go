@@ -10,8 +10,10 @@ func Add(m, a, b Matrix) {
 		return
 	}
 	for r := range m.Rows {
-		for c := range m.Cols {
-			m.Values[r*m.Stride+c] = a.Values[r*a.Stride+c] + b.Values[r*b.Stride+c]
+		row := m.Row(r)
+		x, y := a.Values[r*a.Stride:][:len(row)], b.Values[r*b.Stride:][:len(row)]
+		for c := range row {
+			row[c] = x[c] + y[c]
 		}
 	}
 }
@@ -42,12 +44,13 @@ func Multiply(m, a, b Matrix, least, instead float64) {
 		return
 	}
 	for r := range m.Rows {
-		for c := range m.Cols {
-			x := a.Values[r*a.Stride+c] * b.Values[r*b.Stride+c]
-			if x < least && x != 0 {
-				x = instead
+		row := m.Row(r)
+		x, y := a.Values[r*a.Stride:][:len(row)], b.Values[r*b.Stride:][:len(row)]
+		for c := range row {
+			product := x[c] * y[c]
+			if row[c] = product; product < least && product != 0 {
+				row[c] = instead
 			}
-			m.Values[r*m.Stride+c] = x
 		}
 	}
 }
@@ -70,42 +73,10 @@ func Measure(out *Measures, m Matrix, zero float64) {
 		sum, top, least := 0.0, zero, math.Inf(1)
 		for r := range m.Rows {
 			x := m.Values[r*m.Stride+c]
-			sum += x
-			if x > top {
-				top = x
-			}
-			if x > zero && x < least {
-				least = x
+			if sum, top = sum+x, max(top, x); x > zero {
+				least = min(least, x)
 			}
 		}
 		out.Sum[c], out.Top[c], out.Least[c] = sum, top, least
-	}
-}
-
-// Exp turns logs into probabilities relative to the largest in their column, whose log it puts in
-// offsets. Only -Inf gives 0: other results are at least e^logFloor, for -700 ≤ logFloor ≤ 0.
-func Exp(m Matrix, offsets []float64, logFloor float64) {
-	if vectorized(m.Cols) {
-		expVector(m.base(), m.Stride, m.Rows, m.Cols, logFloor, first(offsets, m.Cols))
-		return
-	}
-	for c := range m.Cols {
-		top := -math.MaxFloat64
-		for r := range m.Rows {
-			if x := m.Values[r*m.Stride+c]; x > top {
-				top = x
-			}
-		}
-		offsets[c] = top
-		for r := range m.Rows {
-			switch x := &m.Values[r*m.Stride+c]; {
-			case *x == top:
-				*x = 1
-			case math.IsInf(*x, -1):
-				*x = 0
-			default:
-				*x = math.Exp(max(*x-top, logFloor))
-			}
-		}
 	}
 }

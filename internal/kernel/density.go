@@ -96,11 +96,14 @@ func Lookup(m Matrix, codes []float64, table Matrix, missing float64) {
 			base(table.Values, table.Stride, m.Rows, max(table.Cols, Lanes)), table.Stride, table.Cols, missing)
 		return
 	}
+	size := float64(table.Cols)
 	for r := range m.Rows {
 		row, values := m.Row(r), table.Row(r)
 		for c, code := range codes[:len(row)] {
-			if row[c] = missing; code > -1 && code < float64(len(values)) {
+			if code > -1 && code < size {
 				row[c] = values[int(code)]
+			} else {
+				row[c] = missing
 			}
 		}
 	}

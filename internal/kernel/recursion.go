@@ -23,7 +23,6 @@ type Recursion struct {
 	Ahead          []float64 // another tile, which Advance fetches into the cache on the side; may be nil
 
 	narrow narrow
-	block  block
 }
 
 // Plane returns the number of values that one step takes in From, and that a prior must have room for.
@@ -141,7 +140,7 @@ func (r *Recursion) run(s *run) {
 	switch w := r.Weights; {
 	case !vectorized(r.Lanes):
 	case w != nil:
-		r.runVector(s, &w.bands, w.size, w.size, r.Lanes, &s.latest, &track{values: w.values, stride: bandHeight})
+		r.runVector(s, &w.bands, w.size, w.size, r.Lanes, &s.latest, &track{values: w.flat(), stride: bandHeight})
 		return
 	case s.from == nil:
 		r.runWideVector(s)

@@ -1,6 +1,9 @@
 package kernel
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 // An Entry is the weight of a source in a row of [Weights].
 type Entry struct {
@@ -16,8 +19,8 @@ const bandHeight = 4
 type Weights struct {
 	size int
 	bands
-	values []float64 // four for each source
-	slots  []int     // where each entry is in values
+	values [][bandHeight]float64 // for each source
+	slots  []int                 // where each entry is in the flat values
 
 	// For one lane, unless the matrix is too sparse: its dense transpose, and a band of all sources.
 	dense   []float64
@@ -60,15 +63,18 @@ func NewWeights(size int, entries []Entry, zero float64) *Weights {
 		w.ends = append(w.ends, len(w.sources))
 	}
 	w.labels = labelsOf(w.sources)
-	w.values = filled(make([]float64, bandHeight*len(w.sources)), zero)
+	w.values = make([][bandHeight]float64, len(w.sources))
+	flat := filled(w.flat(), zero)
 	for e, entry := range entries {
-		w.values[w.slots[e]] = entry.Value
+		flat[w.slots[e]] = entry.Value
 	}
 	if size*Padded(size) <= Lanes*max(len(w.sources), size) {
 		w.addDense(entries, zero)
 	}
 	return w
 }
+
+func (w *Weights) flat() []float64 { return unsafe.Slice(&w.values[0][0], w.Slots()) }
 
 func (w *Weights) addDense(entries []Entry, zero float64) {
 	stride := Stride(Padded(w.size))
@@ -107,7 +113,7 @@ func (w *Weights) band(row int) (start, end int) {
 }
 
 // Slots returns the length of an array with a place for each entry, as [AddProducts] takes it.
-func (w *Weights) Slots() int { return len(w.values) }
+func (w *Weights) Slots() int { return bandHeight * len(w.values) }
 
 // Slot returns the place of the eth entry in such an array.
 func (w *Weights) Slot(e int) int { return w.slots[e] }

@@ -19,6 +19,9 @@ func (g *Graph) findLeads() []float64 {
 	}
 	// In about nanoseconds a row.
 	pointers, search := 0.03*float64(len(g.edges)), 0.2*float64(g.nodes)+moving*float64(20+len(g.edges)/g.nodes)
+	if tier, _ := kernel.Current(); tier == kernel.Go {
+		pointers *= 100
+	}
 	if pointers < search+2 {
 		return nil
 	}
