@@ -80,3 +80,22 @@ func Measure(out *Measures, m Matrix, zero float64) {
 		out.Sum[c], out.Top[c], out.Least[c] = sum, top, least
 	}
 }
+
+// SumVisible sums, for each of at most [Lanes] columns, the errors that are above a share of their
+// values. No error counts for more than its value.
+func SumVisible(sums *[Lanes]float64, values, errors Matrix, share float64) {
+	if m := values; vectorized(m.Cols) {
+		sumVisibleVector(m.base(), m.Stride, m.Rows, m.Cols, base(errors.Values, errors.Stride, m.Rows, m.Cols), errors.Stride,
+			share, first(sums[:], m.Cols))
+		return
+	}
+	for c := range values.Cols {
+		sum := 0.0
+		for r := range values.Rows {
+			if x, e := values.Values[r*values.Stride+c], errors.Values[r*errors.Stride+c]; e > share*x {
+				sum += min(e, x)
+			}
+		}
+		sums[c] = sum
+	}
+}

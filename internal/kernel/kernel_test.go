@@ -43,10 +43,10 @@ func (in inputs) orElse(draw func() float64, special ...float64) func() float64 
 func (in inputs) below(n int) func() float64 { return func() float64 { return float64(in.IntN(n)) } }
 
 func (in inputs) entries(draw func() float64) (entries []Entry) {
-	density := []float64{0.05, 0.5, 1}[in.IntN(3)]
+	density, diagonals := []float64{0.05, 0.5, 1}[in.IntN(3)], []int{0, 1, in.IntN(in.rows), in.rows - 1}
 	for source := range in.rows {
 		for row := range in.rows {
-			if in.Float64() < density {
+			if in.Float64() < density && (in.rows <= 2*Lanes || slices.Contains(diagonals, (row-source+in.rows)%in.rows)) {
 				entries = append(entries, Entry{row, source, draw()})
 			}
 		}
@@ -58,6 +58,9 @@ func (in inputs) weights(draw func() float64, zero float64) (*Weights, []Entry) 
 	entries := in.entries(draw)
 	w := NewWeights(in.rows, entries, zero)
 	w.ends, w.sources, w.labels, w.values = guardedCopy(in, w.ends), guardedCopy(in, w.sources), guardedCopy(in, w.labels), guardedCopy(in, w.values)
+	if w.lone.values != nil {
+		w.lone.values = guardedCopy(in, w.lone.values)
+	}
 	return w, entries
 }
 
@@ -99,6 +102,9 @@ func guardedCopy[T any](in inputs, values []T) []T {
 
 // recur runs a recursion over one tile, and returns its priors, its latests and its back pointers.
 func (in inputs) recur(r Recursion, weight, density func() float64, zero float64) (out []float64) {
+	if in.IntN(3) == 0 {
+		in.rows += 4 * Lanes // enough for diagonals
+	}
 	steps := 1 + in.IntN(Lanes)
 	r.Lanes, r.Backward = []int{1, Lanes}[in.IntN(2)], in.IntN(2) == 0
 	r.Weights, _ = in.weights(weight, zero)
@@ -158,6 +164,11 @@ var kernels = map[string]func(in inputs) []float64{
 		zero := []float64{0, -infinity}[in.IntN(2)]
 		Measure(&out, in.matrix(in.rows, Lanes, in.orElse(in.Float64, zero)), zero)
 		return slices.Concat(out.Sum[:], out.Top[:], out.Least[:])
+	},
+	"SumVisible": func(in inputs) []float64 {
+		var sums [Lanes]float64
+		SumVisible(&sums, in.matrix(in.rows, Lanes, in.orElse(in.Float64, 0)), in.matrix(in.rows, Lanes, in.Float64), 0.5)
+		return sums[:]
 	},
 	"Exp": func(in inputs) []float64 {
 		logs := in.orElse(func() float64 { return -100 * in.ExpFloat64() }, -infinity, 0, -1e300, 3)

@@ -5,18 +5,25 @@ import "math"
 // runVector multiplies weights, which have the given bands, by src.
 func (r *Recursion) runVector(s *run, b *bands, rows, srcRows, cols int, src, weights *track) {
 	prior, tile := s.prior.base(rows, cols, s.steps), s.tile.base(rows, cols, s.steps)
-	x, w := src.base(srcRows, cols, s.steps), weights.base(len(b.sources), min(rows, bandHeight), s.steps)
+	x, w := src.base(srcRows, cols, s.steps), weights.base(len(b.sources), b.width, s.steps)
+	if s.noPriors {
+		prior = nil
+	}
+	mix, mixMax, mixBest := mixVector, mixMaxVector, mixBestVector
+	if b.width == Lanes {
+		mix, mixMax, mixBest = mixDiagonalsVector, mixMaxDiagonalsVector, mixBestDiagonalsVector
+	}
 	switch {
 	case !r.Logs:
-		mixVector(rows, cols, s.steps, s.ahead, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
+		mix(rows, cols, s.steps, s.ahead, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
 			x, src.stride, src.step, w, weights.stride, weights.step, tile, s.tile.stride, s.tile.step, r.Floor)
 	case s.from == nil:
-		mixMaxVector(rows, cols, s.steps, s.ahead, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
+		mixMax(rows, cols, s.steps, s.ahead, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
 			x, src.stride, src.step, w, weights.stride, weights.step, tile, s.tile.stride, s.tile.step)
 	default:
-		mixBestVector(rows, cols, s.steps, s.ahead, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
+		mixBest(rows, cols, s.steps, s.ahead, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
 			x, src.stride, src.step, w, weights.stride, weights.step, tile, s.tile.stride, s.tile.step,
-			r.Tie, &b.labels[0], first(s.from, s.steps*r.plane()), r.Lanes, r.plane())
+			r.Tie, &b.labels[0], &places[0], first(s.from, s.steps*r.plane()), Lanes, r.plane())
 	}
 }
 

@@ -1,41 +1,75 @@
 package kernel
 
-// One lane would leave the vectors empty, so weights and values exchange their roles: the dense
-// transpose of the weights fills the vectors, and latest is the single row of weights that mixes it.
-// That needs each step's values side by side, so a tile is transposed there and back.
+// One lane would leave the vectors empty, so the nodes fill them instead (lone.go). That needs each
+// step's values side by side, so a tile is transposed there and back.
 
 // narrow is the memory for that.
 type narrow struct {
-	tile, priors  []float64
-	steps, states []int // where each starts: a step in the transposes, and a state in the tile
+	tile, priors  []float64 // with a margin at each end, for diagonals to reach into
+	steps, states []int     // where each starts: a step in the transposes, and a state in the tile
 }
 
-func (r *Recursion) exchanges() bool {
-	return tier != Go && r.Lanes == 1 && r.Weights != nil && r.Weights.dense != nil
-}
+const margin = Lanes
 
-func (r *Recursion) runExchanged(s *run) {
-	w := r.Weights
-	r.runVector(s, &w.oneBand, 1, w.size, r.plane(), &track{values: w.dense, stride: Stride(r.plane())}, &s.latest)
-}
-
-func (r *Recursion) advanceExchanged(tile, priors *Matrix, steps int) {
-	n, width := &r.narrow, r.plane()
-	if size := Lanes * width; len(n.tile) < size {
+func (n *narrow) reserve(width int) {
+	if size := Lanes*width + 2*margin; len(n.tile) < size {
 		n.tile, n.priors = Aligned(size), Aligned(size)
 	}
-	n.steps, n.states = multiples(n.steps, paddedToSquares(steps), width), multiples(n.states, TileRows(tile.Rows, 1), tile.Stride)
-	Transpose(n.tile, n.steps, tile.Values, n.states)
+}
 
-	turned, turnedPriors := Matrix{Values: n.tile, Stride: 1}, priors
+func (r *Recursion) turns() bool {
+	return tier != Go && r.Lanes == 1 && r.Weights != nil && r.Weights.lone.values != nil
+}
+
+func (r *Recursion) diagonal() bool { return r.Weights.lone.width == Lanes }
+
+func (r *Recursion) mixTurned(s *run) {
+	if n, width := &r.narrow, r.plane(); r.diagonal() {
+		n.reserve(width)
+		for i := range r.size() {
+			n.tile[margin+i] = s.latest.values[i*s.latest.stride]
+		}
+		r.clearAround(1)
+		s.latest = track{values: n.tile[margin:], stride: 1}
+	}
+	r.runTurned(s)
+}
+
+// clearAround clears what diagonals read, at no weight, beside the nodes of so many turned steps.
+func (r *Recursion) clearAround(steps int) {
+	tile, width := r.narrow.tile[margin:], r.plane()
+	for step := range steps {
+		clear(tile[step*width+r.size() : (step+1)*width])
+	}
+	clear(tile[steps*width:][:margin])
+}
+
+func (r *Recursion) runTurned(s *run) {
+	l, width := &r.Weights.lone, r.plane()
+	if r.diagonal() {
+		s.prior.stride, s.tile.stride = Lanes, Lanes
+		r.runVector(s, &l.bands, width/Lanes, width, Lanes, &s.latest, &track{values: l.values, stride: Lanes})
+	} else {
+		r.runVector(s, &l.bands, 1, r.size(), width, &track{values: l.values, stride: Stride(width)}, &s.latest)
+	}
+}
+
+func (r *Recursion) advanceTurned(tile, priors *Matrix, steps int) {
+	n, width := &r.narrow, r.plane()
+	n.reserve(width)
+	n.steps, n.states = multiples(n.steps, paddedToSquares(steps), width), multiples(n.states, TileRows(tile.Rows, 1), tile.Stride)
+	turned, turnedPriors := Matrix{Values: n.tile[margin:], Stride: 1}, priors
+	if Transpose(turned.Values, n.steps, tile.Values, n.states); r.diagonal() {
+		r.clearAround(len(n.steps))
+	}
 	if priors.Cols > 1 {
 		Transpose(n.priors, n.steps, priors.Values, n.states)
 		turnedPriors = &Matrix{Values: n.priors, Cols: steps * width}
 	}
 	rest := r.rest(&turned, turnedPriors, width, steps)
-	r.runExchanged(&rest)
+	r.runTurned(&rest)
 
-	Transpose(tile.Values, n.states, n.tile, n.steps)
+	Transpose(tile.Values, n.states, turned.Values, n.steps)
 	if priors.Cols > 1 {
 		Transpose(priors.Values, n.states, n.priors, n.steps)
 	}

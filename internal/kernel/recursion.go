@@ -20,6 +20,7 @@ type Recursion struct {
 	Backward, Logs bool
 	Floor, Tie     float64
 	From           []int32   // a plane for each step, with a stride of Lanes
+	NoPriors       bool      // Advance need not write them
 	Ahead          []float64 // another tile, which Advance fetches into the cache on the side; may be nil
 
 	narrow narrow
@@ -68,6 +69,7 @@ type run struct {
 	steps               int
 	prior, latest, tile track
 	from                []int32
+	noPriors            bool
 	ahead               int // bytes from the tile to what is to be fetched into the cache, or 0
 }
 
@@ -76,8 +78,8 @@ func (r *Recursion) Mix(prior, latest *Matrix) {
 	one := run{steps: 1, from: r.From,
 		prior:  track{values: prior.Values, stride: prior.Stride},
 		latest: track{values: latest.Values, stride: latest.Stride}}
-	if r.exchanges() {
-		r.runExchanged(&one)
+	if r.turns() {
+		r.mixTurned(&one)
 	} else {
 		r.run(&one)
 	}
@@ -106,8 +108,8 @@ func (r *Recursion) Advance(tile, priors *Matrix, steps int) {
 	if steps == 1 {
 		return
 	}
-	if r.exchanges() {
-		r.advanceExchanged(tile, priors, steps)
+	if r.turns() {
+		r.advanceTurned(tile, priors, steps)
 		return
 	}
 	rest := r.rest(tile, priors, r.Lanes, steps)
@@ -123,7 +125,7 @@ func (r *Recursion) rest(tile, priors *Matrix, width, steps int) run {
 	if r.Backward {
 		first, step = (steps-1)*width, -width
 	}
-	rest := run{steps: steps - 1,
+	rest := run{steps: steps - 1, noPriors: r.NoPriors,
 		prior:  track{values: priors.Values, stride: priors.Stride},
 		latest: track{tile.Values, first, tile.Stride, step},
 		tile:   track{tile.Values, first + step, tile.Stride, step}}

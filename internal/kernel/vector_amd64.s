@@ -448,6 +448,121 @@ l18:
 DATA c7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
 GLOBL c7ff0000000000000<>(SB), RODATA|NOPTR, $8
 
+// func sumVisibleVector(m *float64, mStride int, rows int, cols int, a *float64, aStride int, share float64, sums *float64)
+// Requires: AVX, AVX2, AVX512F, SSE2
+TEXT ·sumVisibleVector(SB), NOSPLIT, $0-64
+	LEAQ         ·tier+0(SB), AX
+	CMPB         (AX), $0x02
+	JNE          avx2
+	MOVSD        share+48(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $0x00000000, AX
+
+l19:
+	VBROADCASTSD c0000000000000000<>+0(SB), Z1
+	VMOVAPD      Z1, Z2
+	VMOVAPD      Z1, Z3
+	VMOVAPD      Z1, Z4
+	VMOVAPD      Z1, Z1
+	MOVQ         mStride+8(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         m+0(FP), DX
+	MOVQ         aStride+40(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         a+32(FP), SI
+	MOVQ         $0x00000000, DI
+
+l20:
+	VMOVUPD   (DX)(AX*8), Z5
+	VMOVUPD   64(DX)(AX*8), Z6
+	VMOVUPD   128(DX)(AX*8), Z7
+	VMOVUPD   192(DX)(AX*8), Z8
+	VMOVUPD   (SI)(AX*8), Z9
+	VMOVUPD   64(SI)(AX*8), Z10
+	VMOVUPD   128(SI)(AX*8), Z11
+	VMOVUPD   192(SI)(AX*8), Z12
+	VMULPD    Z0, Z5, Z13
+	VMULPD    Z0, Z6, Z14
+	VMULPD    Z0, Z7, Z15
+	VMULPD    Z0, Z8, Z16
+	VCMPPD    $0x11, Z9, Z13, K1
+	VCMPPD    $0x11, Z10, Z14, K2
+	VCMPPD    $0x11, Z11, Z15, K3
+	VCMPPD    $0x11, Z12, Z16, K4
+	VMINPD    Z5, Z9, Z5
+	VMINPD    Z6, Z10, Z6
+	VMINPD    Z7, Z11, Z7
+	VMINPD    Z8, Z12, Z8
+	VMOVAPD.Z Z5, K1, Z5
+	VMOVAPD.Z Z6, K2, Z6
+	VMOVAPD.Z Z7, K3, Z7
+	VMOVAPD.Z Z8, K4, Z8
+	VADDPD    Z5, Z2, Z2
+	VADDPD    Z6, Z3, Z3
+	VADDPD    Z7, Z4, Z4
+	VADDPD    Z8, Z1, Z1
+	ADDQ      CX, DX
+	ADDQ      BX, SI
+	ADDQ      $0x00000001, DI
+	CMPQ      DI, rows+16(FP)
+	JL        l20
+	MOVQ      sums+56(FP), CX
+	VMOVUPD   Z2, (CX)(AX*8)
+	VMOVUPD   Z3, 64(CX)(AX*8)
+	VMOVUPD   Z4, 128(CX)(AX*8)
+	VMOVUPD   Z1, 192(CX)(AX*8)
+	ADDQ      $0x00000020, AX
+	CMPQ      AX, cols+24(FP)
+	JL        l19
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVSD        share+48(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         $0x00000000, AX
+
+l21:
+	VBROADCASTSD c0000000000000000<>+0(SB), Y1
+	VMOVAPD      Y1, Y2
+	VMOVAPD      Y1, Y1
+	MOVQ         mStride+8(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         m+0(FP), DX
+	MOVQ         aStride+40(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         a+32(FP), SI
+	MOVQ         $0x00000000, DI
+
+l22:
+	VMOVUPD (DX)(AX*8), Y3
+	VMOVUPD 32(DX)(AX*8), Y4
+	VMOVUPD (SI)(AX*8), Y5
+	VMOVUPD 32(SI)(AX*8), Y6
+	VMULPD  Y0, Y3, Y7
+	VMULPD  Y0, Y4, Y8
+	VCMPPD  $0x11, Y5, Y7, Y7
+	VCMPPD  $0x11, Y6, Y8, Y8
+	VMINPD  Y3, Y5, Y3
+	VMINPD  Y4, Y6, Y4
+	VANDPD  Y7, Y3, Y3
+	VANDPD  Y8, Y4, Y4
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y4, Y1, Y1
+	ADDQ    CX, DX
+	ADDQ    BX, SI
+	ADDQ    $0x00000001, DI
+	CMPQ    DI, rows+16(FP)
+	JL      l22
+	MOVQ    sums+56(FP), CX
+	VMOVUPD Y2, (CX)(AX*8)
+	VMOVUPD Y1, 32(CX)(AX*8)
+	ADDQ    $0x00000008, AX
+	CMPQ    AX, cols+24(FP)
+	JL      l21
+	VZEROUPPER
+	RET
+
 // func expVector(m *float64, mStride int, rows int, cols int, logFloor float64, offsets *float64)
 // Requires: AVX, AVX2, AVX512F, FMA3, SSE2
 TEXT ·expVector(SB), NOSPLIT, $0-48
@@ -459,7 +574,7 @@ TEXT ·expVector(SB), NOSPLIT, $0-48
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	MOVQ         $0x00000000, AX
 
-l19:
+l23:
 	VBROADCASTSD cffefffffffffffff<>+0(SB), Z2
 	VMOVAPD      Z2, Z3
 	VMOVAPD      Z2, Z4
@@ -470,7 +585,7 @@ l19:
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l20:
+l24:
 	VMOVUPD (DX)(AX*8), Z6
 	VMOVUPD 64(DX)(AX*8), Z7
 	VMOVUPD 128(DX)(AX*8), Z8
@@ -482,7 +597,7 @@ l20:
 	ADDQ    CX, DX
 	ADDQ    $0x00000001, BX
 	CMPQ    BX, rows+16(FP)
-	JL      l20
+	JL      l24
 	MOVQ    offsets+40(FP), CX
 	VMOVUPD Z3, (CX)(AX*8)
 	VMOVUPD Z4, 64(CX)(AX*8)
@@ -493,7 +608,7 @@ l20:
 	MOVQ    m+0(FP), DX
 	MOVQ    $0x00000000, BX
 
-l21:
+l25:
 	VMOVUPD      (DX)(AX*8), Z6
 	VMOVUPD      64(DX)(AX*8), Z7
 	VMOVUPD      128(DX)(AX*8), Z8
@@ -599,10 +714,10 @@ l21:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l21
+	JL           l25
 	ADDQ         $0x00000020, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l19
+	JL           l23
 	VZEROUPPER
 	RET
 
@@ -612,7 +727,7 @@ avx2:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	MOVQ         $0x00000000, AX
 
-l22:
+l26:
 	VBROADCASTSD cffefffffffffffff<>+0(SB), Y2
 	VMOVAPD      Y2, Y3
 	VMOVAPD      Y2, Y2
@@ -621,7 +736,7 @@ l22:
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l23:
+l27:
 	VMOVUPD (DX)(AX*8), Y4
 	VMOVUPD 32(DX)(AX*8), Y5
 	VMAXPD  Y3, Y4, Y3
@@ -629,7 +744,7 @@ l23:
 	ADDQ    CX, DX
 	ADDQ    $0x00000001, BX
 	CMPQ    BX, rows+16(FP)
-	JL      l23
+	JL      l27
 	MOVQ    offsets+40(FP), CX
 	VMOVUPD Y3, (CX)(AX*8)
 	VMOVUPD Y2, 32(CX)(AX*8)
@@ -638,7 +753,7 @@ l23:
 	MOVQ    m+0(FP), DX
 	MOVQ    $0x00000000, BX
 
-l24:
+l28:
 	VMOVUPD      (DX)(AX*8), Y4
 	VMOVUPD      32(DX)(AX*8), Y5
 	VCMPPD       $0x04, Y1, Y4, Y6
@@ -712,10 +827,10 @@ l24:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l24
+	JL           l28
 	ADDQ         $0x00000008, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l22
+	JL           l26
 	VZEROUPPER
 	RET
 
@@ -804,19 +919,19 @@ TEXT ·mixVector(SB), NOSPLIT, $0-152
 	VBROADCASTSD X0, Z0
 	MOVQ         $0x00000000, AX
 
-l25:
+l29:
 	MOVQ ends+32(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l26:
+l30:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l28
+	JG   l32
 	MOVQ $0x00000000, SI
 
-l29:
+l33:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -833,7 +948,7 @@ l29:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l30:
+l34:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Z5
@@ -848,9 +963,9 @@ l30:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l30
+	JL           l34
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l31
+	JEQ          l35
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -882,9 +997,9 @@ l30:
 	VMOVUPD      Z8, 192(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l31:
+l35:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l32
+	JEQ        l36
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -897,7 +1012,9 @@ l31:
 	PREFETCHT1 192(R8)
 	ADDQ       tileStride+128(FP), DI
 
-l32:
+l36:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l37
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -907,17 +1024,19 @@ l32:
 	VMOVUPD Z4, 128(R8)(DI*8)
 	VMOVUPD Z1, 192(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000020, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l29
-	JMP     l27
 
-l28:
+l37:
+	ADDQ $0x00000020, SI
+	CMPQ SI, cols+8(FP)
+	JL   l33
+	JMP  l31
+
+l32:
 	CMPQ SI, $0x00000002
-	JG   l33
+	JG   l38
 	MOVQ $0x00000000, SI
 
-l34:
+l39:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -938,7 +1057,7 @@ l34:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l35:
+l40:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Z9
@@ -958,9 +1077,9 @@ l35:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l35
+	JL           l40
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l36
+	JEQ          l41
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -1018,9 +1137,9 @@ l35:
 	VMOVUPD      Z12, 192(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l36:
+l41:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l37
+	JEQ        l42
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -1040,7 +1159,9 @@ l36:
 	PREFETCHT1 192(R8)
 	ADDQ       tileStride+128(FP), DI
 
-l37:
+l42:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l43
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -1055,17 +1176,19 @@ l37:
 	VMOVUPD Z8, 128(R8)(DI*8)
 	VMOVUPD Z1, 192(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000020, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l34
-	JMP     l27
 
-l33:
+l43:
+	ADDQ $0x00000020, SI
+	CMPQ SI, cols+8(FP)
+	JL   l39
+	JMP  l31
+
+l38:
 	CMPQ SI, $0x00000003
-	JG   l38
+	JG   l44
 	MOVQ $0x00000000, SI
 
-l39:
+l45:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -1090,7 +1213,7 @@ l39:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l40:
+l46:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Z13
@@ -1115,9 +1238,9 @@ l40:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l40
+	JL           l46
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l41
+	JEQ          l47
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -1201,9 +1324,9 @@ l40:
 	VMOVUPD      Z16, 192(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l41:
+l47:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l42
+	JEQ        l48
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -1230,7 +1353,9 @@ l41:
 	PREFETCHT1 192(R8)
 	ADDQ       tileStride+128(FP), DI
 
-l42:
+l48:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l49
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -1250,15 +1375,17 @@ l42:
 	VMOVUPD Z12, 128(R8)(DI*8)
 	VMOVUPD Z1, 192(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000020, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l39
-	JMP     l27
 
-l38:
+l49:
+	ADDQ $0x00000020, SI
+	CMPQ SI, cols+8(FP)
+	JL   l45
+	JMP  l31
+
+l44:
 	MOVQ $0x00000000, SI
 
-l43:
+l50:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -1287,7 +1414,7 @@ l43:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l44:
+l51:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Z17
@@ -1317,9 +1444,9 @@ l44:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l44
+	JL           l51
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l45
+	JEQ          l52
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -1429,9 +1556,9 @@ l44:
 	VMOVUPD      Z20, 192(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l45:
+l52:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l46
+	JEQ        l53
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -1465,7 +1592,9 @@ l45:
 	PREFETCHT1 192(R8)
 	ADDQ       tileStride+128(FP), DI
 
-l46:
+l53:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l54
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -1490,16 +1619,18 @@ l46:
 	VMOVUPD Z16, 128(R8)(DI*8)
 	VMOVUPD Z1, 192(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000020, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l43
 
-l27:
+l54:
+	ADDQ $0x00000020, SI
+	CMPQ SI, cols+8(FP)
+	JL   l50
+
+l31:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l26
+	JL   l30
 	MOVQ m+48(FP), CX
 	MOVQ mStep+64(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -1518,7 +1649,7 @@ l27:
 	MOVQ CX, tile+120(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l25
+	JL   l29
 	VZEROUPPER
 	RET
 
@@ -1527,19 +1658,19 @@ avx2:
 	VBROADCASTSD X0, Y0
 	MOVQ         $0x00000000, AX
 
-l47:
+l55:
 	MOVQ ends+32(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l48:
+l56:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l50
+	JG   l58
 	MOVQ $0x00000000, SI
 
-l51:
+l59:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y1
@@ -1554,7 +1685,7 @@ l51:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l52:
+l60:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Y3
@@ -1565,9 +1696,9 @@ l52:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l52
+	JL           l60
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l53
+	JEQ          l61
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -1587,9 +1718,9 @@ l52:
 	VMOVUPD      Y4, 32(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l53:
+l61:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l54
+	JEQ        l62
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -1599,7 +1730,9 @@ l53:
 	PREFETCHT1 (R8)
 	ADDQ       tileStride+128(FP), DI
 
-l54:
+l62:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l63
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -1607,17 +1740,19 @@ l54:
 	VMOVUPD Y2, (R8)(DI*8)
 	VMOVUPD Y1, 32(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000008, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l51
-	JMP     l49
 
-l50:
+l63:
+	ADDQ $0x00000008, SI
+	CMPQ SI, cols+8(FP)
+	JL   l59
+	JMP  l57
+
+l58:
 	CMPQ SI, $0x00000002
-	JG   l55
+	JG   l64
 	MOVQ $0x00000000, SI
 
-l56:
+l65:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -1634,7 +1769,7 @@ l56:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l57:
+l66:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Y5
@@ -1648,9 +1783,9 @@ l57:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l57
+	JL           l66
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l58
+	JEQ          l67
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -1684,9 +1819,9 @@ l57:
 	VMOVUPD      Y6, 32(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l58:
+l67:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l59
+	JEQ        l68
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -1700,7 +1835,9 @@ l58:
 	PREFETCHT1 (R8)
 	ADDQ       tileStride+128(FP), DI
 
-l59:
+l68:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l69
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -1711,17 +1848,19 @@ l59:
 	VMOVUPD Y4, (R8)(DI*8)
 	VMOVUPD Y1, 32(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000008, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l56
-	JMP     l49
 
-l55:
+l69:
+	ADDQ $0x00000008, SI
+	CMPQ SI, cols+8(FP)
+	JL   l65
+	JMP  l57
+
+l64:
 	CMPQ SI, $0x00000003
-	JG   l60
+	JG   l70
 	MOVQ $0x00000000, SI
 
-l61:
+l71:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -1740,7 +1879,7 @@ l61:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l62:
+l72:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Y7
@@ -1757,9 +1896,9 @@ l62:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l62
+	JL           l72
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l63
+	JEQ          l73
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -1807,9 +1946,9 @@ l62:
 	VMOVUPD      Y8, 32(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l63:
+l73:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l64
+	JEQ        l74
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -1827,7 +1966,9 @@ l63:
 	PREFETCHT1 (R8)
 	ADDQ       tileStride+128(FP), DI
 
-l64:
+l74:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l75
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -1841,15 +1982,17 @@ l64:
 	VMOVUPD Y6, (R8)(DI*8)
 	VMOVUPD Y1, 32(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000008, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l61
-	JMP     l49
 
-l60:
+l75:
+	ADDQ $0x00000008, SI
+	CMPQ SI, cols+8(FP)
+	JL   l71
+	JMP  l57
+
+l70:
 	MOVQ $0x00000000, SI
 
-l65:
+l76:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -1870,7 +2013,7 @@ l65:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l66:
+l77:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Y9
@@ -1890,9 +2033,9 @@ l66:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l66
+	JL           l77
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l67
+	JEQ          l78
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -1954,9 +2097,9 @@ l66:
 	VMOVUPD      Y10, 32(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l67:
+l78:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l68
+	JEQ        l79
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -1978,7 +2121,9 @@ l67:
 	PREFETCHT1 (R8)
 	ADDQ       tileStride+128(FP), DI
 
-l68:
+l79:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l80
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -1995,16 +2140,18 @@ l68:
 	VMOVUPD Y8, (R8)(DI*8)
 	VMOVUPD Y1, 32(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000008, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l65
 
-l49:
+l80:
+	ADDQ $0x00000008, SI
+	CMPQ SI, cols+8(FP)
+	JL   l76
+
+l57:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l48
+	JL   l56
 	MOVQ m+48(FP), CX
 	MOVQ mStep+64(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -2023,7 +2170,7 @@ l49:
 	MOVQ CX, tile+120(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l47
+	JL   l55
 	VZEROUPPER
 	RET
 
@@ -2036,19 +2183,19 @@ TEXT ·mixMaxVector(SB), NOSPLIT, $0-144
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
 	MOVQ         $0x00000000, AX
 
-l69:
+l81:
 	MOVQ ends+32(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l70:
+l82:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l72
+	JG   l84
 	MOVQ $0x00000000, SI
 
-l73:
+l85:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -2065,7 +2212,7 @@ l73:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l74:
+l86:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Z5
@@ -2088,9 +2235,9 @@ l74:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l74
+	JL           l86
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l75
+	JEQ          l87
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -2109,9 +2256,9 @@ l74:
 	VMOVUPD      Z8, 192(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l75:
+l87:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l76
+	JEQ        l88
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -2124,7 +2271,9 @@ l75:
 	PREFETCHT1 192(R8)
 	ADDQ       tileStride+128(FP), DI
 
-l76:
+l88:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l89
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -2134,17 +2283,19 @@ l76:
 	VMOVUPD Z4, 128(R8)(DI*8)
 	VMOVUPD Z1, 192(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000020, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l73
-	JMP     l71
 
-l72:
+l89:
+	ADDQ $0x00000020, SI
+	CMPQ SI, cols+8(FP)
+	JL   l85
+	JMP  l83
+
+l84:
 	CMPQ SI, $0x00000002
-	JG   l77
+	JG   l90
 	MOVQ $0x00000000, SI
 
-l78:
+l91:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -2165,7 +2316,7 @@ l78:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l79:
+l92:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Z9
@@ -2201,9 +2352,9 @@ l79:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l79
+	JL           l92
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l80
+	JEQ          l93
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -2235,9 +2386,9 @@ l79:
 	VMOVUPD      Z12, 192(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l80:
+l93:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l81
+	JEQ        l94
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -2257,7 +2408,9 @@ l80:
 	PREFETCHT1 192(R8)
 	ADDQ       tileStride+128(FP), DI
 
-l81:
+l94:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l95
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -2272,17 +2425,19 @@ l81:
 	VMOVUPD Z8, 128(R8)(DI*8)
 	VMOVUPD Z1, 192(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000020, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l78
-	JMP     l71
 
-l77:
+l95:
+	ADDQ $0x00000020, SI
+	CMPQ SI, cols+8(FP)
+	JL   l91
+	JMP  l83
+
+l90:
 	CMPQ SI, $0x00000003
-	JG   l82
+	JG   l96
 	MOVQ $0x00000000, SI
 
-l83:
+l97:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -2307,7 +2462,7 @@ l83:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l84:
+l98:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Z13
@@ -2356,9 +2511,9 @@ l84:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l84
+	JL           l98
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l85
+	JEQ          l99
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -2403,9 +2558,9 @@ l84:
 	VMOVUPD      Z16, 192(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l85:
+l99:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l86
+	JEQ        l100
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -2432,7 +2587,9 @@ l85:
 	PREFETCHT1 192(R8)
 	ADDQ       tileStride+128(FP), DI
 
-l86:
+l100:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l101
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -2452,15 +2609,17 @@ l86:
 	VMOVUPD Z12, 128(R8)(DI*8)
 	VMOVUPD Z1, 192(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000020, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l83
-	JMP     l71
 
-l82:
+l101:
+	ADDQ $0x00000020, SI
+	CMPQ SI, cols+8(FP)
+	JL   l97
+	JMP  l83
+
+l96:
 	MOVQ $0x00000000, SI
 
-l87:
+l102:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -2489,7 +2648,7 @@ l87:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l88:
+l103:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Z17
@@ -2551,9 +2710,9 @@ l88:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l88
+	JL           l103
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l89
+	JEQ          l104
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -2611,9 +2770,9 @@ l88:
 	VMOVUPD      Z20, 192(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l89:
+l104:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l90
+	JEQ        l105
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -2647,7 +2806,9 @@ l89:
 	PREFETCHT1 192(R8)
 	ADDQ       tileStride+128(FP), DI
 
-l90:
+l105:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l106
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -2672,16 +2833,18 @@ l90:
 	VMOVUPD Z16, 128(R8)(DI*8)
 	VMOVUPD Z1, 192(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000020, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l87
 
-l71:
+l106:
+	ADDQ $0x00000020, SI
+	CMPQ SI, cols+8(FP)
+	JL   l102
+
+l83:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l70
+	JL   l82
 	MOVQ m+48(FP), CX
 	MOVQ mStep+64(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -2700,7 +2863,7 @@ l71:
 	MOVQ CX, tile+120(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l69
+	JL   l81
 	VZEROUPPER
 	RET
 
@@ -2708,19 +2871,19 @@ avx2:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
 	MOVQ         $0x00000000, AX
 
-l91:
+l107:
 	MOVQ ends+32(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l92:
+l108:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l94
+	JG   l110
 	MOVQ $0x00000000, SI
 
-l95:
+l111:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y1
@@ -2735,7 +2898,7 @@ l95:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l96:
+l112:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Y3
@@ -2750,9 +2913,9 @@ l96:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l96
+	JL           l112
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l97
+	JEQ          l113
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -2765,9 +2928,9 @@ l96:
 	VMOVUPD      Y4, 32(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l97:
+l113:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l98
+	JEQ        l114
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -2777,7 +2940,9 @@ l97:
 	PREFETCHT1 (R8)
 	ADDQ       tileStride+128(FP), DI
 
-l98:
+l114:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l115
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -2785,17 +2950,19 @@ l98:
 	VMOVUPD Y2, (R8)(DI*8)
 	VMOVUPD Y1, 32(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000008, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l95
-	JMP     l93
 
-l94:
+l115:
+	ADDQ $0x00000008, SI
+	CMPQ SI, cols+8(FP)
+	JL   l111
+	JMP  l109
+
+l110:
 	CMPQ SI, $0x00000002
-	JG   l99
+	JG   l116
 	MOVQ $0x00000000, SI
 
-l100:
+l117:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -2812,7 +2979,7 @@ l100:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l101:
+l118:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Y5
@@ -2834,9 +3001,9 @@ l101:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l101
+	JL           l118
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l102
+	JEQ          l119
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -2856,9 +3023,9 @@ l101:
 	VMOVUPD      Y6, 32(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l102:
+l119:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l103
+	JEQ        l120
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -2872,7 +3039,9 @@ l102:
 	PREFETCHT1 (R8)
 	ADDQ       tileStride+128(FP), DI
 
-l103:
+l120:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l121
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -2883,17 +3052,19 @@ l103:
 	VMOVUPD Y4, (R8)(DI*8)
 	VMOVUPD Y1, 32(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000008, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l100
-	JMP     l93
 
-l99:
+l121:
+	ADDQ $0x00000008, SI
+	CMPQ SI, cols+8(FP)
+	JL   l117
+	JMP  l109
+
+l116:
 	CMPQ SI, $0x00000003
-	JG   l104
+	JG   l122
 	MOVQ $0x00000000, SI
 
-l105:
+l123:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -2912,7 +3083,7 @@ l105:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l106:
+l124:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Y7
@@ -2941,9 +3112,9 @@ l106:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l106
+	JL           l124
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l107
+	JEQ          l125
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -2970,9 +3141,9 @@ l106:
 	VMOVUPD      Y8, 32(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l107:
+l125:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l108
+	JEQ        l126
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -2990,7 +3161,9 @@ l107:
 	PREFETCHT1 (R8)
 	ADDQ       tileStride+128(FP), DI
 
-l108:
+l126:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l127
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -3004,15 +3177,17 @@ l108:
 	VMOVUPD Y6, (R8)(DI*8)
 	VMOVUPD Y1, 32(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000008, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l105
-	JMP     l93
 
-l104:
+l127:
+	ADDQ $0x00000008, SI
+	CMPQ SI, cols+8(FP)
+	JL   l123
+	JMP  l109
+
+l122:
 	MOVQ $0x00000000, SI
 
-l109:
+l128:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -3033,7 +3208,7 @@ l109:
 	IMULQ        R10, R12
 	ADDQ         R12, R11
 
-l110:
+l129:
 	MOVQ         (R8)(DI*8), R12
 	IMULQ        srcStride+80(FP), R12
 	VMOVUPD      (R9)(R12*8), Y9
@@ -3069,9 +3244,9 @@ l110:
 	ADDQ         R10, R11
 	INCQ         DI
 	CMPQ         DI, (CX)
-	JL           l110
+	JL           l129
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l111
+	JEQ          l130
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -3105,9 +3280,9 @@ l110:
 	VMOVUPD      Y10, 32(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l111:
+l130:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l112
+	JEQ        l131
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -3129,7 +3304,9 @@ l111:
 	PREFETCHT1 (R8)
 	ADDQ       tileStride+128(FP), DI
 
-l112:
+l131:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l132
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -3146,16 +3323,18 @@ l112:
 	VMOVUPD Y8, (R8)(DI*8)
 	VMOVUPD Y1, 32(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000008, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l109
 
-l93:
+l132:
+	ADDQ $0x00000008, SI
+	CMPQ SI, cols+8(FP)
+	JL   l128
+
+l109:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l92
+	JL   l108
 	MOVQ m+48(FP), CX
 	MOVQ mStep+64(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -3174,13 +3353,13 @@ l93:
 	MOVQ CX, tile+120(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l91
+	JL   l107
 	VZEROUPPER
 	RET
 
-// func mixBestVector(rows int, cols int, steps int, ahead int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int, tie float64, labels *float64, from *int32, fromStride int, fromStep int)
+// func mixBestVector(rows int, cols int, steps int, ahead int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int, tie float64, labels *float64, places *float64, from *int32, fromStride int, fromStep int)
 // Requires: AVX, AVX2, AVX512F, MMX+, SSE2
-TEXT ·mixBestVector(SB), NOSPLIT, $0-184
+TEXT ·mixBestVector(SB), NOSPLIT, $0-192
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
@@ -3188,19 +3367,19 @@ TEXT ·mixBestVector(SB), NOSPLIT, $0-184
 	VBROADCASTSD X0, Z0
 	MOVQ         $0x00000000, AX
 
-l113:
+l133:
 	MOVQ ends+32(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l114:
+l134:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l116
+	JG   l136
 	MOVQ $0x00000000, SI
 
-l117:
+l137:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -3223,7 +3402,7 @@ l117:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l118:
+l138:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Z9
@@ -3251,10 +3430,10 @@ l118:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l118
+	JL           l138
 	MOVQ         BX, DI
-	MOVQ         from+160(FP), R8
-	IMULQ        fromStride+168(FP), DI
+	MOVQ         from+168(FP), R8
+	IMULQ        fromStride+176(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQ   Z6, Y6
 	VMOVUPS      Y6, (R8)(DI*4)
@@ -3264,13 +3443,13 @@ l118:
 	VMOVUPS      Y6, 64(R8)(DI*4)
 	VCVTTPD2DQ   Z5, Y5
 	VMOVUPS      Y5, 96(R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VSUBPD       Z0, Z2, Z2
 	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	VSUBPD       Z0, Z1, Z1
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l119
+	JEQ          l139
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -3289,9 +3468,9 @@ l118:
 	VMOVUPD      Z8, 192(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l119:
+l139:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l120
+	JEQ        l140
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -3304,7 +3483,9 @@ l119:
 	PREFETCHT1 192(R8)
 	ADDQ       tileStride+128(FP), DI
 
-l120:
+l140:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l141
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -3314,17 +3495,19 @@ l120:
 	VMOVUPD Z4, 128(R8)(DI*8)
 	VMOVUPD Z1, 192(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000020, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l117
-	JMP     l115
 
-l116:
+l141:
+	ADDQ $0x00000020, SI
+	CMPQ SI, cols+8(FP)
+	JL   l137
+	JMP  l135
+
+l136:
 	CMPQ SI, $0x00000002
-	JG   l121
+	JG   l142
 	MOVQ $0x00000000, SI
 
-l122:
+l143:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -3347,7 +3530,7 @@ l122:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l123:
+l144:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Z9
@@ -3374,27 +3557,27 @@ l123:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l123
+	JL           l144
 	MOVQ         BX, DI
-	MOVQ         from+160(FP), R8
-	IMULQ        fromStride+168(FP), DI
+	MOVQ         from+168(FP), R8
+	IMULQ        fromStride+176(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQ   Z6, Y6
 	VMOVUPS      Y6, (R8)(DI*4)
 	VCVTTPD2DQ   Z7, Y6
 	VMOVUPS      Y6, 32(R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VCVTTPD2DQ   Z8, Y6
 	VMOVUPS      Y6, (R8)(DI*4)
 	VCVTTPD2DQ   Z5, Y5
 	VMOVUPS      Y5, 32(R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VSUBPD       Z0, Z2, Z2
 	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	VSUBPD       Z0, Z1, Z1
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l124
+	JEQ          l145
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -3414,9 +3597,9 @@ l123:
 	VMOVUPD      Z6, 64(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l124:
+l145:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l125
+	JEQ        l146
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -3432,7 +3615,9 @@ l124:
 	PREFETCHT1 64(R8)
 	ADDQ       tileStride+128(FP), DI
 
-l125:
+l146:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l147
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -3443,17 +3628,19 @@ l125:
 	VMOVUPD Z4, (R8)(DI*8)
 	VMOVUPD Z1, 64(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000010, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l122
-	JMP     l115
 
-l121:
+l147:
+	ADDQ $0x00000010, SI
+	CMPQ SI, cols+8(FP)
+	JL   l143
+	JMP  l135
+
+l142:
 	CMPQ SI, $0x00000003
-	JG   l126
+	JG   l148
 	MOVQ $0x00000000, SI
 
-l127:
+l149:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -3480,7 +3667,7 @@ l127:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l128:
+l150:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Z13
@@ -3516,26 +3703,26 @@ l128:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l128
+	JL           l150
 	MOVQ         BX, DI
-	MOVQ         from+160(FP), R8
-	IMULQ        fromStride+168(FP), DI
+	MOVQ         from+168(FP), R8
+	IMULQ        fromStride+176(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQ   Z8, Y8
 	VMOVUPS      Y8, (R8)(DI*4)
 	VCVTTPD2DQ   Z9, Y8
 	VMOVUPS      Y8, 32(R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VCVTTPD2DQ   Z10, Y8
 	VMOVUPS      Y8, (R8)(DI*4)
 	VCVTTPD2DQ   Z11, Y8
 	VMOVUPS      Y8, 32(R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VCVTTPD2DQ   Z12, Y8
 	VMOVUPS      Y8, (R8)(DI*4)
 	VCVTTPD2DQ   Z7, Y7
 	VMOVUPS      Y7, 32(R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VSUBPD       Z0, Z2, Z2
 	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
@@ -3543,7 +3730,7 @@ l128:
 	VSUBPD       Z0, Z6, Z6
 	VSUBPD       Z0, Z1, Z1
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l129
+	JEQ          l151
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -3570,9 +3757,9 @@ l128:
 	VMOVUPD      Z8, 64(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l129:
+l151:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l130
+	JEQ        l152
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -3593,7 +3780,9 @@ l129:
 	PREFETCHT1 64(R8)
 	ADDQ       tileStride+128(FP), DI
 
-l130:
+l152:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l153
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -3607,15 +3796,17 @@ l130:
 	VMOVUPD Z6, (R8)(DI*8)
 	VMOVUPD Z1, 64(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000010, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l127
-	JMP     l115
 
-l126:
+l153:
+	ADDQ $0x00000010, SI
+	CMPQ SI, cols+8(FP)
+	JL   l149
+	JMP  l135
+
+l148:
 	MOVQ $0x00000000, SI
 
-l131:
+l154:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -3646,7 +3837,7 @@ l131:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l132:
+l155:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Z17
@@ -3691,31 +3882,31 @@ l132:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l132
+	JL           l155
 	MOVQ         BX, DI
-	MOVQ         from+160(FP), R8
-	IMULQ        fromStride+168(FP), DI
+	MOVQ         from+168(FP), R8
+	IMULQ        fromStride+176(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQ   Z10, Y10
 	VMOVUPS      Y10, (R8)(DI*4)
 	VCVTTPD2DQ   Z11, Y10
 	VMOVUPS      Y10, 32(R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VCVTTPD2DQ   Z12, Y10
 	VMOVUPS      Y10, (R8)(DI*4)
 	VCVTTPD2DQ   Z13, Y10
 	VMOVUPS      Y10, 32(R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VCVTTPD2DQ   Z14, Y10
 	VMOVUPS      Y10, (R8)(DI*4)
 	VCVTTPD2DQ   Z15, Y10
 	VMOVUPS      Y10, 32(R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VCVTTPD2DQ   Z16, Y10
 	VMOVUPS      Y10, (R8)(DI*4)
 	VCVTTPD2DQ   Z9, Y9
 	VMOVUPS      Y9, 32(R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VSUBPD       Z0, Z2, Z2
 	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
@@ -3725,7 +3916,7 @@ l132:
 	VSUBPD       Z0, Z8, Z8
 	VSUBPD       Z0, Z1, Z1
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l133
+	JEQ          l156
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -3759,9 +3950,9 @@ l132:
 	VMOVUPD      Z10, 64(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l133:
+l156:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l134
+	JEQ        l157
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -3787,7 +3978,9 @@ l133:
 	PREFETCHT1 64(R8)
 	ADDQ       tileStride+128(FP), DI
 
-l134:
+l157:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l158
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -3804,20 +3997,22 @@ l134:
 	VMOVUPD Z8, (R8)(DI*8)
 	VMOVUPD Z1, 64(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000010, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l131
 
-l115:
+l158:
+	ADDQ $0x00000010, SI
+	CMPQ SI, cols+8(FP)
+	JL   l154
+
+l135:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l114
-	MOVQ from+160(FP), CX
-	MOVQ fromStep+176(FP), DX
+	JL   l134
+	MOVQ from+168(FP), CX
+	MOVQ fromStep+184(FP), DX
 	LEAQ (CX)(DX*4), CX
-	MOVQ CX, from+160(FP)
+	MOVQ CX, from+168(FP)
 	MOVQ m+48(FP), CX
 	MOVQ mStep+64(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -3836,7 +4031,7 @@ l115:
 	MOVQ CX, tile+120(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l113
+	JL   l133
 	VZEROUPPER
 	RET
 
@@ -3845,19 +4040,19 @@ avx2:
 	VBROADCASTSD X0, Y0
 	MOVQ         $0x00000000, AX
 
-l135:
+l159:
 	MOVQ ends+32(FP), CX
 	MOVQ $0x00000000, DX
 	MOVQ $0x00000000, BX
 
-l136:
+l160:
 	MOVQ rows+0(FP), SI
 	SUBQ BX, SI
 	CMPQ SI, $0x00000001
-	JG   l138
+	JG   l162
 	MOVQ $0x00000000, SI
 
-l139:
+l163:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y1
@@ -3876,7 +4071,7 @@ l139:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l140:
+l164:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Y5
@@ -3896,20 +4091,20 @@ l140:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l140
+	JL           l164
 	MOVQ         BX, DI
-	MOVQ         from+160(FP), R8
-	IMULQ        fromStride+168(FP), DI
+	MOVQ         from+168(FP), R8
+	IMULQ        fromStride+176(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQY  Y4, X4
 	VMOVUPS      X4, (R8)(DI*4)
 	VCVTTPD2DQY  Y3, X3
 	VMOVUPS      X3, 16(R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y1, Y1
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l141
+	JEQ          l165
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -3922,9 +4117,9 @@ l140:
 	VMOVUPD      Y4, 32(R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l141:
+l165:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l142
+	JEQ        l166
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -3934,7 +4129,9 @@ l141:
 	PREFETCHT1 (R8)
 	ADDQ       tileStride+128(FP), DI
 
-l142:
+l166:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l167
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -3942,17 +4139,19 @@ l142:
 	VMOVUPD Y2, (R8)(DI*8)
 	VMOVUPD Y1, 32(R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000008, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l139
-	JMP     l137
 
-l138:
+l167:
+	ADDQ $0x00000008, SI
+	CMPQ SI, cols+8(FP)
+	JL   l163
+	JMP  l161
+
+l162:
 	CMPQ SI, $0x00000002
-	JG   l143
+	JG   l168
 	MOVQ $0x00000000, SI
 
-l144:
+l169:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y1
@@ -3971,7 +4170,7 @@ l144:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l145:
+l170:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Y5
@@ -3991,21 +4190,21 @@ l145:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l145
+	JL           l170
 	MOVQ         BX, DI
-	MOVQ         from+160(FP), R8
-	IMULQ        fromStride+168(FP), DI
+	MOVQ         from+168(FP), R8
+	IMULQ        fromStride+176(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQY  Y4, X4
 	VMOVUPS      X4, (R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VCVTTPD2DQY  Y3, X3
 	VMOVUPS      X3, (R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y1, Y1
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l146
+	JEQ          l171
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -4019,9 +4218,9 @@ l145:
 	VMOVUPD      Y3, (R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l146:
+l171:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l147
+	JEQ        l172
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -4035,7 +4234,9 @@ l146:
 	PREFETCHT1 (R8)
 	ADDQ       tileStride+128(FP), DI
 
-l147:
+l172:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l173
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -4044,17 +4245,19 @@ l147:
 	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y1, (R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000004, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l144
-	JMP     l137
 
-l143:
+l173:
+	ADDQ $0x00000004, SI
+	CMPQ SI, cols+8(FP)
+	JL   l169
+	JMP  l161
+
+l168:
 	CMPQ SI, $0x00000003
-	JG   l148
+	JG   l174
 	MOVQ $0x00000000, SI
 
-l149:
+l175:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -4075,7 +4278,7 @@ l149:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l150:
+l176:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Y7
@@ -4101,25 +4304,25 @@ l150:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l150
+	JL           l176
 	MOVQ         BX, DI
-	MOVQ         from+160(FP), R8
-	IMULQ        fromStride+168(FP), DI
+	MOVQ         from+168(FP), R8
+	IMULQ        fromStride+176(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQY  Y5, X5
 	VMOVUPS      X5, (R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VCVTTPD2DQY  Y6, X5
 	VMOVUPS      X5, (R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VCVTTPD2DQY  Y4, X4
 	VMOVUPS      X4, (R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y3, Y3
 	VSUBPD       Y0, Y1, Y1
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l151
+	JEQ          l177
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -4137,9 +4340,9 @@ l150:
 	VMOVUPD      Y4, (R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l151:
+l177:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l152
+	JEQ        l178
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -4157,7 +4360,9 @@ l151:
 	PREFETCHT1 (R8)
 	ADDQ       tileStride+128(FP), DI
 
-l152:
+l178:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l179
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -4168,15 +4373,17 @@ l152:
 	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y1, (R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000004, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l149
-	JMP     l137
 
-l148:
+l179:
+	ADDQ $0x00000004, SI
+	CMPQ SI, cols+8(FP)
+	JL   l175
+	JMP  l161
+
+l174:
 	MOVQ $0x00000000, SI
 
-l153:
+l180:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -4199,7 +4406,7 @@ l153:
 	IMULQ        R11, R13
 	ADDQ         R13, R12
 
-l154:
+l181:
 	MOVQ         (R9)(R8*8), R13
 	IMULQ        srcStride+80(FP), R13
 	VMOVUPD      (R10)(R13*8), Y9
@@ -4231,29 +4438,29 @@ l154:
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
-	JL           l154
+	JL           l181
 	MOVQ         BX, DI
-	MOVQ         from+160(FP), R8
-	IMULQ        fromStride+168(FP), DI
+	MOVQ         from+168(FP), R8
+	IMULQ        fromStride+176(FP), DI
 	ADDQ         SI, DI
 	VCVTTPD2DQY  Y6, X6
 	VMOVUPS      X6, (R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VCVTTPD2DQY  Y7, X6
 	VMOVUPS      X6, (R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VCVTTPD2DQY  Y8, X6
 	VMOVUPS      X6, (R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VCVTTPD2DQY  Y5, X5
 	VMOVUPS      X5, (R8)(DI*4)
-	ADDQ         fromStride+168(FP), DI
+	ADDQ         fromStride+176(FP), DI
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y3, Y3
 	VSUBPD       Y0, Y4, Y4
 	VSUBPD       Y0, Y1, Y1
 	CMPQ         tile+120(FP), $0x00000000
-	JEQ          l155
+	JEQ          l182
 	MOVQ         BX, DI
 	MOVQ         tile+120(FP), R8
 	IMULQ        tileStride+128(FP), DI
@@ -4275,9 +4482,9 @@ l154:
 	VMOVUPD      Y5, (R8)(DI*8)
 	ADDQ         tileStride+128(FP), DI
 
-l155:
+l182:
 	CMPQ       ahead+24(FP), $0x00000000
-	JEQ        l156
+	JEQ        l183
 	MOVQ       BX, DI
 	MOVQ       tile+120(FP), R8
 	IMULQ      tileStride+128(FP), DI
@@ -4299,7 +4506,9 @@ l155:
 	PREFETCHT1 (R8)
 	ADDQ       tileStride+128(FP), DI
 
-l156:
+l183:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l184
 	MOVQ    BX, DI
 	MOVQ    m+48(FP), R8
 	IMULQ   mStride+56(FP), DI
@@ -4312,20 +4521,22 @@ l156:
 	ADDQ    mStride+56(FP), DI
 	VMOVUPD Y1, (R8)(DI*8)
 	ADDQ    mStride+56(FP), DI
-	ADDQ    $0x00000004, SI
-	CMPQ    SI, cols+8(FP)
-	JL      l153
 
-l137:
+l184:
+	ADDQ $0x00000004, SI
+	CMPQ SI, cols+8(FP)
+	JL   l180
+
+l161:
 	MOVQ (CX), DX
 	ADDQ $0x00000008, CX
 	ADDQ $0x00000004, BX
 	CMPQ BX, rows+0(FP)
-	JL   l136
-	MOVQ from+160(FP), CX
-	MOVQ fromStep+176(FP), DX
+	JL   l160
+	MOVQ from+168(FP), CX
+	MOVQ fromStep+184(FP), DX
 	LEAQ (CX)(DX*4), CX
-	MOVQ CX, from+160(FP)
+	MOVQ CX, from+168(FP)
 	MOVQ m+48(FP), CX
 	MOVQ mStep+64(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -4344,7 +4555,857 @@ l137:
 	MOVQ CX, tile+120(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l135
+	JL   l159
+	VZEROUPPER
+	RET
+
+// func mixDiagonalsVector(rows int, cols int, steps int, ahead int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int, floor float64)
+// Requires: AVX, AVX2, AVX512F, FMA3, MMX+, SSE2
+TEXT ·mixDiagonalsVector(SB), NOSPLIT, $0-152
+	LEAQ         ·tier+0(SB), AX
+	CMPB         (AX), $0x02
+	JNE          avx2
+	MOVSD        floor+144(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $0x00000000, AX
+
+l185:
+	MOVQ ends+32(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ $0x00000000, BX
+
+l186:
+	MOVQ rows+0(FP), SI
+	SUBQ BX, SI
+	MOVQ $0x00000000, SI
+
+l188:
+	VBROADCASTSD c0000000000000000<>+0(SB), Z1
+	VMOVAPD      Z1, Z2
+	VMOVAPD      Z1, Z3
+	VMOVAPD      Z1, Z4
+	VMOVAPD      Z1, Z1
+	MOVQ         DX, DI
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+96(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l189:
+	MOVQ         (R8)(DI*8), R12
+	IMULQ        srcStride+80(FP), R12
+	VMOVUPD      (R9)(R12*8), Z5
+	VMOVUPD      64(R9)(R12*8), Z6
+	VMOVUPD      128(R9)(R12*8), Z7
+	VMOVUPD      192(R9)(R12*8), Z8
+	VMOVUPD      (R11)(SI*8), Z9
+	VMOVUPD      64(R11)(SI*8), Z10
+	VMOVUPD      128(R11)(SI*8), Z11
+	VMOVUPD      192(R11)(SI*8), Z12
+	VFMADD231PD  Z9, Z5, Z2
+	VFMADD231PD  Z10, Z6, Z3
+	VFMADD231PD  Z11, Z7, Z4
+	VFMADD231PD  Z12, Z8, Z1
+	ADDQ         R10, R11
+	INCQ         DI
+	CMPQ         DI, (CX)
+	JL           l189
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l190
+	MOVQ         BX, DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Z5
+	VMOVUPD      64(R8)(DI*8), Z6
+	VMOVUPD      128(R8)(DI*8), Z7
+	VMOVUPD      192(R8)(DI*8), Z8
+	VMULPD       Z5, Z2, Z5
+	VMULPD       Z6, Z3, Z6
+	VMULPD       Z7, Z4, Z7
+	VMULPD       Z8, Z1, Z8
+	VBROADCASTSD c0000000000000000<>+0(SB), Z9
+	VCMPPD       $0x04, Z9, Z5, K1
+	VCMPPD       $0x04, Z9, Z6, K2
+	VCMPPD       $0x04, Z9, Z7, K3
+	VCMPPD       $0x04, Z9, Z8, K4
+	VMAXPD       Z5, Z0, Z5
+	VMAXPD       Z6, Z0, Z6
+	VMAXPD       Z7, Z0, Z7
+	VMAXPD       Z8, Z0, Z8
+	VMOVAPD.Z    Z5, K1, Z5
+	VMOVAPD.Z    Z6, K2, Z6
+	VMOVAPD.Z    Z7, K3, Z7
+	VMOVAPD.Z    Z8, K4, Z8
+	VMOVUPD      Z5, (R8)(DI*8)
+	VMOVUPD      Z6, 64(R8)(DI*8)
+	VMOVUPD      Z7, 128(R8)(DI*8)
+	VMOVUPD      Z8, 192(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+
+l190:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l191
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	PREFETCHT1 192(R8)
+	ADDQ       tileStride+128(FP), DI
+
+l191:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l192
+	MOVQ    BX, DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Z2, (R8)(DI*8)
+	VMOVUPD Z3, 64(R8)(DI*8)
+	VMOVUPD Z4, 128(R8)(DI*8)
+	VMOVUPD Z1, 192(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+
+l192:
+	ADDQ $0x00000020, SI
+	CMPQ SI, cols+8(FP)
+	JL   l188
+	MOVQ (CX), DX
+	ADDQ $0x00000008, CX
+	ADDQ $0x00000001, BX
+	CMPQ BX, rows+0(FP)
+	JL   l186
+	MOVQ m+48(FP), CX
+	MOVQ mStep+64(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, m+48(FP)
+	MOVQ src+72(FP), CX
+	MOVQ srcStep+88(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, src+72(FP)
+	MOVQ weights+96(FP), CX
+	MOVQ weightsStep+112(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, weights+96(FP)
+	MOVQ tile+120(FP), CX
+	MOVQ tileStep+136(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, tile+120(FP)
+	ADDQ $0x00000001, AX
+	CMPQ AX, steps+16(FP)
+	JL   l185
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVSD        floor+144(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         $0x00000000, AX
+
+l193:
+	MOVQ ends+32(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ $0x00000000, BX
+
+l194:
+	MOVQ rows+0(FP), SI
+	SUBQ BX, SI
+	MOVQ $0x00000000, SI
+
+l196:
+	VBROADCASTSD c0000000000000000<>+0(SB), Y1
+	VMOVAPD      Y1, Y2
+	VMOVAPD      Y1, Y1
+	MOVQ         DX, DI
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+96(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l197:
+	MOVQ         (R8)(DI*8), R12
+	IMULQ        srcStride+80(FP), R12
+	VMOVUPD      (R9)(R12*8), Y3
+	VMOVUPD      32(R9)(R12*8), Y4
+	VMOVUPD      (R11)(SI*8), Y5
+	VMOVUPD      32(R11)(SI*8), Y6
+	VFMADD231PD  Y5, Y3, Y2
+	VFMADD231PD  Y6, Y4, Y1
+	ADDQ         R10, R11
+	INCQ         DI
+	CMPQ         DI, (CX)
+	JL           l197
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l198
+	MOVQ         BX, DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Y3
+	VMOVUPD      32(R8)(DI*8), Y4
+	VMULPD       Y3, Y2, Y3
+	VMULPD       Y4, Y1, Y4
+	VBROADCASTSD c0000000000000000<>+0(SB), Y5
+	VCMPPD       $0x04, Y5, Y3, Y6
+	VCMPPD       $0x04, Y5, Y4, Y5
+	VMAXPD       Y3, Y0, Y3
+	VMAXPD       Y4, Y0, Y4
+	VANDPD       Y6, Y3, Y3
+	VANDPD       Y5, Y4, Y4
+	VMOVUPD      Y3, (R8)(DI*8)
+	VMOVUPD      Y4, 32(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+
+l198:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l199
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l199:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l200
+	MOVQ    BX, DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Y2, (R8)(DI*8)
+	VMOVUPD Y1, 32(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+
+l200:
+	ADDQ $0x00000008, SI
+	CMPQ SI, cols+8(FP)
+	JL   l196
+	MOVQ (CX), DX
+	ADDQ $0x00000008, CX
+	ADDQ $0x00000001, BX
+	CMPQ BX, rows+0(FP)
+	JL   l194
+	MOVQ m+48(FP), CX
+	MOVQ mStep+64(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, m+48(FP)
+	MOVQ src+72(FP), CX
+	MOVQ srcStep+88(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, src+72(FP)
+	MOVQ weights+96(FP), CX
+	MOVQ weightsStep+112(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, weights+96(FP)
+	MOVQ tile+120(FP), CX
+	MOVQ tileStep+136(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, tile+120(FP)
+	ADDQ $0x00000001, AX
+	CMPQ AX, steps+16(FP)
+	JL   l193
+	VZEROUPPER
+	RET
+
+// func mixMaxDiagonalsVector(rows int, cols int, steps int, ahead int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int)
+// Requires: AVX, AVX512F, FMA3, MMX+
+TEXT ·mixMaxDiagonalsVector(SB), NOSPLIT, $0-144
+	LEAQ         ·tier+0(SB), AX
+	CMPB         (AX), $0x02
+	JNE          avx2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	MOVQ         $0x00000000, AX
+
+l201:
+	MOVQ ends+32(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ $0x00000000, BX
+
+l202:
+	MOVQ rows+0(FP), SI
+	SUBQ BX, SI
+	MOVQ $0x00000000, SI
+
+l204:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VMOVAPD      Z1, Z2
+	VMOVAPD      Z1, Z3
+	VMOVAPD      Z1, Z4
+	VMOVAPD      Z1, Z1
+	MOVQ         DX, DI
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+96(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l205:
+	MOVQ        (R8)(DI*8), R12
+	IMULQ       srcStride+80(FP), R12
+	VMOVUPD     (R9)(R12*8), Z5
+	VMOVUPD     64(R9)(R12*8), Z6
+	VMOVUPD     128(R9)(R12*8), Z7
+	VMOVUPD     192(R9)(R12*8), Z8
+	VMOVUPD     (R11)(SI*8), Z9
+	VMOVUPD     64(R11)(SI*8), Z10
+	VMOVUPD     128(R11)(SI*8), Z11
+	VMOVUPD     192(R11)(SI*8), Z12
+	VMOVAPD     Z9, Z9
+	VMOVAPD     Z10, Z10
+	VMOVAPD     Z11, Z11
+	VMOVAPD     Z12, Z12
+	VFMADD231PD Z0, Z5, Z9
+	VFMADD231PD Z0, Z6, Z10
+	VFMADD231PD Z0, Z7, Z11
+	VFMADD231PD Z0, Z8, Z12
+	VMAXPD      Z9, Z2, Z2
+	VMAXPD      Z10, Z3, Z3
+	VMAXPD      Z11, Z4, Z4
+	VMAXPD      Z12, Z1, Z1
+	ADDQ        R10, R11
+	INCQ        DI
+	CMPQ        DI, (CX)
+	JL          l205
+	CMPQ        tile+120(FP), $0x00000000
+	JEQ         l206
+	MOVQ        BX, DI
+	MOVQ        tile+120(FP), R8
+	IMULQ       tileStride+128(FP), DI
+	ADDQ        SI, DI
+	VMOVUPD     (R8)(DI*8), Z5
+	VMOVUPD     64(R8)(DI*8), Z6
+	VMOVUPD     128(R8)(DI*8), Z7
+	VMOVUPD     192(R8)(DI*8), Z8
+	VADDPD      Z5, Z2, Z5
+	VADDPD      Z6, Z3, Z6
+	VADDPD      Z7, Z4, Z7
+	VADDPD      Z8, Z1, Z8
+	VMOVUPD     Z5, (R8)(DI*8)
+	VMOVUPD     Z6, 64(R8)(DI*8)
+	VMOVUPD     Z7, 128(R8)(DI*8)
+	VMOVUPD     Z8, 192(R8)(DI*8)
+	ADDQ        tileStride+128(FP), DI
+
+l206:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l207
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	PREFETCHT1 192(R8)
+	ADDQ       tileStride+128(FP), DI
+
+l207:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l208
+	MOVQ    BX, DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Z2, (R8)(DI*8)
+	VMOVUPD Z3, 64(R8)(DI*8)
+	VMOVUPD Z4, 128(R8)(DI*8)
+	VMOVUPD Z1, 192(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+
+l208:
+	ADDQ $0x00000020, SI
+	CMPQ SI, cols+8(FP)
+	JL   l204
+	MOVQ (CX), DX
+	ADDQ $0x00000008, CX
+	ADDQ $0x00000001, BX
+	CMPQ BX, rows+0(FP)
+	JL   l202
+	MOVQ m+48(FP), CX
+	MOVQ mStep+64(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, m+48(FP)
+	MOVQ src+72(FP), CX
+	MOVQ srcStep+88(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, src+72(FP)
+	MOVQ weights+96(FP), CX
+	MOVQ weightsStep+112(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, weights+96(FP)
+	MOVQ tile+120(FP), CX
+	MOVQ tileStep+136(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, tile+120(FP)
+	ADDQ $0x00000001, AX
+	CMPQ AX, steps+16(FP)
+	JL   l201
+	VZEROUPPER
+	RET
+
+avx2:
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y0
+	MOVQ         $0x00000000, AX
+
+l209:
+	MOVQ ends+32(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ $0x00000000, BX
+
+l210:
+	MOVQ rows+0(FP), SI
+	SUBQ BX, SI
+	MOVQ $0x00000000, SI
+
+l212:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VMOVAPD      Y1, Y2
+	VMOVAPD      Y1, Y1
+	MOVQ         DX, DI
+	MOVQ         sources+40(FP), R8
+	MOVQ         src+72(FP), R9
+	MOVQ         weightsStride+104(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         weights+96(FP), R11
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         DI, R12
+	IMULQ        R10, R12
+	ADDQ         R12, R11
+
+l213:
+	MOVQ        (R8)(DI*8), R12
+	IMULQ       srcStride+80(FP), R12
+	VMOVUPD     (R9)(R12*8), Y3
+	VMOVUPD     32(R9)(R12*8), Y4
+	VMOVUPD     (R11)(SI*8), Y5
+	VMOVUPD     32(R11)(SI*8), Y6
+	VMOVAPD     Y5, Y5
+	VMOVAPD     Y6, Y6
+	VFMADD231PD Y0, Y3, Y5
+	VFMADD231PD Y0, Y4, Y6
+	VMAXPD      Y5, Y2, Y2
+	VMAXPD      Y6, Y1, Y1
+	ADDQ        R10, R11
+	INCQ        DI
+	CMPQ        DI, (CX)
+	JL          l213
+	CMPQ        tile+120(FP), $0x00000000
+	JEQ         l214
+	MOVQ        BX, DI
+	MOVQ        tile+120(FP), R8
+	IMULQ       tileStride+128(FP), DI
+	ADDQ        SI, DI
+	VMOVUPD     (R8)(DI*8), Y3
+	VMOVUPD     32(R8)(DI*8), Y4
+	VADDPD      Y3, Y2, Y3
+	VADDPD      Y4, Y1, Y4
+	VMOVUPD     Y3, (R8)(DI*8)
+	VMOVUPD     Y4, 32(R8)(DI*8)
+	ADDQ        tileStride+128(FP), DI
+
+l214:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l215
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l215:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l216
+	MOVQ    BX, DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Y2, (R8)(DI*8)
+	VMOVUPD Y1, 32(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+
+l216:
+	ADDQ $0x00000008, SI
+	CMPQ SI, cols+8(FP)
+	JL   l212
+	MOVQ (CX), DX
+	ADDQ $0x00000008, CX
+	ADDQ $0x00000001, BX
+	CMPQ BX, rows+0(FP)
+	JL   l210
+	MOVQ m+48(FP), CX
+	MOVQ mStep+64(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, m+48(FP)
+	MOVQ src+72(FP), CX
+	MOVQ srcStep+88(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, src+72(FP)
+	MOVQ weights+96(FP), CX
+	MOVQ weightsStep+112(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, weights+96(FP)
+	MOVQ tile+120(FP), CX
+	MOVQ tileStep+136(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, tile+120(FP)
+	ADDQ $0x00000001, AX
+	CMPQ AX, steps+16(FP)
+	JL   l209
+	VZEROUPPER
+	RET
+
+// func mixBestDiagonalsVector(rows int, cols int, steps int, ahead int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int, tie float64, labels *float64, places *float64, from *int32, fromStride int, fromStep int)
+// Requires: AVX, AVX2, AVX512F, MMX+, SSE2
+TEXT ·mixBestDiagonalsVector(SB), NOSPLIT, $0-192
+	LEAQ         ·tier+0(SB), AX
+	CMPB         (AX), $0x02
+	JNE          avx2
+	MOVSD        tie+144(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $0x00000000, AX
+
+l217:
+	MOVQ ends+32(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ $0x00000000, BX
+
+l218:
+	MOVQ rows+0(FP), SI
+	SUBQ BX, SI
+	MOVQ $0x00000000, SI
+
+l220:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
+	VMOVAPD      Z1, Z2
+	VMOVAPD      Z1, Z3
+	VMOVAPD      Z1, Z4
+	VMOVAPD      Z1, Z1
+	VBROADCASTSD c0000000000000000<>+0(SB), Z5
+	VMOVAPD      Z5, Z6
+	VMOVAPD      Z5, Z7
+	VMOVAPD      Z5, Z8
+	VMOVAPD      Z5, Z5
+	MOVQ         labels+152(FP), DI
+	MOVQ         DX, R8
+	MOVQ         sources+40(FP), R9
+	MOVQ         src+72(FP), R10
+	MOVQ         weightsStride+104(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         weights+96(FP), R12
+	LEAQ         (R10)(SI*8), R10
+	MOVQ         R8, R13
+	IMULQ        R11, R13
+	ADDQ         R13, R12
+
+l221:
+	MOVQ         (R9)(R8*8), R13
+	IMULQ        srcStride+80(FP), R13
+	VMOVUPD      (R10)(R13*8), Z9
+	VMOVUPD      64(R10)(R13*8), Z10
+	VMOVUPD      128(R10)(R13*8), Z11
+	VMOVUPD      192(R10)(R13*8), Z12
+	VBROADCASTSD (DI)(R8*8), Z13
+	VMOVUPD      (R12)(SI*8), Z14
+	VMOVUPD      64(R12)(SI*8), Z15
+	VMOVUPD      128(R12)(SI*8), Z16
+	VMOVUPD      192(R12)(SI*8), Z17
+	VADDPD       Z14, Z9, Z9
+	VADDPD       Z15, Z10, Z10
+	VADDPD       Z16, Z11, Z11
+	VADDPD       Z17, Z12, Z12
+	VCMPPD       $0x11, Z9, Z2, K1
+	VCMPPD       $0x11, Z10, Z3, K2
+	VCMPPD       $0x11, Z11, Z4, K3
+	VCMPPD       $0x11, Z12, Z1, K4
+	VADDPD       Z0, Z9, K1, Z2
+	VADDPD       Z0, Z10, K2, Z3
+	VADDPD       Z0, Z11, K3, Z4
+	VADDPD       Z0, Z12, K4, Z1
+	VBLENDMPD    Z13, Z6, K1, Z6
+	VBLENDMPD    Z13, Z7, K2, Z7
+	VBLENDMPD    Z13, Z8, K3, Z8
+	VBLENDMPD    Z13, Z5, K4, Z5
+	ADDQ         R11, R12
+	INCQ         R8
+	CMPQ         R8, (CX)
+	JL           l221
+	MOVQ         places+160(FP), DI
+	VMOVUPD      (DI)(SI*8), Z9
+	VMOVUPD      64(DI)(SI*8), Z10
+	VMOVUPD      128(DI)(SI*8), Z11
+	VMOVUPD      192(DI)(SI*8), Z12
+	VADDPD       Z9, Z6, Z6
+	VADDPD       Z10, Z7, Z7
+	VADDPD       Z11, Z8, Z8
+	VADDPD       Z12, Z5, Z5
+	MOVQ         BX, DI
+	MOVQ         from+168(FP), R8
+	IMULQ        fromStride+176(FP), DI
+	ADDQ         SI, DI
+	VCVTTPD2DQ   Z6, Y6
+	VMOVUPS      Y6, (R8)(DI*4)
+	VCVTTPD2DQ   Z7, Y6
+	VMOVUPS      Y6, 32(R8)(DI*4)
+	VCVTTPD2DQ   Z8, Y6
+	VMOVUPS      Y6, 64(R8)(DI*4)
+	VCVTTPD2DQ   Z5, Y5
+	VMOVUPS      Y5, 96(R8)(DI*4)
+	ADDQ         fromStride+176(FP), DI
+	VSUBPD       Z0, Z2, Z2
+	VSUBPD       Z0, Z3, Z3
+	VSUBPD       Z0, Z4, Z4
+	VSUBPD       Z0, Z1, Z1
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l222
+	MOVQ         BX, DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Z5
+	VMOVUPD      64(R8)(DI*8), Z6
+	VMOVUPD      128(R8)(DI*8), Z7
+	VMOVUPD      192(R8)(DI*8), Z8
+	VADDPD       Z5, Z2, Z5
+	VADDPD       Z6, Z3, Z6
+	VADDPD       Z7, Z4, Z7
+	VADDPD       Z8, Z1, Z8
+	VMOVUPD      Z5, (R8)(DI*8)
+	VMOVUPD      Z6, 64(R8)(DI*8)
+	VMOVUPD      Z7, 128(R8)(DI*8)
+	VMOVUPD      Z8, 192(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+
+l222:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l223
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	PREFETCHT1 192(R8)
+	ADDQ       tileStride+128(FP), DI
+
+l223:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l224
+	MOVQ    BX, DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Z2, (R8)(DI*8)
+	VMOVUPD Z3, 64(R8)(DI*8)
+	VMOVUPD Z4, 128(R8)(DI*8)
+	VMOVUPD Z1, 192(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+
+l224:
+	ADDQ $0x00000020, SI
+	CMPQ SI, cols+8(FP)
+	JL   l220
+	MOVQ (CX), DX
+	ADDQ $0x00000008, CX
+	ADDQ $0x00000001, BX
+	CMPQ BX, rows+0(FP)
+	JL   l218
+	MOVQ from+168(FP), CX
+	MOVQ fromStep+184(FP), DX
+	LEAQ (CX)(DX*4), CX
+	MOVQ CX, from+168(FP)
+	MOVQ m+48(FP), CX
+	MOVQ mStep+64(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, m+48(FP)
+	MOVQ src+72(FP), CX
+	MOVQ srcStep+88(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, src+72(FP)
+	MOVQ weights+96(FP), CX
+	MOVQ weightsStep+112(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, weights+96(FP)
+	MOVQ tile+120(FP), CX
+	MOVQ tileStep+136(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, tile+120(FP)
+	ADDQ $0x00000001, AX
+	CMPQ AX, steps+16(FP)
+	JL   l217
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVSD        tie+144(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         $0x00000000, AX
+
+l225:
+	MOVQ ends+32(FP), CX
+	MOVQ $0x00000000, DX
+	MOVQ $0x00000000, BX
+
+l226:
+	MOVQ rows+0(FP), SI
+	SUBQ BX, SI
+	MOVQ $0x00000000, SI
+
+l228:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
+	VMOVAPD      Y1, Y2
+	VMOVAPD      Y1, Y1
+	VBROADCASTSD c0000000000000000<>+0(SB), Y3
+	VMOVAPD      Y3, Y4
+	VMOVAPD      Y3, Y3
+	MOVQ         labels+152(FP), DI
+	MOVQ         DX, R8
+	MOVQ         sources+40(FP), R9
+	MOVQ         src+72(FP), R10
+	MOVQ         weightsStride+104(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         weights+96(FP), R12
+	LEAQ         (R10)(SI*8), R10
+	MOVQ         R8, R13
+	IMULQ        R11, R13
+	ADDQ         R13, R12
+
+l229:
+	MOVQ         (R9)(R8*8), R13
+	IMULQ        srcStride+80(FP), R13
+	VMOVUPD      (R10)(R13*8), Y5
+	VMOVUPD      32(R10)(R13*8), Y6
+	VBROADCASTSD (DI)(R8*8), Y7
+	VMOVUPD      (R12)(SI*8), Y8
+	VMOVUPD      32(R12)(SI*8), Y9
+	VADDPD       Y8, Y5, Y5
+	VADDPD       Y9, Y6, Y6
+	VCMPPD       $0x11, Y5, Y2, Y8
+	VCMPPD       $0x11, Y6, Y1, Y9
+	VADDPD       Y0, Y5, Y5
+	VADDPD       Y0, Y6, Y6
+	VBLENDVPD    Y8, Y5, Y2, Y2
+	VBLENDVPD    Y9, Y6, Y1, Y1
+	VBLENDVPD    Y8, Y7, Y4, Y4
+	VBLENDVPD    Y9, Y7, Y3, Y3
+	ADDQ         R11, R12
+	INCQ         R8
+	CMPQ         R8, (CX)
+	JL           l229
+	MOVQ         places+160(FP), DI
+	VMOVUPD      (DI)(SI*8), Y5
+	VMOVUPD      32(DI)(SI*8), Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y6, Y3, Y3
+	MOVQ         BX, DI
+	MOVQ         from+168(FP), R8
+	IMULQ        fromStride+176(FP), DI
+	ADDQ         SI, DI
+	VCVTTPD2DQY  Y4, X4
+	VMOVUPS      X4, (R8)(DI*4)
+	VCVTTPD2DQY  Y3, X3
+	VMOVUPS      X3, 16(R8)(DI*4)
+	ADDQ         fromStride+176(FP), DI
+	VSUBPD       Y0, Y2, Y2
+	VSUBPD       Y0, Y1, Y1
+	CMPQ         tile+120(FP), $0x00000000
+	JEQ          l230
+	MOVQ         BX, DI
+	MOVQ         tile+120(FP), R8
+	IMULQ        tileStride+128(FP), DI
+	ADDQ         SI, DI
+	VMOVUPD      (R8)(DI*8), Y3
+	VMOVUPD      32(R8)(DI*8), Y4
+	VADDPD       Y3, Y2, Y3
+	VADDPD       Y4, Y1, Y4
+	VMOVUPD      Y3, (R8)(DI*8)
+	VMOVUPD      Y4, 32(R8)(DI*8)
+	ADDQ         tileStride+128(FP), DI
+
+l230:
+	CMPQ       ahead+24(FP), $0x00000000
+	JEQ        l231
+	MOVQ       BX, DI
+	MOVQ       tile+120(FP), R8
+	IMULQ      tileStride+128(FP), DI
+	ADDQ       SI, DI
+	LEAQ       (R8)(DI*8), R8
+	ADDQ       ahead+24(FP), R8
+	PREFETCHT1 (R8)
+	ADDQ       tileStride+128(FP), DI
+
+l231:
+	CMPQ    m+48(FP), $0x00000000
+	JEQ     l232
+	MOVQ    BX, DI
+	MOVQ    m+48(FP), R8
+	IMULQ   mStride+56(FP), DI
+	ADDQ    SI, DI
+	VMOVUPD Y2, (R8)(DI*8)
+	VMOVUPD Y1, 32(R8)(DI*8)
+	ADDQ    mStride+56(FP), DI
+
+l232:
+	ADDQ $0x00000008, SI
+	CMPQ SI, cols+8(FP)
+	JL   l228
+	MOVQ (CX), DX
+	ADDQ $0x00000008, CX
+	ADDQ $0x00000001, BX
+	CMPQ BX, rows+0(FP)
+	JL   l226
+	MOVQ from+168(FP), CX
+	MOVQ fromStep+184(FP), DX
+	LEAQ (CX)(DX*4), CX
+	MOVQ CX, from+168(FP)
+	MOVQ m+48(FP), CX
+	MOVQ mStep+64(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, m+48(FP)
+	MOVQ src+72(FP), CX
+	MOVQ srcStep+88(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, src+72(FP)
+	MOVQ weights+96(FP), CX
+	MOVQ weightsStep+112(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, weights+96(FP)
+	MOVQ tile+120(FP), CX
+	MOVQ tileStep+136(FP), DX
+	LEAQ (CX)(DX*8), CX
+	MOVQ CX, tile+120(FP)
+	ADDQ $0x00000001, AX
+	CMPQ AX, steps+16(FP)
+	JL   l225
 	VZEROUPPER
 	RET
 
@@ -4356,17 +5417,17 @@ TEXT ·mixWideVector(SB), NOSPLIT, $0-112
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l157:
+l233:
 	MOVQ arcs+32(FP), CX
 	MOVQ $0x00000000, DX
 
-l158:
+l234:
 	MOVQ   ends+24(FP), BX
 	IMUL3Q $0x20, (BX)(DX*8), BX
 	ADDQ   arcs+32(FP), BX
 	MOVQ   $0x00000000, SI
 
-l159:
+l235:
 	MOVQ         16(CX), DI
 	MOVQ         src+64(FP), R8
 	IMUL3Q       $0x04, DI, DI
@@ -4391,9 +5452,9 @@ l159:
 	VADDPD       Z9, Z3, Z3
 	LEAQ         32(CX), DI
 
-l160:
+l236:
 	CMPQ         DI, BX
-	JEQ          l161
+	JEQ          l237
 	MOVQ         16(DI), R8
 	MOVQ         src+64(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -4455,9 +5516,9 @@ l160:
 	VFMADD231PD  Z9, Z10, Z0
 	VFMADD231PD  Z8, Z11, Z1
 	ADDQ         $0x00000020, DI
-	JMP          l160
+	JMP          l236
 
-l161:
+l237:
 	MOVQ         m+40(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        mStride+48(FP), DI
@@ -4474,7 +5535,7 @@ l161:
 	VMOVUPD      Z6, (R8)(DI*8)
 	VMOVUPD      Z7, 64(R8)(DI*8)
 	CMPQ         tile+88(FP), $0x00000000
-	JEQ          l162
+	JEQ          l238
 	MOVQ         tile+88(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        tileStride+96(FP), DI
@@ -4528,14 +5589,14 @@ l161:
 	VMOVUPD      Z6, (R8)(DI*8)
 	VMOVUPD      Z7, 64(R8)(DI*8)
 
-l162:
+l238:
 	ADDQ $0x00000010, SI
 	CMPQ SI, cols+8(FP)
-	JL   l159
+	JL   l235
 	MOVQ BX, CX
 	ADDQ $0x00000001, DX
 	CMPQ DX, rows+0(FP)
-	JL   l158
+	JL   l234
 	MOVQ m+40(FP), CX
 	MOVQ mStep+56(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -4550,24 +5611,24 @@ l162:
 	MOVQ CX, tile+88(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l157
+	JL   l233
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l163:
+l239:
 	MOVQ arcs+32(FP), CX
 	MOVQ $0x00000000, DX
 
-l164:
+l240:
 	MOVQ   ends+24(FP), BX
 	IMUL3Q $0x20, (BX)(DX*8), BX
 	ADDQ   arcs+32(FP), BX
 	MOVQ   $0x00000000, SI
 
-l165:
+l241:
 	MOVQ         16(CX), DI
 	MOVQ         src+64(FP), R8
 	IMUL3Q       $0x04, DI, DI
@@ -4586,9 +5647,9 @@ l165:
 	VADDPD       Y5, Y1, Y1
 	LEAQ         32(CX), DI
 
-l166:
+l242:
 	CMPQ         DI, BX
-	JEQ          l167
+	JEQ          l243
 	MOVQ         16(DI), R8
 	MOVQ         src+64(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -4627,9 +5688,9 @@ l166:
 	VANDPD       Y6, Y4, Y4
 	VFMADD231PD  Y4, Y5, Y0
 	ADDQ         $0x00000020, DI
-	JMP          l166
+	JMP          l242
 
-l167:
+l243:
 	MOVQ         m+40(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        mStride+48(FP), DI
@@ -4642,7 +5703,7 @@ l167:
 	ADDQ         mStride+48(FP), DI
 	VMOVUPD      Y3, (R8)(DI*8)
 	CMPQ         tile+88(FP), $0x00000000
-	JEQ          l168
+	JEQ          l244
 	MOVQ         tile+88(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        tileStride+96(FP), DI
@@ -4679,14 +5740,14 @@ l167:
 	ADDQ         tileStride+96(FP), DI
 	VMOVUPD      Y3, (R8)(DI*8)
 
-l168:
+l244:
 	ADDQ $0x00000004, SI
 	CMPQ SI, cols+8(FP)
-	JL   l165
+	JL   l241
 	MOVQ BX, CX
 	ADDQ $0x00000001, DX
 	CMPQ DX, rows+0(FP)
-	JL   l164
+	JL   l240
 	MOVQ m+40(FP), CX
 	MOVQ mStep+56(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -4701,7 +5762,7 @@ l168:
 	MOVQ CX, tile+88(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l163
+	JL   l239
 	VZEROUPPER
 	RET
 
@@ -4731,10 +5792,10 @@ TEXT ·weighWideVector(SB), NOSPLIT, $0-48
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l169:
+l245:
 	MOVQ $0x00000000, CX
 
-l170:
+l246:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, AX, DX
 	IMULQ        aStride+40(FP), DX
@@ -4804,20 +5865,20 @@ l170:
 	VMOVUPD      Z7, 64(BX)(DX*8)
 	ADDQ         $0x00000010, CX
 	CMPQ         CX, cols+24(FP)
-	JL           l170
+	JL           l246
 	ADDQ         $0x00000001, AX
 	CMPQ         AX, rows+16(FP)
-	JL           l169
+	JL           l245
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l171:
+l247:
 	MOVQ $0x00000000, CX
 
-l172:
+l248:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, AX, DX
 	IMULQ        aStride+40(FP), DX
@@ -4866,10 +5927,10 @@ l172:
 	VMOVUPD      Y3, (BX)(DX*8)
 	ADDQ         $0x00000004, CX
 	CMPQ         CX, cols+24(FP)
-	JL           l172
+	JL           l248
 	ADDQ         $0x00000001, AX
 	CMPQ         AX, rows+16(FP)
-	JL           l171
+	JL           l247
 	VZEROUPPER
 	RET
 
@@ -4887,10 +5948,10 @@ TEXT ·expWideVector(SB), NOSPLIT, $0-64
 	MOVQ         a+32(FP), CX
 	MOVQ         $0x00000000, DX
 
-l173:
+l249:
 	MOVQ $0x00000000, BX
 
-l174:
+l250:
 	VMOVUPD      (CX)(BX*8), Z6
 	VMOVUPD      64(CX)(BX*8), Z7
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z8
@@ -4976,7 +6037,7 @@ l174:
 	VMOVAPD.Z    Z6, K1, Z6
 	VMOVAPD.Z    Z7, K2, Z7
 	CMPQ         again+48(FP), $0x00000000
-	JEQ          l175
+	JEQ          l251
 	MOVQ         m+0(FP), DI
 	IMUL3Q       $0x04, DX, SI
 	IMULQ        mStride+8(FP), SI
@@ -4991,7 +6052,7 @@ l174:
 	VADDPD       Z12, Z9, Z9
 	VADDPD       Z13, Z8, Z8
 
-l175:
+l251:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z10
 	VCMPPD       $0x04, Z10, Z6, K1
 	VCMPPD       $0x04, Z10, Z7, K2
@@ -5027,11 +6088,11 @@ l175:
 	VMOVUPD      Z5, 64(DI)(SI*8)
 	ADDQ         $0x00000010, BX
 	CMPQ         BX, cols+24(FP)
-	JL           l174
+	JL           l250
 	ADDQ         AX, CX
 	ADDQ         $0x00000001, DX
 	CMPQ         DX, rows+16(FP)
-	JL           l173
+	JL           l249
 	MOVQ         skipped+56(FP), AX
 	VADDPD       Z0, Z1, Z0
 	VUNPCKLPD    Z0, Z0, Z1
@@ -5056,10 +6117,10 @@ avx2:
 	MOVQ         a+32(FP), CX
 	MOVQ         $0x00000000, DX
 
-l176:
+l252:
 	MOVQ $0x00000000, BX
 
-l177:
+l253:
 	VMOVUPD      (CX)(BX*8), Y1
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y2
 	VCMPPD       $0x04, Y2, Y1, Y2
@@ -5123,7 +6184,7 @@ l177:
 	VMULPD       Y1, Y5, Y1
 	VANDPD       Y2, Y1, Y1
 	CMPQ         again+48(FP), $0x00000000
-	JEQ          l178
+	JEQ          l254
 	MOVQ         m+0(FP), DI
 	IMUL3Q       $0x04, DX, SI
 	IMULQ        mStride+8(FP), SI
@@ -5134,7 +6195,7 @@ l177:
 	VMULPD       Y2, Y1, Y1
 	VADDPD       Y4, Y3, Y3
 
-l178:
+l254:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y2
 	VCMPPD       $0x04, Y2, Y1, Y2
 	VPSRLQ       $0x34, Y1, Y4
@@ -5159,11 +6220,11 @@ l178:
 	VMOVUPD      Y3, (DI)(SI*8)
 	ADDQ         $0x00000004, BX
 	CMPQ         BX, cols+24(FP)
-	JL           l177
+	JL           l253
 	ADDQ         AX, CX
 	ADDQ         $0x00000001, DX
 	CMPQ         DX, rows+16(FP)
-	JL           l176
+	JL           l252
 	MOVQ         skipped+56(FP), AX
 	VUNPCKLPD    Y0, Y0, Y1
 	VUNPCKHPD    Y0, Y0, Y0
@@ -5193,7 +6254,7 @@ TEXT ·overlapVector(SB), NOSPLIT, $0-64
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l179:
+l255:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	VMOVAPD      Z0, Z1
 	VMOVAPD      Z0, Z2
@@ -5206,7 +6267,7 @@ l179:
 	VMOVAPD      Z8, Z8
 	MOVQ         $0x00000000, CX
 
-l180:
+l256:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, CX, DX
 	IMULQ        aStride+40(FP), DX
@@ -5297,13 +6358,13 @@ l180:
 	VFMADD231PD  Z10, Z7, Z2
 	ADDQ         $0x00000001, CX
 	CMPQ         CX, rows+16(FP)
-	JL           l180
+	JL           l256
 	MOVQ         mStride+8(FP), CX
 	SHLQ         $0x03, CX
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l181:
+l257:
 	MOVQ         a+32(FP), DI
 	IMUL3Q       $0x04, BX, SI
 	IMULQ        aStride+40(FP), SI
@@ -5389,17 +6450,17 @@ l181:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l181
+	JL           l257
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l179
+	JL           l255
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l182:
+l258:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VMOVAPD      Y0, Y2
@@ -5408,7 +6469,7 @@ l182:
 	VMOVAPD      Y3, Y3
 	MOVQ         $0x00000000, CX
 
-l183:
+l259:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, CX, DX
 	IMULQ        aStride+40(FP), DX
@@ -5464,13 +6525,13 @@ l183:
 	VFMADD231PD  Y4, Y5, Y1
 	ADDQ         $0x00000001, CX
 	CMPQ         CX, rows+16(FP)
-	JL           l183
+	JL           l259
 	MOVQ         mStride+8(FP), CX
 	SHLQ         $0x03, CX
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l184:
+l260:
 	MOVQ         a+32(FP), DI
 	IMUL3Q       $0x04, BX, SI
 	IMULQ        aStride+40(FP), SI
@@ -5524,10 +6585,10 @@ l184:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l184
+	JL           l260
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l182
+	JL           l258
 	VZEROUPPER
 	RET
 
@@ -5543,20 +6604,20 @@ TEXT ·sharesVector(SB), NOSPLIT, $0-88
 	MOVQ arcs+72(FP), DX
 	MOVQ $0x00000000, BX
 
-l185:
+l261:
 	MOVQ   ends+64(FP), SI
 	IMUL3Q $0x20, (SI)(BX*8), SI
 	ADDQ   arcs+72(FP), SI
 
-l186:
+l262:
 	CMPQ         DX, SI
-	JEQ          l187
+	JEQ          l263
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	VMOVAPD      Z0, Z1
 	VMOVAPD      Z0, Z0
 	MOVQ         $0x00000000, DI
 
-l188:
+l264:
 	MOVQ         16(DX), R8
 	MOVQ         src+48(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -5630,7 +6691,7 @@ l188:
 	VFMADD231PD  Z5, Z3, Z0
 	ADDQ         $0x00000010, DI
 	CMPQ         DI, cols+24(FP)
-	JL           l188
+	JL           l264
 	MOVQ         sums+80(FP), DI
 	MOVQ         24(DX), R8
 	VADDPD       Z0, Z1, Z0
@@ -5646,14 +6707,14 @@ l188:
 	VADDSD       (DI)(R8*8), X0, X0
 	VMOVSD       X0, (DI)(R8*8)
 	ADDQ         $0x00000020, DX
-	JMP          l186
+	JMP          l262
 
-l187:
+l263:
 	ADDQ AX, CX
 	MOVQ SI, DX
 	ADDQ $0x00000001, BX
 	CMPQ BX, rows+16(FP)
-	JL   l185
+	JL   l261
 	VZEROUPPER
 	RET
 
@@ -5664,19 +6725,19 @@ avx2:
 	MOVQ arcs+72(FP), DX
 	MOVQ $0x00000000, BX
 
-l189:
+l265:
 	MOVQ   ends+64(FP), SI
 	IMUL3Q $0x20, (SI)(BX*8), SI
 	ADDQ   arcs+72(FP), SI
 
-l190:
+l266:
 	CMPQ         DX, SI
-	JEQ          l191
+	JEQ          l267
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, DI
 
-l192:
+l268:
 	MOVQ         16(DX), R8
 	MOVQ         src+48(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -5725,7 +6786,7 @@ l192:
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         $0x00000004, DI
 	CMPQ         DI, cols+24(FP)
-	JL           l192
+	JL           l268
 	MOVQ         sums+80(FP), DI
 	MOVQ         24(DX), R8
 	VUNPCKLPD    Y0, Y0, Y1
@@ -5737,14 +6798,14 @@ l192:
 	VADDSD       (DI)(R8*8), X0, X0
 	VMOVSD       X0, (DI)(R8*8)
 	ADDQ         $0x00000020, DX
-	JMP          l190
+	JMP          l266
 
-l191:
+l267:
 	ADDQ AX, CX
 	MOVQ SI, DX
 	ADDQ $0x00000001, BX
 	CMPQ BX, rows+16(FP)
-	JL   l189
+	JL   l265
 	VZEROUPPER
 	RET
 
@@ -5783,7 +6844,7 @@ TEXT ·productsVector(SB), NOSPLIT, $0-32
 	VMOVAPD      Z0, Z0
 	MOVQ         $0x00000000, R10
 
-l193:
+l269:
 	VMOVUPD     (DI)(R10*8), Z16
 	VMOVUPD     (R8)(R10*8), Z17
 	VMOVUPD     (R9)(R10*8), Z18
@@ -5810,7 +6871,7 @@ l193:
 	VFMADD231PD Z19, Z20, Z0
 	ADDQ        $0x00000008, R10
 	CMPQ        R10, cols+24(FP)
-	JL          l193
+	JL          l269
 	MOVQ        sums+0(FP), AX
 	VUNPCKLPD   Z2, Z1, Z16
 	VUNPCKHPD   Z2, Z1, Z1
@@ -5883,7 +6944,7 @@ avx2:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, R8
 
-l194:
+l270:
 	VMOVUPD      (BX)(R8*8), Y8
 	VMOVUPD      (SI)(R8*8), Y9
 	VMOVUPD      (DI)(R8*8), Y10
@@ -5900,7 +6961,7 @@ l194:
 	VFMADD231PD  Y11, Y12, Y0
 	ADDQ         $0x00000004, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l194
+	JL           l270
 	MOVQ         sums+0(FP), AX
 	VUNPCKLPD    Y2, Y1, Y8
 	VUNPCKHPD    Y2, Y1, Y1
@@ -5945,7 +7006,7 @@ l194:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, R8
 
-l195:
+l271:
 	VMOVUPD     (BX)(R8*8), Y8
 	VMOVUPD     (SI)(R8*8), Y9
 	VMOVUPD     (DI)(R8*8), Y10
@@ -5962,7 +7023,7 @@ l195:
 	VFMADD231PD Y11, Y12, Y0
 	ADDQ        $0x00000004, R8
 	CMPQ        R8, cols+24(FP)
-	JL          l195
+	JL          l271
 	MOVQ        sums+0(FP), AX
 	VUNPCKLPD   Y2, Y1, Y8
 	VUNPCKHPD   Y2, Y1, Y1
@@ -5999,7 +7060,7 @@ TEXT ·gaussianVector(SB), NOSPLIT, $0-48
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l196:
+l272:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -6015,7 +7076,7 @@ l196:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l197:
+l273:
 	VBROADCASTSD (BX), Z4
 	VSUBPD       Z4, Z0, Z5
 	VSUBPD       Z4, Z1, Z6
@@ -6047,17 +7108,17 @@ l197:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l197
+	JL           l273
 	ADDQ         $0x00000020, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l196
+	JL           l272
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l198:
+l274:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	VMOVUPD 32(CX)(AX*8), Y1
@@ -6069,7 +7130,7 @@ l198:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l199:
+l275:
 	VBROADCASTSD (BX), Y4
 	VSUBPD       Y4, Y0, Y5
 	VSUBPD       Y4, Y1, Y4
@@ -6089,10 +7150,10 @@ l199:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l199
+	JL           l275
 	ADDQ         $0x00000008, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l198
+	JL           l274
 	VZEROUPPER
 	RET
 
@@ -6111,7 +7172,7 @@ TEXT ·momentsVector(SB), NOSPLIT, $0-56
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	MOVQ         $0x00000000, DI
 
-l200:
+l276:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -6121,7 +7182,7 @@ l200:
 	VMOVAPD      Z1, Z1
 	MOVQ         $0x00000000, R8
 
-l201:
+l277:
 	VMOVUPD      (SI)(R8*8), Z7
 	VMOVUPD      64(SI)(R8*8), Z8
 	VCMPPD       $0x07, Z7, Z7, K1
@@ -6150,7 +7211,7 @@ l201:
 	VFMADD231PD  Z8, Z12, Z1
 	ADDQ         $0x00000010, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l201
+	JL           l277
 	VADDPD       Z3, Z2, Z2
 	VUNPCKLPD    Z2, Z2, Z3
 	VUNPCKHPD    Z2, Z2, Z2
@@ -6192,7 +7253,7 @@ l201:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, DI
 	CMPQ         DI, rows+16(FP)
-	JL           l200
+	JL           l276
 	VZEROUPPER
 	RET
 
@@ -6206,7 +7267,7 @@ avx2:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	MOVQ         $0x00000000, DI
 
-l202:
+l278:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -6216,7 +7277,7 @@ l202:
 	VMOVAPD      Y1, Y1
 	MOVQ         $0x00000000, R8
 
-l203:
+l279:
 	VMOVUPD      (SI)(R8*8), Y7
 	VMOVUPD      32(SI)(R8*8), Y8
 	VCMPPD       $0x07, Y7, Y7, Y9
@@ -6245,7 +7306,7 @@ l203:
 	VFMADD231PD  Y8, Y12, Y1
 	ADDQ         $0x00000008, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l203
+	JL           l279
 	VADDPD       Y3, Y2, Y2
 	VUNPCKLPD    Y2, Y2, Y3
 	VUNPCKHPD    Y2, Y2, Y2
@@ -6278,7 +7339,7 @@ l203:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, DI
 	CMPQ         DI, rows+16(FP)
-	JL           l202
+	JL           l278
 	VZEROUPPER
 	RET
 
@@ -6290,7 +7351,7 @@ TEXT ·poissonVector(SB), NOSPLIT, $0-64
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l204:
+l280:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -6306,7 +7367,7 @@ l204:
 	MOVQ    states+56(FP), BX
 	MOVQ    $0x00000000, SI
 
-l205:
+l281:
 	VBROADCASTSD (BX), Z6
 	VSUBPD       Z6, Z0, Z7
 	VSUBPD       Z6, Z1, Z8
@@ -6375,17 +7436,17 @@ l205:
 	ADDQ         $0x00000010, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l205
+	JL           l281
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l204
+	JL           l280
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l206:
+l282:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	MOVQ    logX+40(FP), CX
@@ -6398,7 +7459,7 @@ l206:
 	MOVQ    states+56(FP), BX
 	MOVQ    $0x00000000, SI
 
-l207:
+l283:
 	VBROADCASTSD (BX), Y3
 	VSUBPD       Y3, Y0, Y4
 	VBROADCASTSD c0000000000000000<>+0(SB), Y5
@@ -6441,10 +7502,10 @@ l207:
 	ADDQ         $0x00000010, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l207
+	JL           l283
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l206
+	JL           l282
 	VZEROUPPER
 	RET
 
@@ -6482,7 +7543,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	CMPB         (AX), $0x02
 	JNE          avx2
 	CMPQ         size+56(FP), $0x00000010
-	JG           l209
+	JG           l285
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -6491,7 +7552,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
-l210:
+l286:
 	MOVQ       codes+32(FP), CX
 	VMOVUPD    (CX)(AX*8), Z7
 	VMOVUPD    64(CX)(AX*8), Z8
@@ -6513,7 +7574,7 @@ l210:
 	MOVQ       table+40(FP), SI
 	MOVQ       $0x00000000, DI
 
-l211:
+l287:
 	VMOVUPD   (SI), Z9
 	VMOVUPD   64(SI), Z10
 	VMOVAPD   Z7, Z11
@@ -6528,15 +7589,15 @@ l211:
 	ADDQ      BX, SI
 	ADDQ      $0x00000001, DI
 	CMPQ      DI, rows+16(FP)
-	JL        l211
+	JL        l287
 	ADDQ      $0x00000010, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l210
-	JMP       l208
+	JL        l286
+	JMP       l284
 
-l209:
+l285:
 	CMPQ         size+56(FP), $0x00000020
-	JG           l212
+	JG           l288
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -6545,7 +7606,7 @@ l209:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z8
 	MOVQ         $0x00000000, AX
 
-l213:
+l289:
 	MOVQ         codes+32(FP), CX
 	VMOVUPD      (CX)(AX*8), Z9
 	VMOVUPD      64(CX)(AX*8), Z10
@@ -6570,7 +7631,7 @@ l213:
 	MOVQ         table+40(FP), SI
 	MOVQ         $0x00000000, DI
 
-l214:
+l290:
 	VMOVUPD   (SI), Z9
 	VMOVUPD   64(SI), Z10
 	VMOVAPD   Z11, Z13
@@ -6593,13 +7654,13 @@ l214:
 	ADDQ      BX, SI
 	ADDQ      $0x00000001, DI
 	CMPQ      DI, rows+16(FP)
-	JL        l214
+	JL        l290
 	ADDQ      $0x00000010, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l213
-	JMP       l208
+	JL        l289
+	JMP       l284
 
-l212:
+l288:
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -6608,7 +7669,7 @@ l212:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
-l215:
+l291:
 	MOVQ       codes+32(FP), CX
 	VMOVUPD    (CX)(AX*8), Z7
 	VMOVUPD    64(CX)(AX*8), Z8
@@ -6630,7 +7691,7 @@ l215:
 	MOVQ       table+40(FP), SI
 	MOVQ       $0x00000000, DI
 
-l216:
+l292:
 	VCMPPD     $0x07, Z7, Z7, K3
 	VMOVAPD    Z7, Z11
 	VGATHERDPD (SI)(Y9*8), K3, Z11
@@ -6645,12 +7706,12 @@ l216:
 	ADDQ       BX, SI
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, rows+16(FP)
-	JL         l216
+	JL         l292
 	ADDQ       $0x00000010, AX
 	CMPQ       AX, cols+24(FP)
-	JL         l215
+	JL         l291
 
-l208:
+l284:
 	VZEROUPPER
 	RET
 
@@ -6663,7 +7724,7 @@ avx2:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Y2
 	MOVQ         $0x00000000, AX
 
-l218:
+l294:
 	MOVQ        codes+32(FP), CX
 	VMOVUPD     (CX)(AX*8), Y3
 	VMOVUPD     32(CX)(AX*8), Y4
@@ -6685,7 +7746,7 @@ l218:
 	MOVQ        table+40(FP), SI
 	MOVQ        $0x00000000, DI
 
-l219:
+l295:
 	VCMPPD     $0x07, Y3, Y3, Y10
 	VMOVAPD    Y3, Y9
 	VGATHERDPD Y10, (SI)(X7*8), Y9
@@ -6700,10 +7761,10 @@ l219:
 	ADDQ       BX, SI
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, rows+16(FP)
-	JL         l219
+	JL         l295
 	ADDQ       $0x00000008, AX
 	CMPQ       AX, cols+24(FP)
-	JL         l218
+	JL         l294
 	VZEROUPPER
 	RET
 
@@ -6722,13 +7783,13 @@ TEXT ·addColumnsVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+40(FP), AX
 	MOVQ $0x00000000, CX
 
-l220:
+l296:
 	MOVQ mStride+8(FP), DX
 	SHLQ $0x03, DX
 	MOVQ m+0(FP), BX
 	MOVQ $0x00000000, SI
 
-l221:
+l297:
 	VMOVUPD    (BX)(CX*8), Z0
 	ADDQ       DX, BX
 	VMOVUPD    (BX)(CX*8), Z1
@@ -6805,10 +7866,10 @@ l221:
 	VMOVUPD    Z0, (DI)(R8*8)
 	ADDQ       $0x00000008, SI
 	CMPQ       SI, rows+16(FP)
-	JL         l221
+	JL         l297
 	ADDQ       $0x00000008, CX
 	CMPQ       CX, cols+24(FP)
-	JL         l220
+	JL         l296
 	VZEROUPPER
 	RET
 
@@ -6816,13 +7877,13 @@ avx2:
 	MOVQ dstAt+40(FP), AX
 	MOVQ $0x00000000, CX
 
-l222:
+l298:
 	MOVQ mStride+8(FP), DX
 	SHLQ $0x03, DX
 	MOVQ m+0(FP), BX
 	MOVQ $0x00000000, SI
 
-l223:
+l299:
 	VMOVUPD    (BX)(CX*8), Y0
 	ADDQ       DX, BX
 	VMOVUPD    (BX)(CX*8), Y1
@@ -6859,10 +7920,10 @@ l223:
 	VMOVUPD    Y0, (DI)(R8*8)
 	ADDQ       $0x00000004, SI
 	CMPQ       SI, rows+16(FP)
-	JL         l223
+	JL         l299
 	ADDQ       $0x00000004, CX
 	CMPQ       CX, cols+24(FP)
-	JL         l222
+	JL         l298
 	VZEROUPPER
 	RET
 
@@ -6876,12 +7937,12 @@ TEXT ·transposeVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l224:
+l300:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*8), BX
 	MOVQ $0x00000000, SI
 
-l225:
+l301:
 	MOVQ       (AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Z0
 	PREFETCHT0 256(BX)(DI*8)
@@ -6950,10 +8011,10 @@ l225:
 	VMOVUPD    Z0, (DI)(R8*8)
 	ADDQ       $0x00000008, SI
 	CMPQ       SI, rows+24(FP)
-	JL         l225
+	JL         l301
 	ADDQ       $0x00000008, DX
 	CMPQ       DX, cols+32(FP)
-	JL         l224
+	JL         l300
 	VZEROUPPER
 	RET
 
@@ -6962,12 +8023,12 @@ avx2:
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l226:
+l302:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*8), BX
 	MOVQ $0x00000000, SI
 
-l227:
+l303:
 	MOVQ       (AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Y0
 	PREFETCHT0 256(BX)(DI*8)
@@ -7000,10 +8061,10 @@ l227:
 	VMOVUPD    Y0, (DI)(R8*8)
 	ADDQ       $0x00000004, SI
 	CMPQ       SI, rows+24(FP)
-	JL         l227
+	JL         l303
 	ADDQ       $0x00000004, DX
 	CMPQ       DX, cols+32(FP)
-	JL         l226
+	JL         l302
 	VZEROUPPER
 	RET
 
@@ -7017,12 +8078,12 @@ TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l228:
+l304:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l229:
+l305:
 	MOVQ         (AX)(SI*8), DI
 	VCVTDQ2PD    (BX)(DI*4), Z0
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z1
@@ -7123,10 +8184,10 @@ l229:
 	VMOVUPD      Z1, (DI)(R8*8)
 	ADDQ         $0x00000008, SI
 	CMPQ         SI, rows+24(FP)
-	JL           l229
+	JL           l305
 	ADDQ         $0x00000008, DX
 	CMPQ         DX, cols+32(FP)
-	JL           l228
+	JL           l304
 	VZEROUPPER
 	RET
 
@@ -7135,12 +8196,12 @@ avx2:
 	MOVQ dstAt+8(FP), CX
 	MOVQ $0x00000000, DX
 
-l230:
+l306:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l231:
+l307:
 	MOVQ         (AX)(SI*8), DI
 	VMOVDQU      (BX)(DI*4), X0
 	VCVTDQ2PD    X0, Y0
@@ -7193,10 +8254,10 @@ l231:
 	VMOVUPD      Y0, (DI)(R8*8)
 	ADDQ         $0x00000004, SI
 	CMPQ         SI, rows+24(FP)
-	JL           l231
+	JL           l307
 	ADDQ         $0x00000004, DX
 	CMPQ         DX, cols+32(FP)
-	JL           l230
+	JL           l306
 	VZEROUPPER
 	RET
 

@@ -17,9 +17,9 @@ TEXT ·addVector(SB), NOSPLIT, $0-64
 	LSL $3, R4
 	MOVD b+48(FP), R5
 	MOVD $0, R6
-l232:
+l308:
 	MOVD $0, R7
-l233:
+l309:
 	ADD R7<<3, R3, R24
 	FLDPQ 0(R24), (F0, F1)
 	FLDPQ 32(R24), (F2, F3)
@@ -35,13 +35,13 @@ l233:
 	FSTPQ (F2, F3), 32(R24)
 	ADD $8, R7
 	CMP R8, R7
-	BLT l233
+	BLT l309
 	ADD R0, R1
 	ADD R2, R3
 	ADD R4, R5
 	ADD $1, R6
 	CMP R9, R6
-	BLT l232
+	BLT l308
 	RET
 
 TEXT ·normalizeVector(SB), NOSPLIT, $0-32
@@ -50,7 +50,7 @@ TEXT ·normalizeVector(SB), NOSPLIT, $0-32
 	MOVD m+0(FP), R6
 	MOVD mStride+8(FP), R7
 	MOVD $0, R0
-l234:
+l310:
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -59,7 +59,7 @@ l234:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l235:
+l311:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F4, F5)
 	FLDPQ 32(R24), (F6, F7)
@@ -70,12 +70,12 @@ l235:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l235
+	BLT l311
 	MOVD R7, R1
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l236:
+l312:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F4, F5)
 	FLDPQ 32(R24), (F6, F7)
@@ -88,10 +88,10 @@ l236:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l236
+	BLT l312
 	ADD $8, R0
 	CMP R5, R0
-	BLT l234
+	BLT l310
 	RET
 
 TEXT ·multiplyVector(SB), NOSPLIT, $0-80
@@ -111,9 +111,9 @@ TEXT ·multiplyVector(SB), NOSPLIT, $0-80
 	LSL $3, R4
 	MOVD b+48(FP), R5
 	MOVD $0, R6
-l237:
+l313:
 	MOVD $0, R7
-l238:
+l314:
 	ADD R7<<3, R3, R24
 	FLDPQ 0(R24), (F2, F3)
 	FLDPQ 32(R24), (F4, F5)
@@ -146,13 +146,13 @@ l238:
 	FSTPQ (F4, F5), 32(R24)
 	ADD $8, R7
 	CMP R8, R7
-	BLT l238
+	BLT l314
 	ADD R0, R1
 	ADD R2, R3
 	ADD R4, R5
 	ADD $1, R6
 	CMP R9, R6
-	BLT l237
+	BLT l313
 	RET
 
 TEXT ·measureVector(SB), NOSPLIT, $0-64
@@ -168,7 +168,7 @@ TEXT ·measureVector(SB), NOSPLIT, $0-64
 	VDUP V0.D[0], V0.D2
 	FMOVQ 0(R23), F1
 	MOVD $0, R0
-l239:
+l315:
 	VMOVI $0, V2.B16
 	VMOV V2.B16, V3.B16
 	VMOV V2.B16, V4.B16
@@ -185,7 +185,7 @@ l239:
 	LSL $3, R1
 	MOVD R7, R2
 	MOVD $0, R3
-l240:
+l316:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F14, F15)
 	FLDPQ 32(R24), (F16, F17)
@@ -220,7 +220,7 @@ l240:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l240
+	BLT l316
 	MOVD R9, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F3, F4), 0(R24)
@@ -235,7 +235,75 @@ l240:
 	FSTPQ (F12, F13), 32(R24)
 	ADD $8, R0
 	CMP R5, R0
-	BLT l239
+	BLT l315
+	RET
+
+TEXT ·sumVisibleVector(SB), NOSPLIT, $0-64
+	MOVD rows+16(FP), R6
+	MOVD a+32(FP), R7
+	MOVD aStride+40(FP), R8
+	MOVD cols+24(FP), R9
+	MOVD m+0(FP), R10
+	MOVD mStride+8(FP), R11
+	MOVD sums+56(FP), R12
+	FMOVD share+48(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD $0, R0
+l317:
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	VMOV V1.B16, V4.B16
+	MOVD R11, R1
+	LSL $3, R1
+	MOVD R10, R2
+	MOVD R8, R3
+	LSL $3, R3
+	MOVD R7, R4
+	MOVD $0, R5
+l318:
+	ADD R0<<3, R2, R24
+	FLDPQ 0(R24), (F5, F6)
+	FLDPQ 32(R24), (F7, F8)
+	ADD R0<<3, R4, R24
+	FLDPQ 0(R24), (F9, F10)
+	FLDPQ 32(R24), (F11, F12)
+	WORD $0x6e60dcad // fmul v13.2d, v5.2d, v0.2d
+	WORD $0x6e60dcce // fmul v14.2d, v6.2d, v0.2d
+	WORD $0x6e60dcef // fmul v15.2d, v7.2d, v0.2d
+	WORD $0x6e60dd10 // fmul v16.2d, v8.2d, v0.2d
+	WORD $0x6eede52d // fcmgt v13.2d, v9.2d, v13.2d
+	WORD $0x6eeee54e // fcmgt v14.2d, v10.2d, v14.2d
+	WORD $0x6eefe56f // fcmgt v15.2d, v11.2d, v15.2d
+	WORD $0x6ef0e590 // fcmgt v16.2d, v12.2d, v16.2d
+	WORD $0x6ee9e4bf // fcmgt v31.2d, v5.2d, v9.2d
+	VBIT V31.B16, V9.B16, V5.B16
+	WORD $0x6eeae4df // fcmgt v31.2d, v6.2d, v10.2d
+	VBIT V31.B16, V10.B16, V6.B16
+	WORD $0x6eebe4ff // fcmgt v31.2d, v7.2d, v11.2d
+	VBIT V31.B16, V11.B16, V7.B16
+	WORD $0x6eece51f // fcmgt v31.2d, v8.2d, v12.2d
+	VBIT V31.B16, V12.B16, V8.B16
+	VAND V13.B16, V5.B16, V5.B16
+	VAND V14.B16, V6.B16, V6.B16
+	VAND V15.B16, V7.B16, V7.B16
+	VAND V16.B16, V8.B16, V8.B16
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	ADD R1, R2
+	ADD R3, R4
+	ADD $1, R5
+	CMP R6, R5
+	BLT l318
+	MOVD R12, R1
+	ADD R0<<3, R1, R24
+	FSTPQ (F2, F3), 0(R24)
+	FSTPQ (F4, F1), 32(R24)
+	ADD $8, R0
+	CMP R9, R0
+	BLT l317
 	RET
 
 TEXT ·expVector(SB), NOSPLIT, $0-48
@@ -249,7 +317,7 @@ TEXT ·expVector(SB), NOSPLIT, $0-48
 	VDUP V0.D[0], V0.D2
 	FMOVQ 16(R23), F1
 	MOVD $0, R0
-l241:
+l319:
 	FMOVQ 32(R23), F2
 	VMOV V2.B16, V3.B16
 	VMOV V2.B16, V4.B16
@@ -258,7 +326,7 @@ l241:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l242:
+l320:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F6, F7)
 	FLDPQ 32(R24), (F8, F9)
@@ -273,7 +341,7 @@ l242:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l242
+	BLT l320
 	MOVD R8, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F3, F4), 0(R24)
@@ -282,7 +350,7 @@ l242:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l243:
+l321:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F6, F7)
 	FLDPQ 32(R24), (F8, F9)
@@ -443,10 +511,10 @@ l243:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l243
+	BLT l321
 	ADD $8, R0
 	CMP R5, R0
-	BLT l241
+	BLT l319
 	RET
 
 TEXT ·mixVector(SB), NOSPLIT, $0-152
@@ -464,17 +532,17 @@ TEXT ·mixVector(SB), NOSPLIT, $0-152
 	FMOVD floor+144(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l244:
+l322:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l245:
+l323:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	CMP $1, R4
-	BGT l247
+	BGT l325
 	MOVD $0, R4
-l248:
+l326:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -489,7 +557,7 @@ l248:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l249:
+l327:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -504,9 +572,9 @@ l249:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l249
+	BLT l327
 	CMP $0, R19
-	BEQ l250
+	BEQ l328
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -538,9 +606,9 @@ l249:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R20, R5
-l250:
+l328:
 	CMP $0, R12
-	BEQ l251
+	BEQ l329
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -549,7 +617,9 @@ l250:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l251:
+l329:
+	CMP $0, R14
+	BEQ l330
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -558,15 +628,16 @@ l251:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R15, R5
+l330:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l248
-	B l246
-l247:
+	BLT l326
+	B l324
+l325:
 	CMP $2, R4
-	BGT l252
+	BGT l331
 	MOVD $0, R4
-l253:
+l332:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -585,7 +656,7 @@ l253:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l254:
+l333:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -605,9 +676,9 @@ l254:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l254
+	BLT l333
 	CMP $0, R19
-	BEQ l255
+	BEQ l334
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -666,9 +737,9 @@ l254:
 	FSTPQ (F9, F10), 0(R24)
 	FSTPQ (F11, F12), 32(R24)
 	ADD R20, R5
-l255:
+l334:
 	CMP $0, R12
-	BEQ l256
+	BEQ l335
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -681,7 +752,9 @@ l255:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l256:
+l335:
+	CMP $0, R14
+	BEQ l336
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -694,15 +767,16 @@ l256:
 	FSTPQ (F6, F7), 0(R24)
 	FSTPQ (F8, F1), 32(R24)
 	ADD R15, R5
+l336:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l253
-	B l246
-l252:
+	BLT l332
+	B l324
+l331:
 	CMP $3, R4
-	BGT l257
+	BGT l337
 	MOVD $0, R4
-l258:
+l338:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -725,7 +799,7 @@ l258:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l259:
+l339:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -750,9 +824,9 @@ l259:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l259
+	BLT l339
 	CMP $0, R19
-	BEQ l260
+	BEQ l340
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -838,9 +912,9 @@ l259:
 	FSTPQ (F13, F14), 0(R24)
 	FSTPQ (F15, F16), 32(R24)
 	ADD R20, R5
-l260:
+l340:
 	CMP $0, R12
-	BEQ l261
+	BEQ l341
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -857,7 +931,9 @@ l260:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l261:
+l341:
+	CMP $0, R14
+	BEQ l342
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -874,13 +950,14 @@ l261:
 	FSTPQ (F10, F11), 0(R24)
 	FSTPQ (F12, F1), 32(R24)
 	ADD R15, R5
+l342:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l258
-	B l246
-l257:
+	BLT l338
+	B l324
+l337:
 	MOVD $0, R4
-l262:
+l343:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -907,7 +984,7 @@ l262:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l263:
+l344:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -937,9 +1014,9 @@ l263:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l263
+	BLT l344
 	CMP $0, R19
-	BEQ l264
+	BEQ l345
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1052,9 +1129,9 @@ l263:
 	FSTPQ (F17, F18), 0(R24)
 	FSTPQ (F19, F20), 32(R24)
 	ADD R20, R5
-l264:
+l345:
 	CMP $0, R12
-	BEQ l265
+	BEQ l346
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1075,7 +1152,9 @@ l264:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l265:
+l346:
+	CMP $0, R14
+	BEQ l347
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1096,16 +1175,17 @@ l265:
 	FSTPQ (F14, F15), 0(R24)
 	FSTPQ (F16, F1), 32(R24)
 	ADD R15, R5
+l347:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l262
-l246:
+	BLT l343
+l324:
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $4, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l245
+	BLT l323
 	MOVD R14, R1
 	MOVD mStep+64(FP), R2
 	ADD R2<<3, R1, R1
@@ -1125,7 +1205,7 @@ l246:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l244
+	BLT l322
 	RET
 
 TEXT ·mixMaxVector(SB), NOSPLIT, $0-144
@@ -1143,17 +1223,17 @@ TEXT ·mixMaxVector(SB), NOSPLIT, $0-144
 	MOVD weightsStride+104(FP), R22
 	FMOVQ 288(R23), F0
 	MOVD $0, R0
-l266:
+l348:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l267:
+l349:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	CMP $1, R4
-	BGT l269
+	BGT l351
 	MOVD $0, R4
-l270:
+l352:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1168,7 +1248,7 @@ l270:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l271:
+l353:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1194,9 +1274,9 @@ l271:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l271
+	BLT l353
 	CMP $0, R19
-	BEQ l272
+	BEQ l354
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1211,9 +1291,9 @@ l271:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R20, R5
-l272:
+l354:
 	CMP $0, R12
-	BEQ l273
+	BEQ l355
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1222,7 +1302,9 @@ l272:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l273:
+l355:
+	CMP $0, R14
+	BEQ l356
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1231,15 +1313,16 @@ l273:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R15, R5
+l356:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l270
-	B l268
-l269:
+	BLT l352
+	B l350
+l351:
 	CMP $2, R4
-	BGT l274
+	BGT l357
 	MOVD $0, R4
-l275:
+l358:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1258,7 +1341,7 @@ l275:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l276:
+l359:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1301,9 +1384,9 @@ l276:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l276
+	BLT l359
 	CMP $0, R19
-	BEQ l277
+	BEQ l360
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1328,9 +1411,9 @@ l276:
 	FSTPQ (F9, F10), 0(R24)
 	FSTPQ (F11, F12), 32(R24)
 	ADD R20, R5
-l277:
+l360:
 	CMP $0, R12
-	BEQ l278
+	BEQ l361
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1343,7 +1426,9 @@ l277:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l278:
+l361:
+	CMP $0, R14
+	BEQ l362
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1356,15 +1441,16 @@ l278:
 	FSTPQ (F6, F7), 0(R24)
 	FSTPQ (F8, F1), 32(R24)
 	ADD R15, R5
+l362:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l275
-	B l268
-l274:
+	BLT l358
+	B l350
+l357:
 	CMP $3, R4
-	BGT l279
+	BGT l363
 	MOVD $0, R4
-l280:
+l364:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1387,7 +1473,7 @@ l280:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l281:
+l365:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1447,9 +1533,9 @@ l281:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l281
+	BLT l365
 	CMP $0, R19
-	BEQ l282
+	BEQ l366
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1484,9 +1570,9 @@ l281:
 	FSTPQ (F13, F14), 0(R24)
 	FSTPQ (F15, F16), 32(R24)
 	ADD R20, R5
-l282:
+l366:
 	CMP $0, R12
-	BEQ l283
+	BEQ l367
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1503,7 +1589,9 @@ l282:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l283:
+l367:
+	CMP $0, R14
+	BEQ l368
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1520,13 +1608,14 @@ l283:
 	FSTPQ (F10, F11), 0(R24)
 	FSTPQ (F12, F1), 32(R24)
 	ADD R15, R5
+l368:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l280
-	B l268
-l279:
+	BLT l364
+	B l350
+l363:
 	MOVD $0, R4
-l284:
+l369:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1553,7 +1642,7 @@ l284:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l285:
+l370:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1630,9 +1719,9 @@ l285:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l285
+	BLT l370
 	CMP $0, R19
-	BEQ l286
+	BEQ l371
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1677,9 +1766,9 @@ l285:
 	FSTPQ (F17, F18), 0(R24)
 	FSTPQ (F19, F20), 32(R24)
 	ADD R20, R5
-l286:
+l371:
 	CMP $0, R12
-	BEQ l287
+	BEQ l372
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1700,7 +1789,9 @@ l286:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l287:
+l372:
+	CMP $0, R14
+	BEQ l373
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1721,16 +1812,17 @@ l287:
 	FSTPQ (F14, F15), 0(R24)
 	FSTPQ (F16, F1), 32(R24)
 	ADD R15, R5
+l373:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l284
-l268:
+	BLT l369
+l350:
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $4, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l267
+	BLT l349
 	MOVD R14, R1
 	MOVD mStep+64(FP), R2
 	ADD R2<<3, R1, R1
@@ -1750,16 +1842,16 @@ l268:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l266
+	BLT l348
 	RET
 
-TEXT ·mixBestVector(SB), NOSPLIT, $0-184
+TEXT ·mixBestVector(SB), NOSPLIT, $0-192
 	MOVD $constants<>(SB), R23
 	MOVD srcStride+80(FP), R12
 	MOVD ahead+24(FP), R13
 	MOVD cols+8(FP), R14
-	MOVD from+160(FP), R15
-	MOVD fromStride+168(FP), R16
+	MOVD from+168(FP), R15
+	MOVD fromStride+176(FP), R16
 	MOVD labels+152(FP), R17
 	MOVD m+48(FP), R19
 	MOVD mStride+56(FP), R20
@@ -1768,17 +1860,17 @@ TEXT ·mixBestVector(SB), NOSPLIT, $0-184
 	FMOVD tie+144(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l288:
+l374:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l289:
+l375:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	CMP $1, R4
-	BGT l291
+	BGT l377
 	MOVD $0, R4
-l292:
+l378:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1798,7 +1890,7 @@ l292:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l293:
+l379:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -1831,7 +1923,7 @@ l293:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l293
+	BLT l379
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -1856,7 +1948,7 @@ l293:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l294
+	BEQ l380
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -1873,9 +1965,9 @@ l293:
 	FSTPQ (F7, F8), 32(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l294:
+l380:
 	CMP $0, R13
-	BEQ l295
+	BEQ l381
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -1886,7 +1978,9 @@ l294:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l295:
+l381:
+	CMP $0, R19
+	BEQ l382
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1895,15 +1989,16 @@ l295:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R20, R5
+l382:
 	ADD $8, R4
 	CMP R14, R4
-	BLT l292
-	B l290
-l291:
+	BLT l378
+	B l376
+l377:
 	CMP $2, R4
-	BGT l296
+	BGT l383
 	MOVD $0, R4
-l297:
+l384:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1923,7 +2018,7 @@ l297:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l298:
+l385:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -1957,7 +2052,7 @@ l298:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l298
+	BLT l385
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -1984,7 +2079,7 @@ l298:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l299
+	BEQ l386
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2004,9 +2099,9 @@ l298:
 	FSTPQ (F5, F6), 0(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l299:
+l386:
 	CMP $0, R13
-	BEQ l300
+	BEQ l387
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2022,7 +2117,9 @@ l299:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l300:
+l387:
+	CMP $0, R19
+	BEQ l388
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2033,15 +2130,16 @@ l300:
 	ADD R5<<3, R6, R24
 	FSTPQ (F4, F1), 0(R24)
 	ADD R20, R5
+l388:
 	ADD $4, R4
 	CMP R14, R4
-	BLT l297
-	B l290
-l296:
+	BLT l384
+	B l376
+l383:
 	CMP $3, R4
-	BGT l301
+	BGT l389
 	MOVD $0, R4
-l302:
+l390:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2065,7 +2163,7 @@ l302:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l303:
+l391:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -2111,7 +2209,7 @@ l303:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l303
+	BLT l391
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -2148,7 +2246,7 @@ l303:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l304
+	BEQ l392
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2175,9 +2273,9 @@ l303:
 	FSTPQ (F7, F8), 0(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l304:
+l392:
 	CMP $0, R13
-	BEQ l305
+	BEQ l393
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2198,7 +2296,9 @@ l304:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l305:
+l393:
+	CMP $0, R19
+	BEQ l394
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2212,13 +2312,14 @@ l305:
 	ADD R5<<3, R6, R24
 	FSTPQ (F6, F1), 0(R24)
 	ADD R20, R5
+l394:
 	ADD $4, R4
 	CMP R14, R4
-	BLT l302
-	B l290
-l301:
+	BLT l390
+	B l376
+l389:
 	MOVD $0, R4
-l306:
+l395:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2246,7 +2347,7 @@ l306:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l307:
+l396:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -2304,7 +2405,7 @@ l307:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l307
+	BLT l396
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -2351,7 +2452,7 @@ l307:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l308
+	BEQ l397
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2385,9 +2486,9 @@ l307:
 	FSTPQ (F9, F10), 0(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l308:
+l397:
 	CMP $0, R13
-	BEQ l309
+	BEQ l398
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2413,7 +2514,9 @@ l308:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l309:
+l398:
+	CMP $0, R19
+	BEQ l399
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2430,18 +2533,19 @@ l309:
 	ADD R5<<3, R6, R24
 	FSTPQ (F8, F1), 0(R24)
 	ADD R20, R5
+l399:
 	ADD $4, R4
 	CMP R14, R4
-	BLT l306
-l290:
+	BLT l395
+l376:
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $4, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l289
+	BLT l375
 	MOVD R15, R1
-	MOVD fromStep+176(FP), R2
+	MOVD fromStep+184(FP), R2
 	ADD R2<<2, R1, R1
 	MOVD R1, R15
 	MOVD R19, R1
@@ -2463,7 +2567,472 @@ l290:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l288
+	BLT l374
+	RET
+
+TEXT ·mixDiagonalsVector(SB), NOSPLIT, $0-152
+	MOVD srcStride+80(FP), R11
+	MOVD ahead+24(FP), R12
+	MOVD cols+8(FP), R13
+	MOVD m+48(FP), R14
+	MOVD mStride+56(FP), R15
+	MOVD sources+40(FP), R16
+	MOVD src+72(FP), R17
+	MOVD tile+120(FP), R19
+	MOVD tileStride+128(FP), R20
+	MOVD weights+96(FP), R21
+	MOVD weightsStride+104(FP), R22
+	FMOVD floor+144(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD $0, R0
+l400:
+	MOVD ends+32(FP), R1
+	MOVD $0, R2
+	MOVD $0, R3
+l401:
+	MOVD rows+0(FP), R4
+	SUB R3, R4
+	MOVD $0, R4
+l403:
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	VMOV V1.B16, V4.B16
+	MOVD R2, R5
+	MOVD R16, R6
+	MOVD R17, R7
+	MOVD R22, R8
+	LSL $3, R8
+	MOVD R21, R9
+	ADD R4<<3, R7, R7
+	MOVD R5, R10
+	MUL R8, R10
+	ADD R10, R9
+l404:
+	MOVD (R6)(R5<<3), R10
+	MUL R11, R10
+	ADD R10<<3, R7, R24
+	FLDPQ 0(R24), (F5, F6)
+	FLDPQ 32(R24), (F7, F8)
+	ADD R4<<3, R9, R24
+	FLDPQ 0(R24), (F9, F10)
+	FLDPQ 32(R24), (F11, F12)
+	VFMLA V9.D2, V5.D2, V2.D2
+	VFMLA V10.D2, V6.D2, V3.D2
+	VFMLA V11.D2, V7.D2, V4.D2
+	VFMLA V12.D2, V8.D2, V1.D2
+	ADD R8, R9
+	ADD $1, R5
+	MOVD 0(R1), R26
+	CMP R26, R5
+	BLT l404
+	CMP $0, R19
+	BEQ l405
+	MOVD R3, R5
+	MOVD R19, R6
+	MUL R20, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R24
+	FLDPQ 0(R24), (F5, F6)
+	FLDPQ 32(R24), (F7, F8)
+	WORD $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
+	WORD $0x6e66dc66 // fmul v6.2d, v3.2d, v6.2d
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	WORD $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
+	VMOVI $0, V9.B16
+	WORD $0x4e69e4aa // fcmeq v10.2d, v5.2d, v9.2d
+	WORD $0x4e69e4cb // fcmeq v11.2d, v6.2d, v9.2d
+	WORD $0x4e69e4ec // fcmeq v12.2d, v7.2d, v9.2d
+	WORD $0x4e69e509 // fcmeq v9.2d, v8.2d, v9.2d
+	WORD $0x6ee5e41f // fcmgt v31.2d, v0.2d, v5.2d
+	VBIT V31.B16, V0.B16, V5.B16
+	WORD $0x6ee6e41f // fcmgt v31.2d, v0.2d, v6.2d
+	VBIT V31.B16, V0.B16, V6.B16
+	WORD $0x6ee7e41f // fcmgt v31.2d, v0.2d, v7.2d
+	VBIT V31.B16, V0.B16, V7.B16
+	WORD $0x6ee8e41f // fcmgt v31.2d, v0.2d, v8.2d
+	VBIT V31.B16, V0.B16, V8.B16
+	WORD $0x4e6a1ca5 // bic v5.16b, v5.16b, v10.16b
+	WORD $0x4e6b1cc6 // bic v6.16b, v6.16b, v11.16b
+	WORD $0x4e6c1ce7 // bic v7.16b, v7.16b, v12.16b
+	WORD $0x4e691d08 // bic v8.16b, v8.16b, v9.16b
+	FSTPQ (F5, F6), 0(R24)
+	FSTPQ (F7, F8), 32(R24)
+	ADD R20, R5
+l405:
+	CMP $0, R12
+	BEQ l406
+	MOVD R3, R5
+	MOVD R19, R6
+	MUL R20, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R6
+	ADD R12, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R20, R5
+l406:
+	CMP $0, R14
+	BEQ l407
+	MOVD R3, R5
+	MOVD R14, R6
+	MUL R15, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R24
+	FSTPQ (F2, F3), 0(R24)
+	FSTPQ (F4, F1), 32(R24)
+	ADD R15, R5
+l407:
+	ADD $8, R4
+	CMP R13, R4
+	BLT l403
+	MOVD 0(R1), R2
+	ADD $8, R1
+	ADD $1, R3
+	MOVD rows+0(FP), R26
+	CMP R26, R3
+	BLT l401
+	MOVD R14, R1
+	MOVD mStep+64(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, R14
+	MOVD R17, R1
+	MOVD srcStep+88(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, R17
+	MOVD R21, R1
+	MOVD weightsStep+112(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, R21
+	MOVD R19, R1
+	MOVD tileStep+136(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, R19
+	ADD $1, R0
+	MOVD steps+16(FP), R26
+	CMP R26, R0
+	BLT l400
+	RET
+
+TEXT ·mixMaxDiagonalsVector(SB), NOSPLIT, $0-144
+	MOVD $constants<>(SB), R23
+	MOVD srcStride+80(FP), R11
+	MOVD ahead+24(FP), R12
+	MOVD cols+8(FP), R13
+	MOVD m+48(FP), R14
+	MOVD mStride+56(FP), R15
+	MOVD sources+40(FP), R16
+	MOVD src+72(FP), R17
+	MOVD tile+120(FP), R19
+	MOVD tileStride+128(FP), R20
+	MOVD weights+96(FP), R21
+	MOVD weightsStride+104(FP), R22
+	FMOVQ 288(R23), F0
+	MOVD $0, R0
+l408:
+	MOVD ends+32(FP), R1
+	MOVD $0, R2
+	MOVD $0, R3
+l409:
+	MOVD rows+0(FP), R4
+	SUB R3, R4
+	MOVD $0, R4
+l411:
+	FMOVQ 16(R23), F1
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	VMOV V1.B16, V4.B16
+	MOVD R2, R5
+	MOVD R16, R6
+	MOVD R17, R7
+	MOVD R22, R8
+	LSL $3, R8
+	MOVD R21, R9
+	ADD R4<<3, R7, R7
+	MOVD R5, R10
+	MUL R8, R10
+	ADD R10, R9
+l412:
+	MOVD (R6)(R5<<3), R10
+	MUL R11, R10
+	ADD R10<<3, R7, R24
+	FLDPQ 0(R24), (F5, F6)
+	FLDPQ 32(R24), (F7, F8)
+	ADD R4<<3, R9, R24
+	FLDPQ 0(R24), (F9, F10)
+	FLDPQ 32(R24), (F11, F12)
+	VFMLA V0.D2, V5.D2, V9.D2
+	VFMLA V0.D2, V6.D2, V10.D2
+	VFMLA V0.D2, V7.D2, V11.D2
+	VFMLA V0.D2, V8.D2, V12.D2
+	WORD $0x6ee9e45f // fcmgt v31.2d, v2.2d, v9.2d
+	VBIF V31.B16, V9.B16, V2.B16
+	WORD $0x6eeae47f // fcmgt v31.2d, v3.2d, v10.2d
+	VBIF V31.B16, V10.B16, V3.B16
+	WORD $0x6eebe49f // fcmgt v31.2d, v4.2d, v11.2d
+	VBIF V31.B16, V11.B16, V4.B16
+	WORD $0x6eece43f // fcmgt v31.2d, v1.2d, v12.2d
+	VBIF V31.B16, V12.B16, V1.B16
+	ADD R8, R9
+	ADD $1, R5
+	MOVD 0(R1), R26
+	CMP R26, R5
+	BLT l412
+	CMP $0, R19
+	BEQ l413
+	MOVD R3, R5
+	MOVD R19, R6
+	MUL R20, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R24
+	FLDPQ 0(R24), (F5, F6)
+	FLDPQ 32(R24), (F7, F8)
+	WORD $0x4e65d445 // fadd v5.2d, v2.2d, v5.2d
+	WORD $0x4e66d466 // fadd v6.2d, v3.2d, v6.2d
+	WORD $0x4e67d487 // fadd v7.2d, v4.2d, v7.2d
+	WORD $0x4e68d428 // fadd v8.2d, v1.2d, v8.2d
+	FSTPQ (F5, F6), 0(R24)
+	FSTPQ (F7, F8), 32(R24)
+	ADD R20, R5
+l413:
+	CMP $0, R12
+	BEQ l414
+	MOVD R3, R5
+	MOVD R19, R6
+	MUL R20, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R6
+	ADD R12, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R20, R5
+l414:
+	CMP $0, R14
+	BEQ l415
+	MOVD R3, R5
+	MOVD R14, R6
+	MUL R15, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R24
+	FSTPQ (F2, F3), 0(R24)
+	FSTPQ (F4, F1), 32(R24)
+	ADD R15, R5
+l415:
+	ADD $8, R4
+	CMP R13, R4
+	BLT l411
+	MOVD 0(R1), R2
+	ADD $8, R1
+	ADD $1, R3
+	MOVD rows+0(FP), R26
+	CMP R26, R3
+	BLT l409
+	MOVD R14, R1
+	MOVD mStep+64(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, R14
+	MOVD R17, R1
+	MOVD srcStep+88(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, R17
+	MOVD R21, R1
+	MOVD weightsStep+112(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, R21
+	MOVD R19, R1
+	MOVD tileStep+136(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, R19
+	ADD $1, R0
+	MOVD steps+16(FP), R26
+	CMP R26, R0
+	BLT l408
+	RET
+
+TEXT ·mixBestDiagonalsVector(SB), NOSPLIT, $0-192
+	MOVD $constants<>(SB), R23
+	MOVD srcStride+80(FP), R12
+	MOVD ahead+24(FP), R13
+	MOVD cols+8(FP), R14
+	MOVD from+168(FP), R15
+	MOVD fromStride+176(FP), R16
+	MOVD labels+152(FP), R17
+	MOVD m+48(FP), R19
+	MOVD mStride+56(FP), R20
+	MOVD places+160(FP), R21
+	MOVD sources+40(FP), R22
+	FMOVD tie+144(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD $0, R0
+l416:
+	MOVD ends+32(FP), R1
+	MOVD $0, R2
+	MOVD $0, R3
+l417:
+	MOVD rows+0(FP), R4
+	SUB R3, R4
+	MOVD $0, R4
+l419:
+	FMOVQ 16(R23), F1
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	VMOV V1.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOV V5.B16, V7.B16
+	VMOV V5.B16, V8.B16
+	MOVD R17, R5
+	MOVD R2, R6
+	MOVD R22, R7
+	MOVD src+72(FP), R8
+	MOVD weightsStride+104(FP), R9
+	LSL $3, R9
+	MOVD weights+96(FP), R10
+	ADD R4<<3, R8, R8
+	MOVD R6, R11
+	MUL R9, R11
+	ADD R11, R10
+l420:
+	MOVD (R7)(R6<<3), R11
+	MUL R12, R11
+	ADD R11<<3, R8, R24
+	FLDPQ 0(R24), (F9, F10)
+	FLDPQ 32(R24), (F11, F12)
+	ADD R6<<3, R5, R24
+	VLD1R (R24), [V13.D2]
+	ADD R4<<3, R10, R24
+	FLDPQ 0(R24), (F14, F15)
+	FLDPQ 32(R24), (F16, F17)
+	WORD $0x4e6ed529 // fadd v9.2d, v9.2d, v14.2d
+	WORD $0x4e6fd54a // fadd v10.2d, v10.2d, v15.2d
+	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
+	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
+	WORD $0x6ee2e52e // fcmgt v14.2d, v9.2d, v2.2d
+	WORD $0x6ee3e54f // fcmgt v15.2d, v10.2d, v3.2d
+	WORD $0x6ee4e570 // fcmgt v16.2d, v11.2d, v4.2d
+	WORD $0x6ee1e591 // fcmgt v17.2d, v12.2d, v1.2d
+	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
+	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
+	WORD $0x4e60d56b // fadd v11.2d, v11.2d, v0.2d
+	WORD $0x4e60d58c // fadd v12.2d, v12.2d, v0.2d
+	VBIT V14.B16, V9.B16, V2.B16
+	VBIT V15.B16, V10.B16, V3.B16
+	VBIT V16.B16, V11.B16, V4.B16
+	VBIT V17.B16, V12.B16, V1.B16
+	VBIT V14.B16, V13.B16, V6.B16
+	VBIT V15.B16, V13.B16, V7.B16
+	VBIT V16.B16, V13.B16, V8.B16
+	VBIT V17.B16, V13.B16, V5.B16
+	ADD R9, R10
+	ADD $1, R6
+	MOVD 0(R1), R26
+	CMP R26, R6
+	BLT l420
+	MOVD R21, R5
+	ADD R4<<3, R5, R24
+	FLDPQ 0(R24), (F9, F10)
+	FLDPQ 32(R24), (F11, F12)
+	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	WORD $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
+	WORD $0x4e6bd508 // fadd v8.2d, v8.2d, v11.2d
+	WORD $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
+	MOVD R3, R5
+	MOVD R15, R6
+	MUL R16, R5
+	ADD R4, R5
+	WORD $0x4ee1b8c6 // fcvtzs v6.2d, v6.2d
+	WORD $0x0ea148c6 // sqxtn v6.2s, v6.2d
+	ADD R5<<2, R6, R24
+	FMOVD F6, 0(R24)
+	WORD $0x4ee1b8e6 // fcvtzs v6.2d, v7.2d
+	WORD $0x0ea148c6 // sqxtn v6.2s, v6.2d
+	FMOVD F6, 8(R24)
+	WORD $0x4ee1b906 // fcvtzs v6.2d, v8.2d
+	WORD $0x0ea148c6 // sqxtn v6.2s, v6.2d
+	FMOVD F6, 16(R24)
+	WORD $0x4ee1b8a5 // fcvtzs v5.2d, v5.2d
+	WORD $0x0ea148a5 // sqxtn v5.2s, v5.2d
+	FMOVD F5, 24(R24)
+	ADD R16, R5
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	MOVD tile+120(FP), R26
+	CMP $0, R26
+	BEQ l421
+	MOVD R3, R5
+	MOVD tile+120(FP), R6
+	MOVD tileStride+128(FP), R26
+	MUL R26, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R24
+	FLDPQ 0(R24), (F5, F6)
+	FLDPQ 32(R24), (F7, F8)
+	WORD $0x4e65d445 // fadd v5.2d, v2.2d, v5.2d
+	WORD $0x4e66d466 // fadd v6.2d, v3.2d, v6.2d
+	WORD $0x4e67d487 // fadd v7.2d, v4.2d, v7.2d
+	WORD $0x4e68d428 // fadd v8.2d, v1.2d, v8.2d
+	FSTPQ (F5, F6), 0(R24)
+	FSTPQ (F7, F8), 32(R24)
+	MOVD tileStride+128(FP), R26
+	ADD R26, R5
+l421:
+	CMP $0, R13
+	BEQ l422
+	MOVD R3, R5
+	MOVD tile+120(FP), R6
+	MOVD tileStride+128(FP), R26
+	MUL R26, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R6
+	ADD R13, R6
+	PRFM 0(R6), PLDL2KEEP
+	MOVD tileStride+128(FP), R26
+	ADD R26, R5
+l422:
+	CMP $0, R19
+	BEQ l423
+	MOVD R3, R5
+	MOVD R19, R6
+	MUL R20, R5
+	ADD R4, R5
+	ADD R5<<3, R6, R24
+	FSTPQ (F2, F3), 0(R24)
+	FSTPQ (F4, F1), 32(R24)
+	ADD R20, R5
+l423:
+	ADD $8, R4
+	CMP R14, R4
+	BLT l419
+	MOVD 0(R1), R2
+	ADD $8, R1
+	ADD $1, R3
+	MOVD rows+0(FP), R26
+	CMP R26, R3
+	BLT l417
+	MOVD R15, R1
+	MOVD fromStep+184(FP), R2
+	ADD R2<<2, R1, R1
+	MOVD R1, R15
+	MOVD R19, R1
+	MOVD mStep+64(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, R19
+	MOVD src+72(FP), R1
+	MOVD srcStep+88(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, src+72(FP)
+	MOVD weights+96(FP), R1
+	MOVD weightsStep+112(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, weights+96(FP)
+	MOVD tile+120(FP), R1
+	MOVD tileStep+136(FP), R2
+	ADD R2<<3, R1, R1
+	MOVD R1, tile+120(FP)
+	ADD $1, R0
+	MOVD steps+16(FP), R26
+	CMP R26, R0
+	BLT l416
 	RET
 
 TEXT ·mixWideVector(SB), NOSPLIT, $0-112
@@ -2483,16 +3052,16 @@ TEXT ·mixWideVector(SB), NOSPLIT, $0-112
 	MOVD steps+16(FP), R21
 	MOVD tileStep+104(FP), R22
 	MOVD $0, R0
-l310:
+l424:
 	MOVD R15, R1
 	MOVD $0, R2
-l311:
+l425:
 	MOVD R16, R3
 	MOVD (R3)(R2<<3), R26
 	LSL $5, R26, R3
 	ADD R15, R3
 	MOVD $0, R4
-l312:
+l426:
 	MOVD 16(R1), R5
 	MOVD R8, R6
 	LSL $2, R5, R5
@@ -2517,9 +3086,9 @@ l312:
 	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
 	ADD $32, R1, R5
-l313:
+l427:
 	CMP R3, R5
-	BEQ l314
+	BEQ l428
 	MOVD 16(R5), R6
 	MOVD R8, R7
 	LSL $2, R6, R6
@@ -2584,8 +3153,8 @@ l313:
 	VFMLA V9.D2, V10.D2, V0.D2
 	VFMLA V8.D2, V11.D2, V1.D2
 	ADD $32, R5
-	B l313
-l314:
+	B l427
+l428:
 	MOVD R11, R6
 	LSL $2, R2, R5
 	MUL R12, R5
@@ -2602,7 +3171,7 @@ l314:
 	ADD R5<<3, R6, R24
 	FSTPQ (F6, F7), 0(R24)
 	CMP $0, R13
-	BEQ l315
+	BEQ l429
 	MOVD R13, R6
 	LSL $2, R2, R5
 	MUL R14, R5
@@ -2655,14 +3224,14 @@ l314:
 	ADD R14, R5
 	ADD R5<<3, R6, R24
 	FSTPQ (F6, F7), 0(R24)
-l315:
+l429:
 	ADD $4, R4
 	CMP R10, R4
-	BLT l312
+	BLT l426
 	MOVD R3, R1
 	ADD $1, R2
 	CMP R17, R2
-	BLT l311
+	BLT l425
 	MOVD R11, R1
 	MOVD R19, R2
 	ADD R2<<3, R1, R1
@@ -2677,7 +3246,7 @@ l315:
 	MOVD R1, R13
 	ADD $1, R0
 	CMP R21, R0
-	BLT l310
+	BLT l424
 	RET
 
 TEXT ·weighWideVector(SB), NOSPLIT, $0-48
@@ -2689,9 +3258,9 @@ TEXT ·weighWideVector(SB), NOSPLIT, $0-48
 	MOVD mStride+8(FP), R8
 	MOVD rows+16(FP), R9
 	MOVD $0, R0
-l316:
+l430:
 	MOVD $0, R1
-l317:
+l431:
 	MOVD R4, R2
 	LSL $2, R0, R3
 	MUL R5, R3
@@ -2761,10 +3330,10 @@ l317:
 	FSTPQ (F6, F7), 0(R24)
 	ADD $4, R1
 	CMP R6, R1
-	BLT l317
+	BLT l431
 	ADD $1, R0
 	CMP R9, R0
-	BLT l316
+	BLT l430
 	RET
 
 TEXT ·expWideVector(SB), NOSPLIT, $0-64
@@ -2780,9 +3349,9 @@ TEXT ·expWideVector(SB), NOSPLIT, $0-64
 	LSL $3, R0
 	MOVD a+32(FP), R1
 	MOVD $0, R2
-l318:
+l432:
 	MOVD $0, R3
-l319:
+l433:
 	ADD R3<<3, R1, R24
 	FLDPQ 0(R24), (F2, F3)
 	FMOVQ 16(R23), F4
@@ -2889,7 +3458,7 @@ l319:
 	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
 	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
 	CMP $0, R6
-	BEQ l320
+	BEQ l434
 	MOVD R8, R4
 	LSL $2, R2, R5
 	MUL R9, R5
@@ -2903,7 +3472,7 @@ l319:
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
-l320:
+l434:
 	VMOVI $0, V4.B16
 	WORD $0x4e64e445 // fcmeq v5.2d, v2.2d, v4.2d
 	WORD $0x4e64e464 // fcmeq v4.2d, v3.2d, v4.2d
@@ -2939,11 +3508,11 @@ l320:
 	FSTPQ (F7, F6), 0(R24)
 	ADD $4, R3
 	CMP R7, R3
-	BLT l319
+	BLT l433
 	ADD R0, R1
 	ADD $1, R2
 	CMP R10, R2
-	BLT l318
+	BLT l432
 	MOVD skipped+56(FP), R0
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 	VZIP1 V0.D2, V0.D2, V1.D2
@@ -2965,7 +3534,7 @@ TEXT ·overlapVector(SB), NOSPLIT, $0-64
 	MOVD m+0(FP), R12
 	MOVD mStride+8(FP), R13
 	MOVD $0, R0
-l321:
+l435:
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -2975,7 +3544,7 @@ l321:
 	FMOVQ 368(R23), F6
 	VMOV V6.B16, V7.B16
 	MOVD $0, R1
-l322:
+l436:
 	MOVD R6, R2
 	LSL $2, R1, R3
 	MUL R7, R3
@@ -3068,12 +3637,12 @@ l322:
 	VFMLA V8.D2, V11.D2, V2.D2
 	ADD $1, R1
 	CMP R10, R1
-	BLT l322
+	BLT l436
 	MOVD R13, R1
 	LSL $3, R1
 	MOVD R12, R3
 	MOVD $0, R2
-l323:
+l437:
 	MOVD R6, R4
 	LSL $2, R2, R5
 	MUL R7, R5
@@ -3163,10 +3732,10 @@ l323:
 	ADD R1, R3
 	ADD $1, R2
 	CMP R10, R2
-	BLT l323
+	BLT l437
 	ADD $4, R0
 	CMP R11, R0
-	BLT l321
+	BLT l435
 	RET
 
 TEXT ·sharesVector(SB), NOSPLIT, $0-88
@@ -3185,18 +3754,18 @@ TEXT ·sharesVector(SB), NOSPLIT, $0-88
 	MOVD m+0(FP), R1
 	MOVD R14, R2
 	MOVD $0, R3
-l324:
+l438:
 	MOVD R15, R4
 	MOVD (R4)(R3<<3), R26
 	LSL $5, R26, R4
 	ADD R14, R4
-l325:
+l439:
 	CMP R4, R2
-	BEQ l326
+	BEQ l440
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	MOVD $0, R5
-l327:
+l441:
 	MOVD 16(R2), R6
 	MOVD R11, R7
 	LSL $2, R6, R6
@@ -3275,7 +3844,7 @@ l327:
 	VFMLA V5.D2, V3.D2, V0.D2
 	ADD $4, R5
 	CMP R10, R5
-	BLT l327
+	BLT l441
 	MOVD R13, R5
 	MOVD 24(R2), R6
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -3286,13 +3855,13 @@ l327:
 	FADDD F31, F0, F0
 	FMOVD F0, (R5)(R6<<3)
 	ADD $32, R2
-	B l325
-l326:
+	B l439
+l440:
 	ADD R0, R1
 	MOVD R4, R2
 	ADD $1, R3
 	CMP R16, R3
-	BLT l324
+	BLT l438
 	RET
 
 TEXT ·productsVector(SB), NOSPLIT, $0-32
@@ -3324,7 +3893,7 @@ TEXT ·productsVector(SB), NOSPLIT, $0-32
 	VMOV V0.B16, V14.B16
 	VMOV V0.B16, V15.B16
 	MOVD $0, R8
-l328:
+l442:
 	ADD R8<<3, ZR, R25
 	WORD $0x3cf968b0 // ldr q16, [x5, x25]
 	WORD $0x3cf968d1 // ldr q17, [x6, x25]
@@ -3352,7 +3921,7 @@ l328:
 	VFMLA V19.D2, V20.D2, V0.D2
 	ADD $2, R8
 	CMP R9, R8
-	BLT l328
+	BLT l442
 	MOVD sums+0(FP), R0
 	VZIP1 V2.D2, V1.D2, V16.D2
 	VZIP2 V2.D2, V1.D2, V1.D2
@@ -3412,7 +3981,7 @@ TEXT ·gaussianVector(SB), NOSPLIT, $0-48
 	MOVD states+40(FP), R9
 	MOVD x+32(FP), R10
 	MOVD $0, R0
-l329:
+l443:
 	MOVD R10, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -3426,7 +3995,7 @@ l329:
 	MOVD R7, R2
 	MOVD R9, R3
 	MOVD $0, R4
-l330:
+l444:
 	VLD1R (R3), [V8.D2]
 	WORD $0x4ee8d409 // fsub v9.2d, v0.2d, v8.2d
 	WORD $0x4ee8d42a // fsub v10.2d, v1.2d, v8.2d
@@ -3457,10 +4026,10 @@ l330:
 	ADD $24, R3
 	ADD $1, R4
 	CMP R5, R4
-	BLT l330
+	BLT l444
 	ADD $8, R0
 	CMP R6, R0
-	BLT l329
+	BLT l443
 	RET
 
 TEXT ·momentsVector(SB), NOSPLIT, $0-56
@@ -3474,7 +4043,7 @@ TEXT ·momentsVector(SB), NOSPLIT, $0-56
 	MOVD x+32(FP), R4
 	VMOVI $0, V0.B16
 	MOVD $0, R5
-l331:
+l445:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -3482,7 +4051,7 @@ l331:
 	VMOV V1.B16, V5.B16
 	VMOV V1.B16, V6.B16
 	MOVD $0, R6
-l332:
+l446:
 	ADD R6<<3, R4, R24
 	FLDPQ 0(R24), (F7, F8)
 	WORD $0x4e67e4e9 // fcmeq v9.2d, v7.2d, v7.2d
@@ -3511,7 +4080,7 @@ l332:
 	VFMLA V8.D2, V12.D2, V1.D2
 	ADD $4, R6
 	CMP R7, R6
-	BLT l332
+	BLT l446
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	VZIP1 V2.D2, V2.D2, V3.D2
 	VZIP2 V2.D2, V2.D2, V2.D2
@@ -3538,7 +4107,7 @@ l332:
 	ADD $24, R3
 	ADD $1, R5
 	CMP R8, R5
-	BLT l331
+	BLT l445
 	RET
 
 TEXT ·poissonVector(SB), NOSPLIT, $0-64
@@ -3552,7 +4121,7 @@ TEXT ·poissonVector(SB), NOSPLIT, $0-64
 	MOVD states+56(FP), R11
 	MOVD x+32(FP), R12
 	MOVD $0, R0
-l333:
+l447:
 	MOVD R12, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -3567,7 +4136,7 @@ l333:
 	MOVD R8, R2
 	MOVD R11, R3
 	MOVD $0, R4
-l334:
+l448:
 	VLD1R (R3), [V6.D2]
 	WORD $0x4ee6d407 // fsub v7.2d, v0.2d, v6.2d
 	WORD $0x4ee6d428 // fsub v8.2d, v1.2d, v6.2d
@@ -3643,10 +4212,10 @@ l334:
 	ADD $16, R3
 	ADD $1, R4
 	CMP R5, R4
-	BLT l334
+	BLT l448
 	ADD $4, R0
 	CMP R6, R0
-	BLT l333
+	BLT l447
 	RET
 
 TEXT ·lookupVector(SB), NOSPLIT, $0-72
@@ -3666,7 +4235,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	VDUP V1.D[0], V1.D2
 	FMOVQ 592(R23), F2
 	MOVD $0, R0
-l336:
+l450:
 	MOVD R11, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F3, F4)
@@ -3693,7 +4262,7 @@ l336:
 	LSL $3, R7
 	MOVD R15, R8
 	MOVD $0, R9
-l337:
+l451:
 	FMOVD (R8)(R1<<3), F3
 	FMOVD (R8)(R2<<3), F31
 	VZIP1 V31.D2, V3.D2, V3.D2
@@ -3708,10 +4277,10 @@ l337:
 	ADD R7, R8
 	ADD $1, R9
 	CMP R10, R9
-	BLT l337
+	BLT l451
 	ADD $4, R0
 	CMP R12, R0
-	BLT l336
+	BLT l450
 	RET
 
 TEXT ·addColumnsVector(SB), NOSPLIT, $0-48
@@ -3722,12 +4291,12 @@ TEXT ·addColumnsVector(SB), NOSPLIT, $0-48
 	MOVD mStride+8(FP), R11
 	MOVD dstAt+40(FP), R0
 	MOVD $0, R1
-l338:
+l452:
 	MOVD R11, R2
 	LSL $3, R2
 	MOVD R10, R3
 	MOVD $0, R4
-l339:
+l453:
 	ADD R1<<3, ZR, R25
 	WORD $0x3cf96860 // ldr q0, [x3, x25]
 	ADD R2, R3
@@ -3752,10 +4321,10 @@ l339:
 	FMOVQ F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l339
+	BLT l453
 	ADD $2, R1
 	CMP R9, R1
-	BLT l338
+	BLT l452
 	RET
 
 TEXT ·transposeVector(SB), NOSPLIT, $0-48
@@ -3766,11 +4335,11 @@ TEXT ·transposeVector(SB), NOSPLIT, $0-48
 	MOVD srcAt+16(FP), R0
 	MOVD dstAt+8(FP), R1
 	MOVD $0, R2
-l340:
+l454:
 	MOVD R10, R3
 	ADD R2<<3, R3, R3
 	MOVD $0, R4
-l341:
+l455:
 	MOVD (R0)(R4<<3), R5
 	ADD R5<<3, ZR, R25
 	WORD $0x3cf96860 // ldr q0, [x3, x25]
@@ -3795,10 +4364,10 @@ l341:
 	FMOVQ F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l341
+	BLT l455
 	ADD $2, R2
 	CMP R9, R2
-	BLT l340
+	BLT l454
 	RET
 
 TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
@@ -3810,11 +4379,11 @@ TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
 	MOVD srcAt+16(FP), R0
 	MOVD dstAt+8(FP), R1
 	MOVD $0, R2
-l342:
+l456:
 	MOVD R10, R3
 	ADD R2<<2, R3, R3
 	MOVD $0, R4
-l343:
+l457:
 	MOVD (R0)(R4<<3), R5
 	ADD R5<<2, R3, R24
 	FMOVD 0(R24), F0
@@ -3849,10 +4418,10 @@ l343:
 	FMOVQ F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l343
+	BLT l457
 	ADD $2, R2
 	CMP R9, R2
-	BLT l342
+	BLT l456
 	RET
 
 DATA constants<>+0(SB)/8, $0x7ff0000000000000

@@ -17,6 +17,9 @@ func multiplyVector(m *float64, mStride, rows, cols int, a *float64, aStride int
 func measureVector(m *float64, mStride, rows, cols int, zero float64, sum, top, least *float64)
 
 //go:noescape
+func sumVisibleVector(m *float64, mStride, rows, cols int, a *float64, aStride int, share float64, sums *float64)
+
+//go:noescape
 func expVector(m *float64, mStride, rows, cols int, logFloor float64, offsets *float64)
 
 //go:noescape
@@ -26,7 +29,16 @@ func mixVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mSt
 func mixMaxVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int)
 
 //go:noescape
-func mixBestVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels *float64, from *int32, fromStride, fromStep int)
+func mixBestVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels, places *float64, from *int32, fromStride, fromStep int)
+
+//go:noescape
+func mixDiagonalsVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, floor float64)
+
+//go:noescape
+func mixMaxDiagonalsVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int)
+
+//go:noescape
+func mixBestDiagonalsVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels, places *float64, from *int32, fromStride, fromStep int)
 
 //go:noescape
 func mixWideVector(rows, cols, steps int, ends *int, arcs *arc, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, tile *float64, tileStride, tileStep int)

@@ -20,6 +20,10 @@ func measureVector(m *float64, mStride, rows, cols int, zero float64, sum, top, 
 	panic("unreachable")
 }
 
+func sumVisibleVector(m *float64, mStride, rows, cols int, a *float64, aStride int, share float64, sums *float64) {
+	panic("unreachable")
+}
+
 func expVector(m *float64, mStride, rows, cols int, logFloor float64, offsets *float64) {
 	panic("unreachable")
 }
@@ -32,7 +36,19 @@ func mixMaxVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, 
 	panic("unreachable")
 }
 
-func mixBestVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels *float64, from *int32, fromStride, fromStep int) {
+func mixBestVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels, places *float64, from *int32, fromStride, fromStep int) {
+	panic("unreachable")
+}
+
+func mixDiagonalsVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, floor float64) {
+	panic("unreachable")
+}
+
+func mixMaxDiagonalsVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int) {
+	panic("unreachable")
+}
+
+func mixBestDiagonalsVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels, places *float64, from *int32, fromStride, fromStep int) {
 	panic("unreachable")
 }
 

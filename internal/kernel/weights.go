@@ -22,12 +22,11 @@ type Weights struct {
 	values [][bandHeight]float64 // for each source
 	slots  []int                 // where each entry is in the flat values
 
-	// For one lane, unless the matrix is too sparse: its dense transpose, and a band of all sources.
-	dense   []float64
-	oneBand bands
+	lone lone // for one lane
 }
 
 type bands struct {
+	width   int       // the weights of each source
 	ends    []int     // band b has the sources from ends[b-1] up to ends[b]; at least one
 	sources []int     // ascending within a band
 	labels  []float64 // the sources again, as the assembly writes them out
@@ -36,13 +35,13 @@ type bands struct {
 // NewWeights returns a matrix of the given entries.
 // Zero is the weight of an absent entry: 0, or -Inf among logs.
 func NewWeights(size int, entries []Entry, zero float64) *Weights {
-	w := &Weights{size: size, slots: make([]int, len(entries))}
-	bands := make([][]int, (size+bandHeight-1)/bandHeight)
+	w := &Weights{size: size, bands: bands{width: bandHeight}, slots: make([]int, len(entries))}
+	byBand := make([][]int, (size+bandHeight-1)/bandHeight)
 	for e, entry := range entries {
-		bands[entry.Row/bandHeight] = append(bands[entry.Row/bandHeight], e)
+		byBand[entry.Row/bandHeight] = append(byBand[entry.Row/bandHeight], e)
 	}
 	place := make([]int, size) // 1 + where a source was last put in w.sources
-	for _, band := range bands {
+	for _, band := range byBand {
 		start := len(w.sources)
 		for _, e := range band {
 			if source := entries[e].Source; place[source] <= start {
@@ -68,26 +67,11 @@ func NewWeights(size int, entries []Entry, zero float64) *Weights {
 	for e, entry := range entries {
 		flat[w.slots[e]] = entry.Value
 	}
-	if size*Padded(size) <= Lanes*max(len(w.sources), size) {
-		w.addDense(entries, zero)
-	}
+	w.lone = newLone(w, entries, zero)
 	return w
 }
 
 func (w *Weights) flat() []float64 { return unsafe.Slice(&w.values[0][0], w.Slots()) }
-
-func (w *Weights) addDense(entries []Entry, zero float64) {
-	stride := Stride(Padded(w.size))
-	w.dense = filled(Aligned(w.size*stride), zero)
-	for _, entry := range entries {
-		w.dense[entry.Source*stride+entry.Row] = entry.Value
-	}
-	all := make([]int, w.size)
-	for source := range all {
-		all[source] = source
-	}
-	w.oneBand = bands{[]int{w.size}, all, labelsOf(all)}
-}
 
 func labelsOf(sources []int) []float64 {
 	labels := make([]float64, len(sources))
@@ -104,13 +88,16 @@ func filled(values []float64, x float64) []float64 {
 	return values
 }
 
-// band returns the range of sources of the band that holds a row.
-func (w *Weights) band(row int) (start, end int) {
-	if b := row / bandHeight; b > 0 {
-		return w.ends[b-1], w.ends[b]
+// span returns the range of the kth band's sources.
+func (b *bands) span(k int) (start, end int) {
+	if k > 0 {
+		return b.ends[k-1], b.ends[k]
 	}
-	return 0, w.ends[0]
+	return 0, b.ends[0]
 }
+
+// band is the span of the band that holds a row.
+func (w *Weights) band(row int) (start, end int) { return w.span(row / bandHeight) }
 
 // Slots returns the length of an array with a place for each entry, as [AddProducts] takes it.
 func (w *Weights) Slots() int { return bandHeight * len(w.values) }

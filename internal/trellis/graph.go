@@ -25,6 +25,7 @@ type Graph struct {
 	// Scaled arithmetic raises every positive value to at least floor, so that a product never
 	// underflows and a 0 is always exact. Dust bounds what that can add within one tile.
 	floor, dust float64
+	dusts       [kernel.Lanes]float64 // dust for each lane
 
 	weights    [2]func() *kernel.Weights // by direction
 	logWeights func() *kernel.Weights
@@ -60,6 +61,9 @@ func NewGraph(start []float64, edges []Edge) *Graph {
 	}
 	g.floor = math.Ldexp(1, -(productBits+math.Ilogb(max(least, leastWeight)))/2)
 	g.dust = 8 * maxSteps * float64(g.nodes) * g.floor
+	for lane := range g.dusts {
+		g.dusts[lane] = g.dust
+	}
 
 	for _, dir := range []direction{forward, backward} {
 		g.weights[dir] = sync.OnceValue(func() *kernel.Weights {

@@ -2,6 +2,7 @@ package trellis
 
 import (
 	"math"
+	"slices"
 
 	"github.com/trellis-go/hmm/internal/kernel"
 )
@@ -17,8 +18,10 @@ type scaled struct {
 	exponent [kernel.Lanes]int
 	factor   [kernel.Lanes]float64
 
-	slack, dust [kernel.Lanes]float64 // dust is the part of the slack that the current tile adds
-	shadow      kernel.Matrix         // has no rows unless the current tile has one
+	slack          [kernel.Lanes]float64
+	dust, lastDust [kernel.Lanes]float64 // what this tile and the last add to the slack
+	visible        [kernel.Lanes]float64
+	shadow         kernel.Matrix // has no rows unless the current tile has one
 }
 
 // largeLog is the size of log at which float64 starts to round away evidence that is added to it.
@@ -73,8 +76,9 @@ func (a *scaled) rescale() {
 		const bias, shift = 1022, 52
 		exponent := int(math.Float64bits(a.measures.Sum[lane])>>shift) - bias
 		a.exponent[lane] += exponent
-		a.scaleLane(lane, math.Float64frombits(uint64(bias+1-exponent)<<shift), a.graph.dust)
+		a.factor[lane] = math.Float64frombits(uint64(bias+1-exponent) << shift)
 	}
+	a.growSlack(&a.graph.dusts)
 	a.multiply(a.prior, a.prior, a.byLane(&a.factor))
 }
 
@@ -98,14 +102,17 @@ func (a *scaled) leave(low, high int, prior kernel.Matrix) {
 	}
 	kernel.Measure(&a.measures, a.latest, 0)
 	totals := a.measures.Sum
-	kernel.Measure(&a.measures, prior, 0)
+	if slices.ContainsFunc(a.batch[low:high], func(p *piece) bool { return p.exit(a.dir) != nil }) {
+		kernel.Measure(&a.measures, prior, 0)
+		a.findVisible(prior, a.byLane(&a.slack))
+	}
 	for lane := low; lane < high; lane++ {
 		p, total := a.batch[lane], totals[lane]
 		accurate := a.dir == backward || a.slack[lane] <= negligible*total
 		if s := p.exit(a.dir); s != nil {
 			total = a.measures.Sum[lane]
 			if accurate = a.slack[lane] <= negligible*total; accurate {
-				s.found[a.dir], s.slack[a.dir] = make(vector, a.graph.nodes), a.shrunkSlack(&prior, lane)/total
+				s.found[a.dir], s.slack[a.dir] = make(vector, a.graph.nodes), min(a.slack[lane], a.visible[lane])/total
 				for i := range a.graph.nodes {
 					s.found[a.dir][i] = kernel.Widen(prior.Row(i)[lane] / total)
 				}

@@ -14,65 +14,73 @@ const (
 	negligible = 0x1p-50
 	// grownSlack is far above any floor, and far below what could be seen.
 	grownSlack = 0x1p-250
+	// worthShrinking is by how much a slack may exceed the dust before it is looked into.
+	worthShrinking = 0x1p50
 )
 
 func (a *scaled) entrySlack(lane int, dir direction) float64 {
 	return a.graph.dust + 2*float64(a.graph.nodes)*a.batch[lane].tolerance(dir)
 }
 
-// scaleLane sets the factor for a lane whose prior has been measured, and books the coming tile's dust.
-func (a *scaled) scaleLane(lane int, factor, dust float64) {
-	a.factor[lane], a.dust[lane] = factor, dust
-	if a.slack[lane] <= negligible*a.measures.Least[lane] { // as is usual
-		a.slack[lane] = dust
-	} else if a.slack[lane] = a.shrunkSlack(&a.prior, lane)*factor + dust; a.slack[lane] > negligible && lane < a.tile.busy {
-		a.batch[lane].hard = true
-	}
-}
-
-// shrunkSlack is the slack, or if that is less, the sum of the values that are not far above it.
-func (a *scaled) shrunkSlack(prior *kernel.Matrix, lane int) float64 {
-	small, bar := 0.0, a.slack[lane]/negligible
-	for i := range prior.Rows {
-		if x := prior.Values[i*prior.Stride+lane]; x < bar {
-			small += x
-		}
-	}
-	return min(small, a.slack[lane])
-}
-
-// castShadow takes the tile's steps from a prior of all ones, if a slack has grown. That happens
-// where the values fall off evenly, as along a band, so that some are always near the slack. The
-// shadow shows how much of an error can still be in each node after these steps.
-func (a *scaled) castShadow() {
-	a.shadow.Rows = 0
+// growSlack follows a measured prior to where it is multiplied by the factors, and books the coming
+// tile's dust.
+func (a *scaled) growSlack(dust *[kernel.Lanes]float64) {
+	shrunk := false
 	for lane, p := range a.batch[:a.tile.busy] {
-		if a.slack[lane] > grownSlack && !p.hard {
-			density, prior := a.density, a.planeIn(&a.shadowPriorValues, a.graph.nodes)
-			a.density = a.tileIn(&a.shadowValues, a.graph.nodes)
-			copy(a.density.Values, density.Values)
-			fill(prior, 1)
-			a.takeAll(&prior, &prior)
-			a.density, a.shadow = density, a.latest
-			return
+		slack, factor := &a.slack[lane], a.factor[lane]
+		if *slack <= negligible*a.measures.Least[lane] { // as is usual
+			*slack = 0
+		} else if !shrunk && *slack*factor > worthShrinking*dust[lane] {
+			a.findVisible(a.prior, a.byLane(&a.slack))
+			shrunk = true
+		}
+		if shrunk {
+			*slack = min(*slack, a.visible[lane])
+		}
+		a.lastDust[lane], a.dust[lane] = a.dust[lane]*factor, dust[lane]
+		if *slack = *slack*factor + dust[lane]; *slack > negligible {
+			p.hard = true
 		}
 	}
+}
+
+func (a *scaled) findVisible(values, errors kernel.Matrix) {
+	kernel.SumVisible(&a.visible, values, errors, negligible)
+}
+
+// A slack keeps growing where the values fall off evenly, as along a band, so that some are always
+// near it. For as long as it is grown, the error then takes the steps itself, node by node, as the
+// vector's shadow.
+
+func (a *scaled) castShadow() {
+	grown := false
+	for lane, p := range a.batch[:a.tile.busy] {
+		grown = grown || a.slack[lane] > grownSlack && !p.hard
+	}
+	if !grown {
+		a.shadow.Rows = 0
+		return
+	}
+	density, prior := a.density, a.planeIn(&a.shadowPriorValues, a.graph.nodes)
+	if low, high := a.tile.entering(a.dir); a.shadow.Rows == 0 || low < high {
+		a.copyPlane(prior, a.byLane(&a.slack))
+	} else {
+		a.recursion.Mix(&prior, &a.shadow)
+		a.multiply(prior, prior, a.byLane(&a.factor))
+		kernel.Add(prior, prior, a.byLane(&a.lastDust))
+	}
+	a.density = a.tileIn(&a.shadowValues, a.graph.nodes)
+	copy(a.density.Values, density.Values)
+	a.takeAll(&prior, &prior)
+	a.density, a.shadow = density, a.latest
 }
 
 func (a *scaled) shrinkToShadow() {
 	if a.shadow.Rows == 0 {
 		return
 	}
-	left := a.dust
-	for i := range a.shadow.Rows {
-		shadow := a.shadow.Row(i)
-		for lane, x := range a.latest.Row(i) {
-			if doubt := a.slack[lane] * shadow[lane]; doubt > negligible*x {
-				left[lane] += min(doubt, x)
-			}
-		}
-	}
-	for lane := range a.lanes {
-		a.slack[lane] = min(a.slack[lane], left[lane])
+	a.findVisible(a.latest, a.shadow)
+	for lane := range a.tile.busy {
+		a.slack[lane] = min(a.slack[lane], a.visible[lane]+a.dust[lane])
 	}
 }

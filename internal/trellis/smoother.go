@@ -99,16 +99,19 @@ func (s *smoother) rescale() {
 	overlap := s.measures.Sum
 	kernel.Measure(&s.measures, s.prior, 0)
 
-	s.factor = [kernel.Lanes]float64{}
+	var dust [kernel.Lanes]float64
+	clear(s.factor[:s.lanes])
 	for lane, p := range s.batch[:s.tile.busy] {
 		factor := 1 / overlap[lane]
 		reach := factor * s.measures.Sum[lane] // what an error in α can be multiplied by
+		// Within a tile β is not scaled up, so the reach at its last row also holds at its first.
 		if s.graph.dust*reach <= largestDust && (s.tile.index > 0 || s.entrySlack(lane, forward)*reach <= negligible) {
-			s.scaleLane(lane, factor, s.graph.dust*reach)
+			s.factor[lane], dust[lane] = factor, s.graph.dust*reach
 		} else {
 			p.hard = true
 		}
 	}
+	s.growSlack(&dust)
 	s.multiply(beta, s.prior, s.byLane(&s.factor))
 	kernel.Multiply(s.first(s.following()), s.latest, s.byLane(&s.factor), 0, 0)
 }

@@ -65,6 +65,8 @@ func (a *stepper) take(start, end int, priors *kernel.Matrix) {
 	if kept.Cols > a.lanes {
 		kept = kept.Columns(left, steps*a.lanes)
 	}
+	low, high := a.tile.entering(a.dir.reverse())
+	a.recursion.NoPriors = low == high && priors.Cols == a.lanes // only a lane that leaves needs its last
 	a.pointAt(start - 1)
 	a.recursion.Advance(&density, &kept, steps)
 	a.latest = a.stepOf(a.density, last)

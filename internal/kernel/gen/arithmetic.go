@@ -60,6 +60,18 @@ func measure() {
 	})
 }
 
+func sumVisible() {
+	share := splatParameter("share")
+	eachStrip(func(col reg.Register) {
+		sum, m, a := variable(constant(0)), matrix("m"), matrix("a")
+		eachRow(func() {
+			x, e := load(element(m.row, col)), load(element(a.row, col))
+			addTo(sum, only(less(mul(x, share), e), binary(VMINPD, e, x)))
+		}, m, a)
+		store(element(parameter("sums"), col), sum)
+	})
+}
+
 func exp() {
 	logFloor, logZero := splatParameter("logFloor"), constant(math.Inf(-1))
 	eachStrip(func(col reg.Register) {

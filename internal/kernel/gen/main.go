@@ -21,10 +21,14 @@ var kernels = []struct {
 	{"normalizeVector", matrixParameters, normalize},
 	{"multiplyVector", binaryParameters + ", least, instead float64", multiply},
 	{"measureVector", matrixParameters + ", zero float64, sum, top, least *float64", measure},
+	{"sumVisibleVector", matrixParameters + ", a *float64, aStride int, share float64, sums *float64", sumVisible},
 	{"expVector", matrixParameters + ", logFloor float64, offsets *float64", exp},
-	{"mixVector", mixParameters + ", floor float64", mix},
-	{"mixMaxVector", mixParameters, mixMax},
-	{"mixBestVector", mixParameters + ", tie float64, labels *float64, from *int32, fromStride, fromStep int", mixBest},
+	{"mixVector", mixParameters + ", floor float64", inBands.mix},
+	{"mixMaxVector", mixParameters, inBands.mixMax},
+	{"mixBestVector", bestParameters, inBands.mixBest},
+	{"mixDiagonalsVector", mixParameters + ", floor float64", inDiagonals.mix},
+	{"mixMaxDiagonalsVector", mixParameters, inDiagonals.mixMax},
+	{"mixBestDiagonalsVector", bestParameters, inDiagonals.mixBest},
 	{"mixWideVector", "rows, cols, steps int, ends *int, arcs *arc, " + stepping("m", "src", "tile"), mixWide},
 	{"weighWideVector", matrixParameters + ", a *float64, aStride int", weighWide},
 	{"expWideVector", matrixParameters + ", a *float64, aStride, again int, skipped *float64", expWide},
@@ -47,6 +51,8 @@ const (
 )
 
 var mixParameters = "rows, cols, steps, ahead int, ends, sources *int, " + stepping("m", "src", "weights", "tile")
+
+var bestParameters = mixParameters + ", tie float64, labels, places *float64, from *int32, fromStride, fromStep int"
 
 // stepping declares matrices that move on at each step.
 func stepping(names ...string) string {

@@ -10,8 +10,18 @@ import (
 
 const bandHeight = 4
 
+// A layout says how weights are stored. In bands, each source has one weight for each of four rows.
+// In diagonals, it has a vec's worth for one row, and sources are places in src and not its rows.
+type layout bool
+
+const (
+	inBands     layout = false
+	inDiagonals layout = true
+)
+
 // A band is up to four rows of the result, which stay in registers while their sources pass by.
 type band struct {
+	layout layout
 	height int
 	first  reg.Register // the index of its first row
 	start  reg.Register // the index of its first source
@@ -19,18 +29,21 @@ type band struct {
 }
 
 // eachBand emits body once for each height that a band can have.
-func eachBand(body func(b band)) {
-	ends, start := parameter("ends"), copyOf(U32(0))
-	count(inMemory("rows"), bandHeight, func(first reg.Register) {
+func (l layout) eachBand(body func(b band)) {
+	ends, start, full := parameter("ends"), copyOf(U32(0)), bandHeight
+	if l == inDiagonals {
+		full = 1
+	}
+	count(inMemory("rows"), full, func(first reg.Register) {
 		left, done := copyOf(inMemory("rows")), newLabel()
 		SUBQ(first, left)
-		for height := 1; height < bandHeight; height++ {
+		for height := 1; height < full; height++ {
 			whenAtMost(left, U32(height), func() {
-				body(band{height, first, start, at(ends)})
+				body(band{l, height, first, start, at(ends)})
 				JMP(LabelRef(done))
 			})
 		}
-		body(band{bandHeight, first, start, at(ends)})
+		body(band{l, full, first, start, at(ends)})
 		Label(done)
 		MOVQ(at(ends), start)
 		ADDQ(U32(8), ends)
@@ -54,6 +67,14 @@ func (b band) eachSource(col reg.Register, body func(k reg.Register, x vec, weig
 	INCQ(k)
 	CMPQ(k, b.end)
 	JL(LabelRef(top))
+}
+
+// weight loads a source's weight in one of the band's rows.
+func (b band) weight(weights cursor, r int, col reg.Register) vec {
+	if b.layout == inDiagonals {
+		return load(element(weights.row, col))
+	}
+	return splat(weights.field(r))
 }
 
 // in calls f with the place of each of the band's rows in the named matrix, whose values have size bytes.
@@ -82,7 +103,7 @@ func (b band) finish(col reg.Register, priors []vec, weigh func(prior, density v
 			}
 		})
 	})
-	b.in("m", 8, col, func(r int, place Mem) { store(place, priors[r]) })
+	unlessZero("m", func() { b.in("m", 8, col, func(r int, place Mem) { store(place, priors[r]) }) })
 }
 
 var mixTracks = []string{"m", "src", "weights", "tile"}
@@ -96,14 +117,14 @@ func variables(n int, value float64) []vec {
 }
 
 // mixWith mixes by an operation that starts from zero, and adds a source times its weight.
-func mixWith(zero float64, accumulate func(sum, x, weight vec), weigh func(prior, density vec) vec) {
+func (l layout) mixWith(zero float64, accumulate func(sum, x, weight vec), weigh func(prior, density vec) vec) {
 	eachStep(mixTracks, func() {
-		eachBand(func(b band) {
+		l.eachBand(func(b band) {
 			eachStrip(func(col reg.Register) {
 				sums := variables(b.height, zero)
 				b.eachSource(col, func(_ reg.Register, x vec, weights cursor) {
 					for r, sum := range sums {
-						accumulate(sum, x, splat(weights.field(r)))
+						accumulate(sum, x, b.weight(weights, r, col))
 					}
 				})
 				b.finish(col, sums, weigh)
@@ -112,14 +133,14 @@ func mixWith(zero float64, accumulate func(sum, x, weight vec), weigh func(prior
 	})
 }
 
-func mix() {
+func (l layout) mix() {
 	floor := splatParameter("floor")
-	mixWith(0, addProduct, func(prior, density vec) vec { return raiseSmall(mul(prior, density), floor) })
+	l.mixWith(0, addProduct, func(prior, density vec) vec { return raiseSmall(mul(prior, density), floor) })
 }
 
-func mixMax() {
+func (l layout) mixMax() {
 	one := constant(1)
-	mixWith(math.Inf(-1), func(top, x, weight vec) {
+	l.mixWith(math.Inf(-1), func(top, x, weight vec) {
 		// Max keeps some processors' adders busy, so the multipliers do the adding.
 		score := variable(weight)
 		addProduct(score, x, one)
@@ -130,10 +151,10 @@ func mixMax() {
 // raiseSmall is replaceSmall(x, floor, floor), in fewer steps.
 func raiseSmall(x, floor vec) vec { return only(differs(x, constant(0)), atLeast(x, floor)) }
 
-func mixBest() {
+func (l layout) mixBest() {
 	tie := splatParameter("tie")
 	eachStep(mixTracks, func() {
-		eachBand(func(b band) {
+		l.eachBand(func(b band) {
 			unroll := target.unroll
 			if b.height > 1 { // each row needs two vecs
 				unroll /= 2
@@ -151,12 +172,15 @@ func (b band) best(col reg.Register, tie vec) {
 	b.eachSource(col, func(k reg.Register, x vec, weights cursor) {
 		label := splat(element(labels, k))
 		for r, bar := range bars {
-			score := add(x, splat(weights.field(r)))
+			score := add(x, b.weight(weights, r, col))
 			better := less(bar, score)
 			setSumWhere(better, bar, score, tie)
 			setWhere(better, from[r], label)
 		}
 	})
+	if b.layout == inDiagonals { // a label is that of the diagonal's first source
+		addTo(from[0], load(element(parameter("places"), col)))
+	}
 	b.in("from", 4, col, func(r int, place Mem) { storeInt32(place, from[r]) })
 	for r, bar := range bars {
 		bars[r] = sub(bar, tie)

@@ -1,0 +1,66 @@
+package kernel
+
+import "slices"
+
+// lone is [Weights] for one lane, whose nodes fill the vectors. It has no values if the matrix is so
+// sparse and irregular that plain Go is faster.
+//
+// A dense matrix is stored as its transpose, with one band of all sources: weights and values exchange
+// their roles. A sparse one is stored in diagonals. Each band is then [Lanes] rows, and a diagonal
+// takes the first row's source and the nodes after it to the band's rows, one to each.
+type lone struct {
+	bands
+	values []float64
+}
+
+func newLone(w *Weights, entries []Entry, zero float64) lone {
+	dense := w.size * Padded(w.size) / Lanes // each cost is in about the time of one source of a band
+	if w.size > 2*Lanes && len(entries) < w.size*w.size/4 {
+		if b := diagonalsOf(w.size, entries); 2*len(b.sources) < min(dense, len(w.sources)) {
+			return inDiagonals(b, entries, zero)
+		}
+	}
+	if dense > max(len(w.sources), w.size) {
+		return lone{}
+	}
+	stride := Stride(Padded(w.size))
+	l := lone{bands{width: 1, ends: []int{w.size}, sources: multiples(nil, w.size, 1)}, filled(Aligned(w.size*stride), zero)}
+	l.labels = labelsOf(l.sources)
+	for _, entry := range entries {
+		l.values[entry.Source*stride+entry.Row] = entry.Value
+	}
+	return l
+}
+
+// diagonal is the source of a band's first row on the entry's diagonal. It may be just outside the matrix.
+func (e Entry) diagonal() int { return e.Source - e.Row%Lanes }
+
+func diagonalsOf(size int, entries []Entry) bands {
+	byBand := make([][]int, Padded(size)/Lanes)
+	for _, entry := range entries {
+		byBand[entry.Row/Lanes] = append(byBand[entry.Row/Lanes], entry.diagonal())
+	}
+	b := bands{width: Lanes}
+	for _, diagonals := range byBand {
+		if slices.Sort(diagonals); diagonals == nil {
+			diagonals = []int{0}
+		}
+		b.sources = append(b.sources, slices.Compact(diagonals)...)
+		b.ends = append(b.ends, len(b.sources))
+	}
+	return b
+}
+
+func inDiagonals(b bands, entries []Entry, zero float64) lone {
+	b.labels = labelsOf(b.sources)
+	values := filled(Aligned(Lanes*len(b.sources)), zero)
+	for _, entry := range entries {
+		start, end := b.span(entry.Row / Lanes)
+		k, _ := slices.BinarySearch(b.sources[start:end], entry.diagonal())
+		values[Lanes*(start+k)+entry.Row%Lanes] = entry.Value
+	}
+	return lone{b, values}
+}
+
+// places has each row's place in a band of diagonals.
+var places = labelsOf(multiples(nil, Lanes, 1))
