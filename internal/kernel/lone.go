@@ -32,6 +32,9 @@ func newLone(w *Weights, entries []Entry, zero float64) lone {
 	return l
 }
 
+// InDiagonals reports whether one lane takes the matrix by diagonals, which is nearly as fast as all lanes.
+func (w *Weights) InDiagonals() bool { return w.lone.width == Lanes }
+
 // diagonal is the source of a band's first row on the entry's diagonal. It may be just outside the matrix.
 func (e Entry) diagonal() int { return e.Source - e.Row%Lanes }
 

@@ -21,10 +21,8 @@ func (r *Recursion) turns() bool {
 	return tier != Go && r.Lanes == 1 && r.Weights != nil && r.Weights.lone.values != nil
 }
 
-func (r *Recursion) diagonal() bool { return r.Weights.lone.width == Lanes }
-
 func (r *Recursion) mixTurned(s *run) {
-	if n, width := &r.narrow, r.plane(); r.diagonal() {
+	if n, width := &r.narrow, r.plane(); r.Weights.InDiagonals() {
 		n.reserve(width)
 		for i := range r.size() {
 			n.tile[margin+i] = s.latest.values[i*s.latest.stride]
@@ -46,7 +44,7 @@ func (r *Recursion) clearAround(steps int) {
 
 func (r *Recursion) runTurned(s *run) {
 	l, width := &r.Weights.lone, r.plane()
-	if r.diagonal() {
+	if r.Weights.InDiagonals() {
 		s.prior.stride, s.tile.stride = Lanes, Lanes
 		r.runVector(s, &l.bands, width/Lanes, width, Lanes, &s.latest, &track{values: l.values, stride: Lanes})
 	} else {
@@ -59,7 +57,7 @@ func (r *Recursion) advanceTurned(tile, priors *Matrix, steps int) {
 	n.reserve(width)
 	n.steps, n.states = multiples(n.steps, paddedToSquares(steps), width), multiples(n.states, TileRows(tile.Rows, 1), tile.Stride)
 	turned, turnedPriors := Matrix{Values: n.tile[margin:], Stride: 1}, priors
-	if Transpose(turned.Values, n.steps, tile.Values, n.states); r.diagonal() {
+	if Transpose(turned.Values, n.steps, tile.Values, n.states); r.Weights.InDiagonals() {
 		r.clearAround(len(n.steps))
 	}
 	if priors.Cols > 1 {

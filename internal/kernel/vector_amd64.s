@@ -5156,11 +5156,20 @@ l221:
 	INCQ         R8
 	CMPQ         R8, (CX)
 	JL           l221
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z9
+	VCMPPD       $0x04, Z9, Z2, K1
+	VCMPPD       $0x04, Z9, Z3, K2
+	VCMPPD       $0x04, Z9, Z4, K3
+	VCMPPD       $0x04, Z9, Z1, K4
 	MOVQ         places+160(FP), DI
 	VMOVUPD      (DI)(SI*8), Z9
 	VMOVUPD      64(DI)(SI*8), Z10
 	VMOVUPD      128(DI)(SI*8), Z11
 	VMOVUPD      192(DI)(SI*8), Z12
+	VMOVAPD.Z    Z9, K1, Z9
+	VMOVAPD.Z    Z10, K2, Z10
+	VMOVAPD.Z    Z11, K3, Z11
+	VMOVAPD.Z    Z12, K4, Z12
 	VADDPD       Z9, Z6, Z6
 	VADDPD       Z10, Z7, Z7
 	VADDPD       Z11, Z8, Z8
@@ -5321,11 +5330,16 @@ l229:
 	INCQ         R8
 	CMPQ         R8, (CX)
 	JL           l229
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y5
+	VCMPPD       $0x04, Y5, Y2, Y6
+	VCMPPD       $0x04, Y5, Y1, Y5
 	MOVQ         places+160(FP), DI
-	VMOVUPD      (DI)(SI*8), Y5
-	VMOVUPD      32(DI)(SI*8), Y6
-	VADDPD       Y5, Y4, Y4
-	VADDPD       Y6, Y3, Y3
+	VMOVUPD      (DI)(SI*8), Y7
+	VMOVUPD      32(DI)(SI*8), Y8
+	VANDPD       Y6, Y7, Y6
+	VANDPD       Y5, Y8, Y5
+	VADDPD       Y6, Y4, Y4
+	VADDPD       Y5, Y3, Y3
 	MOVQ         BX, DI
 	MOVQ         from+168(FP), R8
 	IMULQ        fromStride+176(FP), DI

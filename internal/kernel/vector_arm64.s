@@ -2926,14 +2926,23 @@ l420:
 	MOVD 0(R1), R26
 	CMP R26, R6
 	BLT l420
+	FMOVQ 16(R23), F9
+	WORD $0x4e69e44a // fcmeq v10.2d, v2.2d, v9.2d
+	WORD $0x4e69e46b // fcmeq v11.2d, v3.2d, v9.2d
+	WORD $0x4e69e48c // fcmeq v12.2d, v4.2d, v9.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
 	MOVD R21, R5
 	ADD R4<<3, R5, R24
-	FLDPQ 0(R24), (F9, F10)
-	FLDPQ 32(R24), (F11, F12)
-	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
-	WORD $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
-	WORD $0x4e6bd508 // fadd v8.2d, v8.2d, v11.2d
-	WORD $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
+	FLDPQ 0(R24), (F13, F14)
+	FLDPQ 32(R24), (F15, F16)
+	WORD $0x4e6a1daa // bic v10.16b, v13.16b, v10.16b
+	WORD $0x4e6b1dcb // bic v11.16b, v14.16b, v11.16b
+	WORD $0x4e6c1dec // bic v12.16b, v15.16b, v12.16b
+	WORD $0x4e691e09 // bic v9.16b, v16.16b, v9.16b
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5

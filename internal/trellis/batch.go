@@ -78,7 +78,18 @@ func (g *Graph) appendBatches(all []batch, pieces []*piece) []batch {
 func (g *Graph) narrow() bool { return g.nodes > 2048 }
 
 // breakEvenLanes is how many lanes must be busy for a step of them all to beat as many narrow steps.
-func (g *Graph) breakEvenLanes() int { return min(2+g.nodes/8, 12) }
+func (g *Graph) breakEvenLanes() int {
+	const cachedEdges = 1 << 17
+	switch {
+	case g.nodes <= 2*kernel.Lanes:
+		return 2 + g.nodes/8
+	case g.weights[forward]().InDiagonals():
+		return 20
+	case len(g.edges) > cachedEdges || len(g.edges) < g.nodes*g.nodes/4: // a narrow step waits for memory, or has no vectors
+		return 4
+	}
+	return 12
+}
 
 func countRows(pieces []*piece) int {
 	rows := 0

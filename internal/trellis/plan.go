@@ -56,7 +56,7 @@ func newPlan(ctx context.Context, task Task, forward func(*walker, batch), store
 	length := p.capacity(stores)
 	if rows := longest.rows(); rows > shortRows && rows > min(mediumRows, length, p.rows()/(2*kernel.Lanes)) {
 		var err error
-		if p.warmUp, err = p.probe(longest, forward); err != nil {
+		if p.warmUp, err = p.probe(longest, length, forward); err != nil {
 			return p, err
 		}
 	}

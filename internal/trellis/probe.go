@@ -5,13 +5,13 @@ import "github.com/trellis-go/hmm/internal/kernel"
 // probe returns how many rows a warm-up should have, or 0 if the chain forgets too slowly for
 // guessing to pay. It walks on from several places of a sequence, from two priors each, until
 // nearly all pairs have merged. Only speed depends on the answer: each guess is checked.
-func (p *plan) probe(sequence piece, walk func(*walker, batch)) (int, error) {
+func (p *plan) probe(sequence piece, capacity int, walk func(*walker, batch)) (int, error) {
 	const (
 		places     = kernel.Lanes / 2
 		stragglers = 2
 	)
 	g := p.Graph
-	limit := min(sequence.rows()/(2*g.breakEvenLanes()+4), 1<<14)
+	limit := min(min(sequence.rows(), kernel.Lanes*capacity)/(2*g.breakEvenLanes()+4), 1<<14)
 	skewed := make(vector, g.nodes)
 	for i := range skewed {
 		skewed[i] = kernel.Widen(g.flat[i].M / float64(uint(1)<<(7*i%19)))

@@ -15,14 +15,14 @@ const (
 	// agreement is the relative difference up to which two priors are the same. It is above what
 	// rounding does to them, and below a tie.
 	agreement = tie / 8
-	// leeway is how much more slack the truth may have than a guess.
-	leeway = 1 << 24
+	// leastTolerance leaves room for any slack that has not grown much.
+	leastTolerance = grownSlack * (1 << 24)
 )
 
 // adopt assumes what was found.
 func (s *seam) adopt(dir direction) {
 	if s.assumed[dir], s.tolerance[dir] = s.found[dir], 0; s.slack[dir] > 0 {
-		s.tolerance[dir] = leeway * max(s.slack[dir], grownSlack)
+		s.tolerance[dir] = max(2*s.slack[dir], leastTolerance)
 	}
 }
 

@@ -179,7 +179,7 @@ func (b band) best(col reg.Register, tie vec) {
 		}
 	})
 	if b.layout == inDiagonals { // a label is that of the diagonal's first source
-		addTo(from[0], load(element(parameter("places"), col)))
+		addTo(from[0], only(differs(bars[0], constant(math.Inf(-1))), load(element(parameter("places"), col))))
 	}
 	b.in("from", 4, col, func(r int, place Mem) { storeInt32(place, from[r]) })
 	for r, bar := range bars {
