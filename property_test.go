@@ -66,6 +66,16 @@ func TestAlongABand(t *testing.T) {
 	}
 }
 
+// Beyond 64 states, one lane takes a sparse chain by its diagonals.
+func TestAlongDiagonals(t *testing.T) {
+	for seed := range 4 * *effort {
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			r := rand.New(rand.NewPCG(uint64(seed), 6))
+			bandTrial(r, oneOf(r, 96, 99), 60+r.IntN(10)).check(t, r, 1, oracle.Solve)
+		})
+	}
+}
+
 func runTrials(t *testing.T, count int, solve func(oracle.Problem) oracle.Answer, shape func(*rand.Rand) (states int, lengths []int)) {
 	if testing.Short() {
 		count /= 4
@@ -188,8 +198,9 @@ func (c checker) viterbi() {
 		if slices.Equal(paths[s].States, want.Path) {
 			continue
 		}
+		rounding := 1e-9 + 1e-15*min(math.Abs(want.PathLogProbability), 1e8) // a fill value is no excuse
 		// Paths within 1e-11 of each other tie for us, but not for the oracle. An exact tie must go its way.
-		if regret := oracle.Regret(c.problems()[s], paths[s].States); !(regret > 1e-25 && regret < 1e-9) {
+		if regret := oracle.Regret(c.problems()[s], paths[s].States); !(regret > 1e-25 && regret < rounding) {
 			c.Fatalf("sequence %d: the path is not the best one, by %v", s, regret)
 		}
 	}

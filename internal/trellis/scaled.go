@@ -19,7 +19,7 @@ type scaled struct {
 	factor   [kernel.Lanes]float64
 
 	slack          [kernel.Lanes]float64
-	dust, lastDust [kernel.Lanes]float64 // what this tile and the last add to the slack
+	dust, lastDust [kernel.Lanes]float64 // what this tile adds to a node's error, and what the last or the entry did
 	visible        [kernel.Lanes]float64
 	shadow         kernel.Matrix // has no rows unless the current tile has one
 }
@@ -68,6 +68,7 @@ func (a *scaled) enter(lane int) {
 		}
 	}
 	a.exponent[lane], a.slack[lane] = 0, a.entrySlack(lane, a.dir)
+	a.dust[lane] = a.graph.dust + 2*tolerance
 }
 
 func (a *scaled) rescale() {
@@ -104,7 +105,7 @@ func (a *scaled) leave(low, high int, prior kernel.Matrix) {
 	totals := a.measures.Sum
 	if slices.ContainsFunc(a.batch[low:high], func(p *piece) bool { return p.exit(a.dir) != nil }) {
 		kernel.Measure(&a.measures, prior, 0)
-		a.findVisible(prior, a.byLane(&a.slack))
+		a.findVisible(prior, a.lastPriorErrors())
 	}
 	for lane := low; lane < high; lane++ {
 		p, total := a.batch[lane], totals[lane]
@@ -112,7 +113,7 @@ func (a *scaled) leave(low, high int, prior kernel.Matrix) {
 		if s := p.exit(a.dir); s != nil {
 			total = a.measures.Sum[lane]
 			if accurate = a.slack[lane] <= negligible*total; accurate {
-				s.found[a.dir], s.slack[a.dir] = make(vector, a.graph.nodes), min(a.slack[lane], a.visible[lane])/total
+				s.found[a.dir], s.slack[a.dir] = make(vector, a.graph.nodes), a.exitSlack(lane)/total
 				for i := range a.graph.nodes {
 					s.found[a.dir][i] = kernel.Widen(prior.Row(i)[lane] / total)
 				}

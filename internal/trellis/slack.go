@@ -63,7 +63,9 @@ func (a *scaled) castShadow() {
 	}
 	density, prior := a.density, a.planeIn(&a.shadowPriorValues, a.graph.nodes)
 	if low, high := a.tile.entering(a.dir); a.shadow.Rows == 0 || low < high {
-		a.copyPlane(prior, a.byLane(&a.slack))
+		first := a.slack
+		copy(first[low:high], a.lastDust[low:high])
+		a.copyPlane(prior, a.byLane(&first))
 	} else {
 		a.recursion.Mix(&prior, &a.shadow)
 		a.multiply(prior, prior, a.byLane(&a.factor))
@@ -83,4 +85,20 @@ func (a *scaled) shrinkToShadow() {
 	for lane := range a.tile.busy {
 		a.slack[lane] = min(a.slack[lane], a.visible[lane]+a.dust[lane])
 	}
+}
+
+// lastPriorErrors bounds the errors of the tile's last prior, but for the tile's own dust.
+func (a *scaled) lastPriorErrors() kernel.Matrix {
+	if a.shadow.Rows == 0 {
+		return a.byLane(&a.slack)
+	}
+	return a.planeIn(&a.shadowPriorValues, a.graph.nodes)
+}
+
+// exitSlack is the slack of that prior, once it is measured and its visible errors are found.
+func (a *scaled) exitSlack(lane int) float64 {
+	if a.shadow.Rows == 0 || a.dust[lane] <= negligible*a.measures.Least[lane] {
+		return min(a.slack[lane], a.visible[lane])
+	}
+	return min(a.slack[lane], a.visible[lane]+a.dust[lane])
 }
