@@ -32,10 +32,7 @@ func (r *reader) Close() {
 }
 
 func (r *reader) Seek(starts []int, steps int) {
-	r.places = r.places[:0]
-	for step := range steps {
-		r.places = append(r.places, step*len(starts))
-	}
+	r.places = kernel.Multiples(r.places, steps, len(starts))
 	used := steps * len(starts)
 	size := kernel.Padded(used)
 	for k, column := range r.columns {

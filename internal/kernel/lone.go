@@ -24,7 +24,7 @@ func newLone(w *Weights, entries []Entry, zero float64) lone {
 		return lone{}
 	}
 	stride := Stride(Padded(w.size))
-	l := lone{bands{width: 1, ends: []int{w.size}, sources: multiples(nil, w.size, 1)}, filled(Aligned(w.size*stride), zero)}
+	l := lone{bands{width: 1, ends: []int{w.size}, sources: Multiples(nil, w.size, 1)}, filled(Aligned(w.size*stride), zero)}
 	l.labels = labelsOf(l.sources)
 	for _, entry := range entries {
 		l.values[entry.Source*stride+entry.Row] = entry.Value
@@ -66,4 +66,4 @@ func inDiagonals(b bands, entries []Entry, zero float64) lone {
 }
 
 // places has each row's place in a band of diagonals.
-var places = labelsOf(multiples(nil, Lanes, 1))
+var places = labelsOf(Multiples(nil, Lanes, 1))

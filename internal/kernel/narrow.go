@@ -55,7 +55,7 @@ func (r *Recursion) runTurned(s *run) {
 func (r *Recursion) advanceTurned(tile, priors *Matrix, steps int) {
 	n, width := &r.narrow, r.plane()
 	n.reserve(width)
-	n.steps, n.states = multiples(n.steps, paddedToSquares(steps), width), multiples(n.states, TileRows(tile.Rows, 1), tile.Stride)
+	n.steps, n.states = Multiples(n.steps, paddedToSquares(steps), width), Multiples(n.states, TileRows(tile.Rows, 1), tile.Stride)
 	turned, turnedPriors := Matrix{Values: n.tile[margin:], Stride: 1}, priors
 	if Transpose(turned.Values, n.steps, tile.Values, n.states); r.Weights.InDiagonals() {
 		r.clearAround(len(n.steps))
@@ -73,9 +73,9 @@ func (r *Recursion) advanceTurned(tile, priors *Matrix, steps int) {
 	}
 }
 
-// multiples returns 0, step, 2·step and so on, in the memory of old.
-func multiples(old []int, n, step int) []int {
-	if len(old) == n && old[1] == step {
+// Multiples returns 0, step, 2·step and so on, in the memory of old.
+func Multiples(old []int, n, step int) []int {
+	if len(old) == n && old[n-1] == (n-1)*step {
 		return old
 	}
 	old = old[:0]

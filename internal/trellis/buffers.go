@@ -3,6 +3,17 @@ package trellis
 import "github.com/trellis-go/hmm/internal/kernel"
 
 // buffers is the memory that a walker keeps from one batch, and one call, to the next.
+// newVector returns memory that is the caller's to keep. It allocates for a whole batch at once.
+func (w *walker) newVector() vector {
+	n := w.graph.nodes
+	if len(w.fresh) < n {
+		w.fresh = make(vector, n*len(w.batch))
+	}
+	v := w.fresh[:n:n]
+	w.fresh = w.fresh[n:]
+	return v
+}
+
 type buffers struct {
 	priorValues, latestValues, densityValues   buffer // for any walk
 	filteredValues, smoothedValues, moveValues buffer // for smoothing
@@ -12,6 +23,7 @@ type buffers struct {
 	offsets [maxSteps * kernel.Lanes]float64
 	from    []int32 // Viterbi's back pointers: for each step, laid out as prior is
 	trail   []int32 // the node of each lane at each step
+	fresh   vector
 	places  []int
 }
 

@@ -79,7 +79,7 @@ func NewGraph(start []float64, edges []Edge) *Graph {
 }
 
 func (g *Graph) reachable() vector {
-	seen, open := zeroVector(g.nodes), []int{}
+	seen, open := slices.Repeat(vector{kernel.Zero}, g.nodes), []int{}
 	visit := func(node int) {
 		if seen[node] != kernel.One {
 			seen[node], open = kernel.One, append(open, node)

@@ -122,7 +122,7 @@ func (a *maxPlus) findEnd(lane int) (best, margin float64) {
 }
 
 func (a *maxPlus) handOn(lane int, best float64) vector {
-	prior := make(vector, a.graph.nodes)
+	prior := a.newVector()
 	for i := range prior {
 		if log := a.prior.Values[i*a.lanes+lane] - best; log < raisedLog && log != logZero {
 			prior[i] = raised

@@ -87,11 +87,12 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // cutSequences makes pieces of at most so many moves.
 func (p *plan) cutSequences(moves int) {
-	each := 1
+	lastRows := 0
 	if p.goesOn {
-		each = 2
+		lastRows = len(p.Bounds)
 	}
-	p.pieces = slices.Grow(p.pieces, each*len(p.Bounds)+p.rows()/moves)
+	seams := make([]seam, p.rows()/moves+lastRows)
+	p.pieces = slices.Grow(p.pieces, len(p.Bounds)+len(seams))
 	for s := range len(p.Bounds) - 1 {
 		first, last := p.Bounds[s], p.Bounds[s+1]-1
 		if last < first {
@@ -99,7 +100,7 @@ func (p *plan) cutSequences(moves int) {
 		}
 		opening, next := len(p.pieces), piece{first: first, last: last, impossibleAt: -1}
 		cutAt := func(row int) {
-			next.last, next.seams[backward] = row, new(seam)
+			next.last, next.seams[backward], seams = row, &seams[0], seams[1:]
 			p.pieces = append(p.pieces, next)
 			next = piece{first: row, last: last, seams: [2]*seam{next.seams[backward]}, impossibleAt: -1}
 		}

@@ -22,7 +22,7 @@ func (p *plan) probe(sequence piece, capacity int, walk func(*walker, batch)) (i
 		seams[2*place][0].assumed[forward] = skewed
 	}
 	for walked, hardRows, halfway := 0, 0, 0; walked < limit && hardRows < p.rows()/4; {
-		steps := min(max(walked/6, 8), limit-walked)
+		steps := min(max(walked/6, min(g.tileSteps(kernel.Lanes), 16)-1, 7), limit-walked)
 		for k := range lanes {
 			first := sequence.first + (sequence.rows()-limit-1)/places*(k/2) + walked
 			lanes[k] = piece{first: first, last: first + steps, seams: [2]*seam{&seams[k][0], &seams[k][1]}}

@@ -113,7 +113,7 @@ func (a *scaled) leave(low, high int, prior kernel.Matrix) {
 		if s := p.exit(a.dir); s != nil {
 			total = a.measures.Sum[lane]
 			if accurate = a.slack[lane] <= negligible*total; accurate {
-				s.found[a.dir], s.slack[a.dir] = make(vector, a.graph.nodes), a.exitSlack(lane)/total
+				s.found[a.dir], s.slack[a.dir] = a.newVector(), a.exitSlack(lane)/total
 				for i := range a.graph.nodes {
 					s.found[a.dir][i] = kernel.Widen(prior.Row(i)[lane] / total)
 				}

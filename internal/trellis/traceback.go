@@ -1,10 +1,6 @@
 package trellis
 
-import (
-	"slices"
-
-	"github.com/trellis-go/hmm/internal/kernel"
-)
+import "slices"
 
 // traceBack finds the paths of the batch just walked, and writes them unless path is nil. Nodes has
 // where each path ends if its piece assumes nothing. Retreat takes them back through the walker's
@@ -24,8 +20,7 @@ func (w *walker) traceBack(nodes, path []int32, retreat func(nodes []int32)) {
 	}
 	for lane, p := range w.batch {
 		if s := p.exit(backward); s != nil {
-			s.found[backward] = zeroVector(w.graph.nodes)
-			s.found[backward][w.trail[lane]] = kernel.One
+			s.found[backward] = w.newVector().only(int(w.trail[lane]))
 		}
 	}
 	if path != nil {

@@ -1,15 +1,18 @@
 package trellis
 
-import (
-	"slices"
-
-	"github.com/trellis-go/hmm/internal/kernel"
-)
+import "github.com/trellis-go/hmm/internal/kernel"
 
 // A vector has a value for each node.
 type vector []kernel.Wide
 
-func zeroVector(nodes int) vector { return slices.Repeat(vector{kernel.Zero}, nodes) }
+// only makes v 1 at a node and 0 elsewhere.
+func (v vector) only(node int) vector {
+	for i := range v {
+		v[i] = kernel.Zero
+	}
+	v[node] = kernel.One
+	return v
+}
 
 // laneOf copies one column of a matrix of wides to v.
 func (v vector) laneOf(m *kernel.Matrix, lane int) vector {
