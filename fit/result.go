@@ -47,16 +47,18 @@ func (r *run) result(parameters int) *Result {
 }
 
 func (r *run) describeWarnings() []string {
-	const noRows = 0.01
+	const noRows, mostWarnings = 0.01, 20
 	names, lines := r.model.States(), []string{}
-	warnings := slices.Clone(r.warnings)
 	for i, visits := range r.statistics.Visits {
 		if visits < noRows {
 			lines = append(lines, fmt.Sprintf("state %q explains no rows, so its parameters mean nothing; try fewer states", names[i]))
-			warnings = slices.DeleteFunc(warnings, func(w hmm.Warning) bool { return w.State == i })
 		}
 	}
-	for _, w := range warnings {
+	empty := len(lines)
+	for _, w := range r.warnings {
+		if r.statistics.Visits[w.State] < noRows {
+			continue
+		}
 		state := fmt.Sprintf("state %q ", names[w.State])
 		switch w.Kind {
 		case hmm.NoMoves:
@@ -67,6 +69,10 @@ func (r *run) describeWarnings() []string {
 			lines = append(lines, state+fmt.Sprintf("has collapsed onto one value of %q, which inflates the likelihood; "+
 				"look for repeated values or an outlier, or try fewer states", w.Column))
 		}
+	}
+	lines = slices.Concat(lines[empty:], lines[:empty]) // the graver ones first
+	if len(lines) > mostWarnings {
+		lines = append(lines[:mostWarnings], fmt.Sprintf("and %d more such warnings", len(lines)-mostWarnings))
 	}
 	return lines
 }

@@ -26,7 +26,7 @@ the input with one more column: state, or decoded_state if it has a state.`,
 				return err
 			}
 			states := file.Model.States()
-			if err := a.afford(t.Data.Rows(), "rows", 4, a.engineBytes(len(states), t.Data.Rows())); err != nil { // an int32 of the path
+			if err := a.afford(t.Data.Rows(), "rows", 4, engineFor(len(states), t.Data.Rows(), oneWay)); err != nil { // an int32 of the path
 				return err
 			}
 			paths, err := file.Model.Viterbi(ctx, t.Data, hmm.Threads(a.threads))

@@ -125,7 +125,7 @@ func (f *fitFlags) checkMemory(a *app, start *modelfile.File, d *hmm.Data) error
 			moves = len(chain.Edges)
 		}
 	}
-	return a.afford(moves+states*countSymbols(d), "parameters", sharedBytes+runs*runBytes, a.engineBytes(states, d.Rows()))
+	return a.afford(moves+states*countSymbols(d), "parameters", sharedBytes+runs*runBytes, engineFor(states, d.Rows(), bothWays))
 }
 
 func countSymbols(d *hmm.Data) (symbols int) {

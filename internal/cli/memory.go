@@ -32,23 +32,30 @@ func limitMemory() int64 {
 func (a *app) halfMemory() int64 { return max(a.memory/2, 1) }
 
 // afford refuses work on n things that need so many bytes each, if they will not fit beside the
-// engine's own bytes.
-func (a *app) afford(n int, things string, bytesEach int, engine int64) error {
-	if need := int64(n)*int64(bytesEach) + engine; need > a.halfMemory() {
+// engine's own bytes even on one thread. It gives up as many threads as it must.
+func (a *app) afford(n int, things string, bytesEach int, engine engineBytes) error {
+	need := int64(n)*int64(bytesEach) + engine.shared + engine.eachThread
+	if need > a.halfMemory() {
 		return fmt.Errorf("the job is too large: %d %s need %d MiB more memory, and the limit is %d MiB", n, things, need>>20, a.halfMemory()>>20)
 	}
+	a.threads = int(min(int64(a.threads), 1+(a.halfMemory()-need)/max(engine.eachThread, 1)))
 	return nil
 }
 
-// engineBytes is about what the recursions need for a chain of very many states: the vectors of
-// their checkpoints and of one stretch between two, for each thread and once more. Work that only
-// goes forwards keeps none, and gives 0 rows. Smaller chains have buffers of a bounded size.
-func (a *app) engineBytes(states, rows int) int64 {
+type engineBytes struct{ shared, eachThread int64 }
+
+// The bytes a state that a thread's tiles take in the careful path, going one way or both.
+const oneWay, bothWays = 5000, 12_000
+
+// engineFor is about the most that the recursions need for a chain of very many states: seams, and
+// for each thread tiles and a piece. Work that stores no piece gives 0 rows. Smaller chains have
+// buffers of a bounded size.
+func engineFor(states, rows int, tileBytes int64) engineBytes {
 	if states <= hmm.MaxStates {
-		return 0
+		return engineBytes{}
 	}
-	vectors := 2*int64(math.Sqrt(float64(rows))) + 100
-	return 8 * int64(states) * vectors * int64(a.threads+1)
+	root := int64(math.Sqrt(float64(rows)))
+	return engineBytes{64 * root * int64(states), (tileBytes + 80*root) * int64(states)}
 }
 
 // modelGrowth is the most memory that a byte of a model file takes, with the tables made from it.

@@ -26,7 +26,7 @@ for each state, named p_STATE.`,
 			if err != nil {
 				return err
 			}
-			if err := a.afford(t.Data.Rows(), "rows", 0, a.engineBytes(len(file.Model.States()), t.Data.Rows())); err != nil {
+			if err := a.afford(t.Data.Rows(), "rows", 0, engineFor(len(file.Model.States()), t.Data.Rows(), bothWays)); err != nil {
 				return err
 			}
 			if flags.json {
@@ -49,7 +49,7 @@ func (a *app) writePosteriorCSV(ctx context.Context, m *hmm.Model, t *table.Tabl
 	}
 
 	// The input's first row may be the last to be computed, so all must be held.
-	if err := a.afford(t.Data.Rows(), "rows", 8*len(columns), a.engineBytes(len(columns), t.Data.Rows())); err != nil {
+	if err := a.afford(t.Data.Rows(), "rows", 8*len(columns), engineFor(len(columns), t.Data.Rows(), bothWays)); err != nil {
 		return err
 	}
 	posteriors, err := m.Posterior(ctx, t.Data, hmm.Threads(a.threads))

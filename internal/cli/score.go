@@ -63,7 +63,7 @@ func (s *scorer) feed(ctx context.Context, t *table.Table) error {
 		streams[k] = s.waiting[sequence.Index-s.written].stream
 	}
 	states := len(s.model.States())
-	if err := s.afford(len(s.waiting), "unfinished sequences", streamBytes+8*states, s.engineBytes(states, 0)); err != nil {
+	if err := s.afford(len(s.waiting), "unfinished sequences", streamBytes+8*states, engineFor(states, 0, oneWay)); err != nil {
 		return err
 	}
 	if err := s.model.Feed(ctx, t.Data, streams, hmm.Threads(s.threads)); err != nil {
