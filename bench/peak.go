@@ -22,7 +22,7 @@ func peak() error {
 	fmt.Print("Our nanoseconds a row, and the share of the peak, in billions of float64 multiply-adds a second, " +
 		"that N², 2N² and 3N² a row make.\n\n")
 	dense := slices.DeleteFunc(slices.Clone(*jobs), func(j job) bool { return j.products == 0 })
-	return jobTable(dense).print(recipes(64, 256), func(c recipe, w *workload, j job) (string, error) {
+	return jobTable(dense).print(enlarged(recipes(64, 256)), func(c recipe, w *workload, j job) (string, error) {
 		times, err := race(ourRunner(w, j), multiplyAdd)
 		if err != nil {
 			return "", err

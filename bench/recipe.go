@@ -49,6 +49,14 @@ func recipes(defaultStates ...int) (all []recipe) {
 	return all
 }
 
+// enlarged gives the recipes enough rows for several batches on each thread. No peer is timed on them.
+func enlarged(all []recipe) []recipe {
+	for k := range all {
+		all[k].rows = min(max(4*affordableRows(all[k].states), 200_000), 4_000_000)
+	}
+	return all
+}
+
 var recipeHeadings = []string{"Emissions", "Shape", "States"}
 
 func (c recipe) labels() []string {

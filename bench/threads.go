@@ -12,11 +12,7 @@ func twoThreads() error {
 		return nil
 	}
 	fmt.Print("Our nanoseconds a row on two cores, and the speed against one.\n\n")
-	all := recipes(2, 8, 32, 256)
-	for k := range all {
-		all[k].rows = min(max(4*affordableRows(all[k].states), 200_000), 4_000_000) // several batches for each thread
-	}
-	err := jobTable(*jobs).print(all, func(_ recipe, w *workload, j job) (string, error) {
+	err := jobTable(*jobs).print(enlarged(recipes(2, 8, 32, 256)), func(_ recipe, w *workload, j job) (string, error) {
 		return ourRunner(w, j).onCores(2).against(ourRunner(w, j).onCores(1))
 	})
 	return errors.Join(err, useCores(*threads))

@@ -99,10 +99,8 @@ func due(suspects []suspect, dir direction) []*piece {
 	for _, s := range slices.Backward(suspects) {
 		for k := s.k; !taken[s.pieces[k]] && (k < s.k || s.pieces[k].wrong(dir)); k-- {
 			next := s.pieces[k]
-			pieces, taken[next], next.stale, s.right = append(pieces, next), true, true, min(s.right, k)
-			if k > 0 {
-				next.seams[dir].adopt(dir)
-			}
+			pieces, taken[next] = append(pieces, next), true
+			s.reopen(k, dir)
 			if !next.hard || !next.rough(dir) {
 				break
 			}
@@ -110,6 +108,14 @@ func due(suspects []suspect, dir direction) []*piece {
 		}
 	}
 	return pieces
+}
+
+// reopen lets the kth piece enter with what its neighbour left with.
+func (c *course) reopen(k int, dir direction) {
+	c.pieces[k].stale, c.right = true, min(c.right, k)
+	if k > 0 {
+		c.pieces[k].seams[dir].adopt(dir)
+	}
 }
 
 // sharpen tries to spare the pieces before a hard one. It walks just one of them carefully, from the

@@ -1,13 +1,14 @@
 package trellis
 
-import (
-	"github.com/trellis-go/hmm/internal/kernel"
-)
+import "github.com/trellis-go/hmm/internal/kernel"
 
 // A lane's slack bounds how far the floors have raised its vector above the truth, beyond what is
 // lost in rounding anyway. Densities and weights are at most 1, so the slack grows only when the
 // vector is scaled up. It shrinks where its share of a value is negligible, and no value is too high
 // by more than itself. A lane whose slack could be seen is hard.
+//
+// A piece leaves its slack at the seam. The next one enters with a tolerance that must cover it,
+// and starts its own slack from that.
 
 const (
 	// negligible is a relative error that is lost in rounding.

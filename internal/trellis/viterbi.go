@@ -59,7 +59,7 @@ func (p *plan) hardenDoubtful(path []int32, reach int) (due []*piece) {
 		var doubtful []int
 		for k := 1; k < len(pieces); k++ {
 			prior := pieces[k].seams[forward].found[forward]
-			if !(pieces[k-1].hard && pieces[k].hard) && prior != nil && !prior[path[pieces[k].first]].Exceeds(raised, 0) {
+			if exact := pieces[k-1].hard && pieces[k].hard; !exact && prior != nil && !prior[path[pieces[k].first]].Exceeds(raised, 0) {
 				doubtful = append(doubtful, k)
 			}
 		}
