@@ -43,21 +43,28 @@ func (a *scaled) loadInto(density kernel.Matrix) {
 		return // the forward walk has the same rows
 	}
 
-	offsets := kernel.Matrix{Values: a.offsets[:], Rows: a.tile.steps, Cols: a.lanes, Stride: a.lanes}
-	kernel.Measure(&a.measures, offsets, logZero)
+	if a.lanes > 1 {
+		kernel.Measure(&a.measures, kernel.Matrix{Values: a.offsets[:], Rows: a.tile.steps, Cols: a.lanes, Stride: a.lanes}, logZero)
+	} else {
+		a.measures.Sum[0] = a.sumOffsets(0, a.tile.steps)
+	}
 	for lane, p := range a.batch[:a.tile.busy] {
 		sum := a.measures.Sum[lane]
 		if math.Abs(sum) > largeLog {
 			p.hard = true
 		}
 		if lane >= a.tile.ending && p.exit(forward) != nil { // the next piece counts the last row
-			sum = 0
-			for step := range a.tile.steps - 1 {
-				sum += a.offsets[step*a.lanes+lane]
-			}
+			sum = a.sumOffsets(lane, a.tile.steps-1)
 		}
 		a.offset[lane].Add(sum)
 	}
+}
+
+func (a *scaled) sumOffsets(lane, steps int) (sum float64) {
+	for step := range steps {
+		sum += a.offsets[step*a.lanes+lane]
+	}
+	return sum
 }
 
 func (a *scaled) enter(lane int) {
