@@ -1,12 +1,14 @@
 package hmm_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -61,6 +63,25 @@ func TestProgressAndCancellation(t *testing.T) {
 		_, err := job.run(ctx, model, data, hmm.Threads(1), hmm.Progress(func(int, int) { calls++; cancel() }))
 		if cancel(); !errors.Is(err, context.Canceled) || calls != 1 {
 			t.Errorf("%s went on for %d reports, and gave the error %v", job.name, calls, err)
+		}
+	}
+}
+
+func TestAPanicInACallbackLeavesNoWorkerBehind(t *testing.T) {
+	model := ordinaryModel(t, "gaussian", 3)
+	data, _ := model.Sampler(1).Next(1_000_000)
+	want := must(model.Score(t.Context(), data))
+	for range 10 {
+		func() {
+			defer func() { _ = recover() }()
+			must(model.Score(t.Context(), data, hmm.Threads(2), hmm.Progress(func(int, int) {
+				if bytes.Contains(debug.Stack(), []byte("testing.tRunner")) { // where it can be recovered
+					panic("stop")
+				}
+			})))
+		}()
+		if got := must(model.Score(t.Context(), data)); !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
 		}
 	}
 }

@@ -47,15 +47,14 @@ type engineBytes struct{ shared, eachThread int64 }
 // The bytes a state that a thread's tiles take in the careful path, going one way or both.
 const oneWay, bothWays = 5000, 12_000
 
-// engineFor is about the most that the recursions need for a chain of very many states: seams, and
-// for each thread tiles and a piece. Work that stores no piece gives 0 rows. Smaller chains have
-// buffers of a bounded size.
+// engineFor is about the most that the recursions need as states and rows grow: seams, and for each
+// thread tiles and pieces. Work that stores no piece gives 0 rows.
 func engineFor(states, rows int, tileBytes int64) engineBytes {
+	n, root := int64(states), int64(math.Sqrt(float64(rows)))
 	if states <= hmm.MaxStates {
-		return engineBytes{}
+		return engineBytes{200 * root * n, 128 * root * n}
 	}
-	root := int64(math.Sqrt(float64(rows)))
-	return engineBytes{64 * root * int64(states), (tileBytes + 80*root) * int64(states)}
+	return engineBytes{64 * root * n, (tileBytes + 80*root) * n}
 }
 
 // modelGrowth is the most memory that a byte of a model file takes, with the tables made from it.

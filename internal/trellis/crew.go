@@ -23,6 +23,7 @@ type crew struct {
 
 // dismiss lets go of the task, and keeps the walkers' memory for another.
 func (c *crew) dismiss() {
+	c.others.Wait() // in case a caller's function has panicked
 	if c.Progress != nil && c.ctx.Err() == nil {
 		c.Progress(c.rows(), c.rows())
 	}

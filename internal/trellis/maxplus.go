@@ -28,7 +28,7 @@ const (
 	// No prior is handed on that is further behind the best than this, unless it is 0.
 	raisedLog = -200
 	// A margin below this, but above a tie, may be only the rounding of a long way.
-	closeCall = 0x1p-20
+	closeMargin = 0x1p-20
 )
 
 var raised = kernel.WideExp(raisedLog)
@@ -102,7 +102,7 @@ func (a *maxPlus) unload(low, high int) {
 		if s := p.exit(forward); s != nil {
 			best = a.measures.Top[lane]
 			s.found[forward] = a.handOn(lane, best)
-		} else if margin > tie && margin < closeCall {
+		} else if margin > tie && margin < closeMargin {
 			p.hard, p.closeCall = true, true
 		}
 		a.book(lane, best)

@@ -28,19 +28,22 @@ const (
 )
 
 // capacity is the most rows of a piece. For a job that stores a value for each node at each row, it
-// bounds that to 64 MB a thread, and to four times as much where pieces are hard. With very many
-// nodes the seams would then take more than the pieces, so the two are balanced.
+// bounds that to 64 MB a thread, and to four times as much where pieces are hard. With many nodes
+// and rows the seams would then take more than the pieces, so both grow as the root of the rows.
 func (p *plan) capacity(stores bool) int {
 	const values, most = 1 << 23, 1 << 15
 	switch g := p.Graph; {
 	case !stores:
 		return most
 	case g.narrow():
-		return min(max(values/4/g.nodes, 2*int(math.Sqrt(float64(p.rows()))), maxSteps), most)
+		return min(max(values/4/g.nodes, 4*p.balancedRows(), maxSteps), most)
 	default:
-		return min(values/kernel.Lanes/g.nodes, most)
+		return min(max(values/kernel.Lanes/g.nodes, p.balancedRows()), most)
 	}
 }
+
+// balancedRows is the length at which a batch of pieces stores about as much as all seams.
+func (p *plan) balancedRows() int { return int(math.Sqrt(float64(p.rows()))) / 2 }
 
 // newPlan cuts the task's sequences. Forward is the walk whose memory decides the cuts. The plan
 // must be closed, also after an error.
@@ -61,8 +64,7 @@ func newPlan(ctx context.Context, task Task, forward func(*walker, batch), store
 		}
 	}
 	if p.warmUp > 0 {
-		// The square root keeps the seams' memory from growing as fast as the rows.
-		length = min(length, max(pieceWarmUps*p.warmUp, pieceRows, int(math.Sqrt(float64(p.rows())))/2))
+		length = min(length, max(pieceWarmUps*p.warmUp, pieceRows, p.balancedRows()))
 		// Whole batches, and an even number of them, keep the lanes and the threads busy.
 		batches := ceilDiv(p.rows(), kernel.Lanes*length)
 		if batches > 1 {

@@ -72,6 +72,7 @@ func (a *scaled) castShadow() {
 		a.multiply(prior, prior, a.byLane(&a.factor))
 		kernel.Add(prior, prior, a.byLane(&a.lastDust))
 	}
+	// The shadow steps through a copy of the densities, which then holds its latest.
 	a.density = a.tileIn(&a.shadowValues, a.graph.nodes)
 	copy(a.density.Values, density.Values)
 	a.takeAll(&prior, &prior)
@@ -84,7 +85,7 @@ func (a *scaled) shrinkToShadow() {
 	}
 	a.findVisible(a.latest, a.shadow)
 	for lane := range a.tile.busy {
-		a.slack[lane] = min(a.slack[lane], a.visible[lane]+a.dust[lane])
+		a.slack[lane] = a.shadowSlack(lane)
 	}
 }
 
@@ -101,5 +102,10 @@ func (a *scaled) exitSlack(lane int) float64 {
 	if a.shadow.Rows == 0 || a.dust[lane] <= negligible*a.measures.Least[lane] {
 		return min(a.slack[lane], a.visible[lane])
 	}
+	return a.shadowSlack(lane)
+}
+
+// shadowSlack adds the tile's own dust, which the shadow lacks, to its visible errors.
+func (a *scaled) shadowSlack(lane int) float64 {
 	return min(a.slack[lane], a.visible[lane]+a.dust[lane])
 }
