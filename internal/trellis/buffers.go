@@ -3,17 +3,6 @@ package trellis
 import "github.com/trellis-go/hmm/internal/kernel"
 
 // buffers is the memory that a walker keeps from one batch, and one call, to the next.
-// newVector returns memory that is the caller's to keep. It allocates for a whole batch at once.
-func (w *walker) newVector() vector {
-	n := w.graph.nodes
-	if len(w.fresh) < n {
-		w.fresh = make(vector, n*len(w.batch))
-	}
-	v := w.fresh[:n:n]
-	w.fresh = w.fresh[n:]
-	return v
-}
-
 type buffers struct {
 	priorValues, latestValues, densityValues   buffer // for any walk
 	filteredValues, smoothedValues, moveValues buffer // for smoothing
@@ -43,6 +32,17 @@ func resized[T any](s []T, n int) []T {
 		return make([]T, n)
 	}
 	return s[:n]
+}
+
+// newVector returns memory that is the caller's to keep. It allocates for a whole batch at once.
+func (w *walker) newVector() vector {
+	n := w.graph.nodes
+	if len(w.fresh) < n {
+		w.fresh = make(vector, n*len(w.batch))
+	}
+	v := w.fresh[:n:n]
+	w.fresh = w.fresh[n:]
+	return v
 }
 
 // planeIn returns a matrix for one step.
