@@ -24,7 +24,7 @@ const (
 	// One up to this long is not cut where there are enough others to fill the lanes.
 	mediumRows = 4096
 	// A piece is so many warm-ups long, and at least so many rows, where there are enough of them.
-	pieceWarmUps, pieceRows = 12, 512
+	pieceWarmUps, pieceRows = 24, 512
 )
 
 // capacity is the most rows of a piece. For a job that stores a value for each node at each row, it
