@@ -47,14 +47,14 @@ func TestThreadsChangeNoBit(t *testing.T) {
 
 func TestProgressAndCancellation(t *testing.T) {
 	model := ordinaryModel(t, "gaussian", 3)
-	data, _ := model.Sampler(1).Next(200_000)
+	data, _ := model.Sampler(1).Next(1_000_000)
 	for _, job := range jobs {
 		var seen []int
 		must(job.run(t.Context(), model, data, hmm.Progress(func(done, total int) {
-			within(t, "total", float64(total), 200_000, 0)
+			within(t, "total", float64(total), 1_000_000, 0)
 			seen = append(seen, done)
 		})))
-		if !slices.IsSorted(seen) || seen[0] > 100_000 || seen[len(seen)-1] != 200_000 {
+		if !slices.IsSorted(seen) || seen[0] > 300_000 || seen[len(seen)-1] != 1_000_000 {
 			t.Errorf("%s reported %v", job.name, seen)
 		}
 

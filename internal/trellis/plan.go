@@ -67,7 +67,7 @@ func newPlan(ctx context.Context, task Task, forward func(*walker, batch), store
 		length = min(length, max(pieceWarmUps*p.warmUp, pieceRows, p.balancedRows()))
 		// Whole batches, and an even number of them, keep the lanes and the threads busy.
 		batches := ceilDiv(p.rows(), kernel.Lanes*length)
-		if batches > 1 {
+		if batches > 1 || p.rows() > kernel.Lanes*max(pieceWarmUps/2*p.warmUp, pieceRows) { // or else a second one is not worth its warm-ups
 			batches += batches % 2
 		}
 		length = max(ceilDiv(p.rows(), kernel.Lanes*batches), min(length, maxSteps))
