@@ -35,7 +35,7 @@ func exactLogs(g emit.Gaussian, x float64) (terms [][]float64) {
 
 // Here the oracle starts from the data, so the rounding of the densities is checked too.
 func TestFillValues(t *testing.T) {
-	for seed := range 150 * *effort {
+	for seed := range trials(150) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(uint64(seed), 2))
 			states, rows := 2+r.IntN(3), oneOf(r, 5, 40, 450)

@@ -16,6 +16,13 @@ import (
 
 var effort = flag.Int("effort", 1, "multiplies the number of random trials")
 
+func trials(usual int) int {
+	if testing.Short() {
+		return usual / 4
+	}
+	return usual * *effort
+}
+
 func TestAgainstEnumeration(t *testing.T) {
 	runTrials(t, 300, oracle.Enumerate, func(r *rand.Rand) (int, []int) {
 		lengths := make([]int, oneOf(r, 1, 1, 5))
@@ -58,7 +65,7 @@ func TestLongSequences(t *testing.T) {
 }
 
 func TestAlongABand(t *testing.T) {
-	for seed := range 10 * *effort {
+	for seed := range trials(10) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(uint64(seed), 4))
 			bandTrial(r, oneOf(r, 10, 14, 20), oneOf(r, 300, 1500)).check(t, r, 1, oracle.Solve)
@@ -68,7 +75,7 @@ func TestAlongABand(t *testing.T) {
 
 // Beyond 64 states, one lane takes a sparse chain by its diagonals.
 func TestAlongDiagonals(t *testing.T) {
-	for seed := range 4 * *effort {
+	for seed := range trials(4) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(uint64(seed), 6))
 			bandTrial(r, oneOf(r, 96, 99), 60+r.IntN(10)).check(t, r, 1, oracle.Solve)
@@ -77,10 +84,7 @@ func TestAlongDiagonals(t *testing.T) {
 }
 
 func runTrials(t *testing.T, count int, solve func(oracle.Problem) oracle.Answer, shape func(*rand.Rand) (states int, lengths []int)) {
-	if testing.Short() {
-		count /= 4
-	}
-	for seed := range count * *effort {
+	for seed := range trials(count) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(uint64(seed), 0))
 			states, lengths := shape(r)
