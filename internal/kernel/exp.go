@@ -30,7 +30,7 @@ var powers = func() (table [1 << powerBits]float64) {
 	return table
 }()
 
-// exponentiate takes e^x = 2^(k/256)·e^r. In so narrow a range that is a third the cost of math.Exp.
+// exponentiate takes e^x = 2^(k/256)·e^r. In so narrow a range that needs fewer steps than math.Exp.
 func exponentiate(logs, offsets []float64, logFloor float64) {
 	const (
 		unit     = math.Ln2 / float64(len(powers))

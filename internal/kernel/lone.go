@@ -65,5 +65,5 @@ func inDiagonals(b bands, entries []Entry, zero float64) lone {
 	return lone{b, values}
 }
 
-// places has each row's place in a band of diagonals.
-var places = labelsOf(Multiples(nil, Lanes, 1))
+// placesInBand has each row's place in a band of diagonals.
+var placesInBand = labelsOf(Multiples(nil, Lanes, 1))

@@ -23,7 +23,7 @@ func (r *Recursion) runVector(s *run, b *bands, rows, srcRows, cols int, src, we
 	default:
 		mixBest(rows, cols, s.steps, s.ahead, &b.ends[0], &b.sources[0], prior, s.prior.stride, s.prior.step,
 			x, src.stride, src.step, w, weights.stride, weights.step, tile, s.tile.stride, s.tile.step,
-			r.Tie, &b.labels[0], &places[0], first(s.from, s.steps*r.plane()), Lanes, r.plane())
+			r.Tie, &b.labels[0], &placesInBand[0], first(s.from, s.steps*r.plane()), Lanes, r.plane())
 	}
 }
 

@@ -15,7 +15,7 @@ type piece struct {
 	logProbability float64 // of its rows, but for a last one that it shares
 	impossibleAt   int     // the first row that no path explains, or -1
 	hard           bool    // float64 is not enough for it
-	closeCall      bool    // which node its sequence's best path ends in takes care with all its pieces
+	closeCall      bool    // its best path ends by so small a margin that the whole sequence needs care
 	stale          bool    // what it enters with has changed since it was smoothed
 }
 
@@ -80,12 +80,12 @@ func (g *Graph) narrow() bool { return g.nodes > 2048 }
 // breakEvenLanes is how many lanes must be busy for a step of them all to beat as many narrow steps.
 func (g *Graph) breakEvenLanes() int {
 	const cachedEdges = 1 << 17
-	switch {
+	switch sparse := len(g.edges) < g.nodes*g.nodes/4; {
 	case g.nodes <= 2*kernel.Lanes:
 		return 2 + g.nodes/8
-	case g.weights[forward]().InDiagonals():
+	case sparse && g.weights[forward]().InDiagonals():
 		return 20
-	case len(g.edges) > cachedEdges || len(g.edges) < g.nodes*g.nodes/4: // a narrow step waits for memory, or has no vectors
+	case len(g.edges) > cachedEdges || sparse: // a narrow step waits for memory, or has no vectors
 		return 4
 	}
 	return 12

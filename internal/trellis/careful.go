@@ -122,21 +122,27 @@ func (a *careful) addTerm(logs kernel.Matrix, lane int) kernel.Wide {
 		}
 		return kernel.One
 	}
-	latest, found := a.spare.laneOf(&a.latest, lane), false
+	found := false
+	for i := range a.graph.nodes {
+		found = found || kernel.IsEnormous(logs.Row(i)[lane])
+	}
+	if !found { // as in nearly every lane and step of the tile
+		return kernel.One
+	}
+	latest := a.spare.laneOf(&a.latest, lane)
 	for i, x := range latest {
-		latest[i], found = x.Times(factor(i)).Normalized(), found || factor(i) != kernel.One
+		latest[i] = x.Times(factor(i)).Normalized()
 	}
 	best := latest.best()
 	taken := latest[best]
-	if found && taken.M != 0 {
-		byTerm, byValue := factor(best).Inverse(), a.latest.Wide(best, lane).Inverse()
-		for i := range latest {
-			latest[i] = a.latest.Wide(i, lane).Times(byValue).Times(factor(i).Times(byTerm)).Normalized()
-		}
-	} else {
-		taken = kernel.One
+	if taken.M == 0 {
+		latest.copyTo(&a.latest, lane)
+		return kernel.One
 	}
-	latest.copyTo(&a.latest, lane)
+	byTerm, byValue := factor(best).Inverse(), a.latest.Wide(best, lane).Inverse()
+	for i := range latest {
+		a.latest.SetWide(i, lane, a.latest.Wide(i, lane).Times(byValue).Times(factor(i).Times(byTerm)).Normalized())
+	}
 	return taken
 }
 

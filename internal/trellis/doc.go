@@ -15,9 +15,9 @@
 // one is done again (settle.go).
 //
 // The lanes compute in float64 (scaled.go, smoother.go, maxplus.go), and keep a bound on what that
-// costs in accuracy (slack.go). A piece that fails its bound is hard, and is walked again in numbers that
-// cannot underflow (careful.go). A seam is rough if some of its values are only known to be tiny.
-// That is enough for a piece that is not hard, which takes the doubt into its bound.
+// costs in accuracy (slack.go). A piece that fails its bound is hard, and is walked again in numbers
+// that cannot underflow (careful.go). A seam is rough if some of its values are only known to be
+// tiny. That is enough for a piece that is not hard, which takes the doubt into its bound.
 //
 // Pieces, batches and the order of every sum depend on the data alone, so the number of threads
 // changes no bit of a result.
