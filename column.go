@@ -1,6 +1,12 @@
 package hmm
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/trellis-go/hmm/internal/kernel"
+)
 
 // A Column is a named series of numbers or of symbols. It shares the slices that it was made from,
 // which must not change while the column is in use.
@@ -59,26 +65,10 @@ func (c Column) check(rows int) error {
 	if c.Len() != rows {
 		return fmt.Errorf("column %q has %d rows, but the sequences have %d", c.name, c.Len(), rows)
 	}
-	count := uint32(len(c.symbols))
-	if highestPlusOne(c.codes) <= count {
+	count := int32(min(len(c.symbols), math.MaxInt32))
+	if kernel.Within(c.codes, -1, count-1) {
 		return nil
 	}
-	for row, code := range c.codes {
-		if uint32(code+1) > count {
-			return fmt.Errorf("column %q has the code %d in row %d, but only %d symbols", c.name, code, row, count)
-		}
-	}
-	return nil
-}
-
-// highestPlusOne takes a code below -1 as very high. It has no branch to slow it down.
-func highestPlusOne(codes []int32) uint32 {
-	var a, b, c, d uint32
-	for ; len(codes) >= 4; codes = codes[4:] {
-		a, b, c, d = max(a, uint32(codes[0]+1)), max(b, uint32(codes[1]+1)), max(c, uint32(codes[2]+1)), max(d, uint32(codes[3]+1))
-	}
-	for _, code := range codes {
-		a = max(a, uint32(code+1))
-	}
-	return max(a, b, c, d)
+	row := slices.IndexFunc(c.codes, func(code int32) bool { return code < -1 || code >= count })
+	return fmt.Errorf("column %q has the code %d in row %d, but only %d symbols", c.name, c.codes[row], row, count)
 }

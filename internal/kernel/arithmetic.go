@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Add sets m to a + b, value by value.
 func Add(m, a, b Matrix) {
@@ -98,4 +101,16 @@ func SumVisible(sums *[Lanes]float64, values, errors Matrix, share float64) {
 		}
 		sums[c] = sum
 	}
+}
+
+// Within reports whether all values lie between low and high, both included.
+func Within(values []int32, low, high int32) bool {
+	if whole := len(values) &^ (Lanes - 1); whole > 2*Lanes && vectorized(whole) {
+		var least, most [Lanes]float64
+		rangeVector(&values[0], whole, &least[0], &most[0])
+		if values = values[whole:]; slices.Min(least[:]) < float64(low) || slices.Max(most[:]) > float64(high) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(values, func(x int32) bool { return x < low || x > high })
 }

@@ -125,11 +125,16 @@ func (in inputs) recur(r Recursion, weight, density func() float64, zero float64
 		out = slices.Concat(out, tile.Row(i), prior.Row(i))
 	}
 	for step := range len(r.From) / r.plane() {
-		for _, source := range r.From[step*r.plane():][:in.rows*r.Lanes] {
-			out = append(out, float64(source))
-		}
+		out = append(out, asFloats(r.From[step*r.plane():][:in.rows*r.Lanes])...)
 	}
 	return out
+}
+
+func asFloats(wholes []int32) (floats []float64) {
+	for _, x := range wholes {
+		floats = append(floats, float64(x))
+	}
+	return floats
 }
 
 func (in inputs) normals() []Normal {
@@ -287,7 +292,25 @@ var kernels = map[string]func(in inputs) []float64{
 		Transpose(dst.Values, starts(dst), src.Values, starts(src))
 		out := slices.Clone(dst.Values)
 		Transpose(dst.Values, starts(dst), guardedCopy(in, codes), starts(src))
-		return append(out, dst.Values...)
+		turned := guarded[int32](in.t, len(dst.Values), in.atEnd)
+		Transpose(turned, starts(dst), guardedCopy(in, codes), starts(src))
+		return slices.Concat(out, dst.Values, asFloats(turned))
+	},
+	"Retreat": func(in inputs) []float64 {
+		r, trail := Recursion{Lanes: Lanes, Tie: 0.25}, guarded[int32](in.t, in.cols+Lanes, in.atEnd)
+		r.Weights, _ = in.weights(in.below(3), -infinity)
+		for c := range trail {
+			trail[c] = int32(in.IntN(in.rows))
+		}
+		r.Retreat(trail, in.matrix(in.rows, in.cols, in.orElse(in.below(3), -infinity, 1.125, 1.5)))
+		return asFloats(trail)
+	},
+	"Within": func(in inputs) []float64 {
+		values := guarded[int32](in.t, in.cols+4*in.rows, in.atEnd)
+		if values[in.IntN(len(values))] = int32(in.IntN(6) - 2); Within(values, -1, 2) {
+			return []float64{1}
+		}
+		return nil
 	},
 }
 

@@ -95,3 +95,23 @@ func (w *Weights) Best(row int, logs []float64, stride int, tie float64) (int32,
 	}
 	return int32(best), bar - tie
 }
+
+// Retreats reports whether [Recursion.Retreat] costs less than pointers kept on the way forward.
+// It does where the weights of a source fit in registers.
+func (r *Recursion) Retreats() bool {
+	return tier == AVX512 && r.Lanes == Lanes && r.Weights.size <= Lanes
+}
+
+// Retreat traces [Lanes] paths back through a tile of logs. From the right, it sets trail[c] to the
+// best source of the node trail[c+Lanes], among the logs of column c.
+func (r *Recursion) Retreat(trail []int32, logs Matrix) {
+	w := r.Weights
+	if r.Retreats() {
+		retreatVector(logs.base(), logs.Stride, w.size, logs.Cols, r.ahead(&logs), &w.lone.values[0], Stride(Lanes), r.Tie,
+			first(trail, logs.Cols+Lanes))
+		return
+	}
+	for c := logs.Cols - 1; c >= 0; c-- {
+		trail[c], _ = w.Best(int(trail[c+Lanes]), logs.Values[c:], logs.Stride, r.Tie)
+	}
+}

@@ -21,7 +21,7 @@ type Recursion struct {
 	Floor, Tie     float64
 	From           []int32   // a plane for each step, with a stride of Lanes
 	NoPriors       bool      // Advance need not write them
-	Ahead          []float64 // another tile, which Advance fetches into the cache on the side; may be nil
+	Ahead          []float64 // another tile, which is fetched into the cache on the side; may be nil
 
 	narrow narrow
 }
@@ -113,10 +113,16 @@ func (r *Recursion) Advance(tile, priors *Matrix, steps int) {
 		return
 	}
 	rest := r.rest(tile, priors, r.Lanes, steps)
-	if r.Ahead != nil {
-		rest.ahead = int(uintptr(unsafe.Pointer(unsafe.SliceData(r.Ahead))) - uintptr(unsafe.Pointer(unsafe.SliceData(tile.Values))))
-	}
+	rest.ahead = r.ahead(tile)
 	r.run(&rest)
+}
+
+// ahead returns the bytes from a tile to Ahead, or 0.
+func (r *Recursion) ahead(tile *Matrix) int {
+	if r.Ahead == nil {
+		return 0
+	}
+	return int(uintptr(unsafe.Pointer(unsafe.SliceData(r.Ahead))) - uintptr(unsafe.Pointer(unsafe.SliceData(tile.Values))))
 }
 
 // rest is the run of all steps but the first, where each is width values after the one before.

@@ -12,19 +12,24 @@ const square = 8
 func paddedToSquares(n int) int { return (n + square - 1) &^ (square - 1) }
 
 // Transpose sets dst[dstAt[c]+r] to src[srcAt[r]+c], for each r and c. It carries rows of data
-// into lanes, and results back. No offset may be negative. The int32 -1, a missing code, becomes NaN.
-func Transpose[T float64 | int32](dst []float64, dstAt []int, src []T, srcAt []int) {
+// into lanes, and results back. No offset may be negative. An int32 may become a float64, and -1,
+// a missing code, then becomes NaN.
+func Transpose[D, S float64 | int32](dst []D, dstAt []int, src []S, srcAt []int) {
 	rows, cols := len(srcAt)&^(square-1), len(dstAt)&^(square-1)
 	if tier == Go || rows == 0 || cols == 0 {
 		transpose(dst, dstAt, src, srcAt)
 		return
 	}
-	to := first(dst, slices.Max(dstAt)+rows)
+	to := any(first(dst, slices.Max(dstAt)+rows))
 	switch from := any(first(src, slices.Max(srcAt)+cols)).(type) {
 	case *float64:
-		transposeVector(to, &dstAt[0], &srcAt[0], rows, cols, from)
+		transposeVector(&dstAt[0], &srcAt[0], rows, cols, to.(*float64), from)
 	case *int32:
-		transposeCodesVector(to, &dstAt[0], &srcAt[0], rows, cols, from)
+		if wholes, ok := to.(*int32); ok {
+			transposeWholesVector(&dstAt[0], &srcAt[0], rows, cols, wholes, from)
+		} else {
+			transposeCodesVector(&dstAt[0], &srcAt[0], rows, cols, to.(*float64), from)
+		}
 	}
 	if rows < len(srcAt) {
 		transpose(dst[rows:], dstAt[:cols], src, srcAt[rows:])
@@ -32,13 +37,13 @@ func Transpose[T float64 | int32](dst []float64, dstAt []int, src []T, srcAt []i
 	transpose(dst, dstAt[cols:], src[cols:], srcAt)
 }
 
-func transpose[T float64 | int32](dst []float64, dstAt []int, src []T, srcAt []int) {
+func transpose[D, S float64 | int32](dst []D, dstAt []int, src []S, srcAt []int) {
 	for c, to := range dstAt {
 		out := dst[to:][:len(srcAt)]
 		for r, from := range srcAt {
 			x := src[from+c]
-			if out[r] = float64(x); unsafe.Sizeof(x) == 4 && x == -1 {
-				out[r] = math.NaN()
+			if out[r] = D(x); unsafe.Sizeof(x) < unsafe.Sizeof(out[r]) && x == -1 {
+				out[r] = D(math.NaN())
 			}
 		}
 	}

@@ -3416,17 +3416,17 @@ l138:
 	VADDPD       Z14, Z11, Z11
 	VADDPD       Z14, Z12, Z12
 	VCMPPD       $0x11, Z9, Z2, K1
-	VCMPPD       $0x11, Z10, Z3, K2
-	VCMPPD       $0x11, Z11, Z4, K3
-	VCMPPD       $0x11, Z12, Z1, K4
 	VADDPD       Z0, Z9, K1, Z2
-	VADDPD       Z0, Z10, K2, Z3
-	VADDPD       Z0, Z11, K3, Z4
-	VADDPD       Z0, Z12, K4, Z1
 	VBLENDMPD    Z13, Z6, K1, Z6
-	VBLENDMPD    Z13, Z7, K2, Z7
-	VBLENDMPD    Z13, Z8, K3, Z8
-	VBLENDMPD    Z13, Z5, K4, Z5
+	VCMPPD       $0x11, Z10, Z3, K1
+	VADDPD       Z0, Z10, K1, Z3
+	VBLENDMPD    Z13, Z7, K1, Z7
+	VCMPPD       $0x11, Z11, Z4, K1
+	VADDPD       Z0, Z11, K1, Z4
+	VBLENDMPD    Z13, Z8, K1, Z8
+	VCMPPD       $0x11, Z12, Z1, K1
+	VADDPD       Z0, Z12, K1, Z1
+	VBLENDMPD    Z13, Z5, K1, Z5
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
@@ -3540,20 +3540,20 @@ l144:
 	VADDPD       Z12, Z9, Z13
 	VADDPD       Z12, Z10, Z12
 	VCMPPD       $0x11, Z13, Z2, K1
-	VCMPPD       $0x11, Z12, Z3, K2
 	VADDPD       Z0, Z13, K1, Z2
-	VADDPD       Z0, Z12, K2, Z3
 	VBLENDMPD    Z11, Z6, K1, Z6
-	VBLENDMPD    Z11, Z7, K2, Z7
+	VCMPPD       $0x11, Z12, Z3, K1
+	VADDPD       Z0, Z12, K1, Z3
+	VBLENDMPD    Z11, Z7, K1, Z7
 	VBROADCASTSD 8(R12), Z12
 	VADDPD       Z12, Z9, Z9
 	VADDPD       Z12, Z10, Z10
 	VCMPPD       $0x11, Z9, Z4, K1
-	VCMPPD       $0x11, Z10, Z1, K2
 	VADDPD       Z0, Z9, K1, Z4
-	VADDPD       Z0, Z10, K2, Z1
 	VBLENDMPD    Z11, Z8, K1, Z8
-	VBLENDMPD    Z11, Z5, K2, Z5
+	VCMPPD       $0x11, Z10, Z1, K1
+	VADDPD       Z0, Z10, K1, Z1
+	VBLENDMPD    Z11, Z5, K1, Z5
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
@@ -3677,29 +3677,29 @@ l150:
 	VADDPD       Z16, Z13, Z17
 	VADDPD       Z16, Z14, Z16
 	VCMPPD       $0x11, Z17, Z2, K1
-	VCMPPD       $0x11, Z16, Z3, K2
 	VADDPD       Z0, Z17, K1, Z2
-	VADDPD       Z0, Z16, K2, Z3
 	VBLENDMPD    Z15, Z8, K1, Z8
-	VBLENDMPD    Z15, Z9, K2, Z9
+	VCMPPD       $0x11, Z16, Z3, K1
+	VADDPD       Z0, Z16, K1, Z3
+	VBLENDMPD    Z15, Z9, K1, Z9
 	VBROADCASTSD 8(R12), Z16
 	VADDPD       Z16, Z13, Z17
 	VADDPD       Z16, Z14, Z16
 	VCMPPD       $0x11, Z17, Z4, K1
-	VCMPPD       $0x11, Z16, Z5, K2
 	VADDPD       Z0, Z17, K1, Z4
-	VADDPD       Z0, Z16, K2, Z5
 	VBLENDMPD    Z15, Z10, K1, Z10
-	VBLENDMPD    Z15, Z11, K2, Z11
+	VCMPPD       $0x11, Z16, Z5, K1
+	VADDPD       Z0, Z16, K1, Z5
+	VBLENDMPD    Z15, Z11, K1, Z11
 	VBROADCASTSD 16(R12), Z16
 	VADDPD       Z16, Z13, Z13
 	VADDPD       Z16, Z14, Z14
 	VCMPPD       $0x11, Z13, Z6, K1
-	VCMPPD       $0x11, Z14, Z1, K2
 	VADDPD       Z0, Z13, K1, Z6
-	VADDPD       Z0, Z14, K2, Z1
 	VBLENDMPD    Z15, Z12, K1, Z12
-	VBLENDMPD    Z15, Z7, K2, Z7
+	VCMPPD       $0x11, Z14, Z1, K1
+	VADDPD       Z0, Z14, K1, Z1
+	VBLENDMPD    Z15, Z7, K1, Z7
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
@@ -3847,38 +3847,38 @@ l155:
 	VADDPD       Z20, Z17, Z21
 	VADDPD       Z20, Z18, Z20
 	VCMPPD       $0x11, Z21, Z2, K1
-	VCMPPD       $0x11, Z20, Z3, K2
 	VADDPD       Z0, Z21, K1, Z2
-	VADDPD       Z0, Z20, K2, Z3
 	VBLENDMPD    Z19, Z10, K1, Z10
-	VBLENDMPD    Z19, Z11, K2, Z11
+	VCMPPD       $0x11, Z20, Z3, K1
+	VADDPD       Z0, Z20, K1, Z3
+	VBLENDMPD    Z19, Z11, K1, Z11
 	VBROADCASTSD 8(R12), Z20
 	VADDPD       Z20, Z17, Z21
 	VADDPD       Z20, Z18, Z20
 	VCMPPD       $0x11, Z21, Z4, K1
-	VCMPPD       $0x11, Z20, Z5, K2
 	VADDPD       Z0, Z21, K1, Z4
-	VADDPD       Z0, Z20, K2, Z5
 	VBLENDMPD    Z19, Z12, K1, Z12
-	VBLENDMPD    Z19, Z13, K2, Z13
+	VCMPPD       $0x11, Z20, Z5, K1
+	VADDPD       Z0, Z20, K1, Z5
+	VBLENDMPD    Z19, Z13, K1, Z13
 	VBROADCASTSD 16(R12), Z20
 	VADDPD       Z20, Z17, Z21
 	VADDPD       Z20, Z18, Z20
 	VCMPPD       $0x11, Z21, Z6, K1
-	VCMPPD       $0x11, Z20, Z7, K2
 	VADDPD       Z0, Z21, K1, Z6
-	VADDPD       Z0, Z20, K2, Z7
 	VBLENDMPD    Z19, Z14, K1, Z14
-	VBLENDMPD    Z19, Z15, K2, Z15
+	VCMPPD       $0x11, Z20, Z7, K1
+	VADDPD       Z0, Z20, K1, Z7
+	VBLENDMPD    Z19, Z15, K1, Z15
 	VBROADCASTSD 24(R12), Z20
 	VADDPD       Z20, Z17, Z17
 	VADDPD       Z20, Z18, Z18
 	VCMPPD       $0x11, Z17, Z8, K1
-	VCMPPD       $0x11, Z18, Z1, K2
 	VADDPD       Z0, Z17, K1, Z8
-	VADDPD       Z0, Z18, K2, Z1
 	VBLENDMPD    Z19, Z16, K1, Z16
-	VBLENDMPD    Z19, Z9, K2, Z9
+	VCMPPD       $0x11, Z18, Z1, K1
+	VADDPD       Z0, Z18, K1, Z1
+	VBLENDMPD    Z19, Z9, K1, Z9
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
@@ -4081,13 +4081,13 @@ l164:
 	VADDPD       Y8, Y5, Y5
 	VADDPD       Y8, Y6, Y6
 	VCMPPD       $0x11, Y5, Y2, Y8
-	VCMPPD       $0x11, Y6, Y1, Y9
 	VADDPD       Y0, Y5, Y5
-	VADDPD       Y0, Y6, Y6
 	VBLENDVPD    Y8, Y5, Y2, Y2
-	VBLENDVPD    Y9, Y6, Y1, Y1
 	VBLENDVPD    Y8, Y7, Y4, Y4
-	VBLENDVPD    Y9, Y7, Y3, Y3
+	VCMPPD       $0x11, Y6, Y1, Y5
+	VADDPD       Y0, Y6, Y6
+	VBLENDVPD    Y5, Y6, Y1, Y1
+	VBLENDVPD    Y5, Y7, Y3, Y3
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
@@ -5141,17 +5141,17 @@ l221:
 	VADDPD       Z16, Z11, Z11
 	VADDPD       Z17, Z12, Z12
 	VCMPPD       $0x11, Z9, Z2, K1
-	VCMPPD       $0x11, Z10, Z3, K2
-	VCMPPD       $0x11, Z11, Z4, K3
-	VCMPPD       $0x11, Z12, Z1, K4
 	VADDPD       Z0, Z9, K1, Z2
-	VADDPD       Z0, Z10, K2, Z3
-	VADDPD       Z0, Z11, K3, Z4
-	VADDPD       Z0, Z12, K4, Z1
 	VBLENDMPD    Z13, Z6, K1, Z6
-	VBLENDMPD    Z13, Z7, K2, Z7
-	VBLENDMPD    Z13, Z8, K3, Z8
-	VBLENDMPD    Z13, Z5, K4, Z5
+	VCMPPD       $0x11, Z10, Z3, K1
+	VADDPD       Z0, Z10, K1, Z3
+	VBLENDMPD    Z13, Z7, K1, Z7
+	VCMPPD       $0x11, Z11, Z4, K1
+	VADDPD       Z0, Z11, K1, Z4
+	VBLENDMPD    Z13, Z8, K1, Z8
+	VCMPPD       $0x11, Z12, Z1, K1
+	VADDPD       Z0, Z12, K1, Z1
+	VBLENDMPD    Z13, Z5, K1, Z5
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
@@ -5319,13 +5319,13 @@ l229:
 	VADDPD       Y8, Y5, Y5
 	VADDPD       Y9, Y6, Y6
 	VCMPPD       $0x11, Y5, Y2, Y8
-	VCMPPD       $0x11, Y6, Y1, Y9
 	VADDPD       Y0, Y5, Y5
-	VADDPD       Y0, Y6, Y6
 	VBLENDVPD    Y8, Y5, Y2, Y2
-	VBLENDVPD    Y9, Y6, Y1, Y1
 	VBLENDVPD    Y8, Y7, Y4, Y4
-	VBLENDVPD    Y9, Y7, Y3, Y3
+	VCMPPD       $0x11, Y6, Y1, Y5
+	VADDPD       Y0, Y6, Y6
+	VBLENDVPD    Y5, Y6, Y1, Y1
+	VBLENDVPD    Y5, Y7, Y3, Y3
 	ADDQ         R11, R12
 	INCQ         R8
 	CMPQ         R8, (CX)
@@ -5423,6 +5423,235 @@ l232:
 	VZEROUPPER
 	RET
 
+// func retreatVector(m *float64, mStride int, rows int, cols int, ahead int, table *float64, tableStride int, tie float64, trail *int32)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
+TEXT ·retreatVector(SB), NOSPLIT, $0-72
+	LEAQ         ·tier+0(SB), AX
+	CMPB         (AX), $0x02
+	JNE          avx2
+	CMPQ         rows+16(FP), $0x00000010
+	JG           l233
+	MOVSD        tie+56(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $0x00000000, AX
+
+l234:
+	MOVQ         cols+24(FP), CX
+	SUBQ         AX, CX
+	SUBQ         $0x00000020, CX
+	MOVQ         trail+64(FP), DX
+	VCVTDQ2PD    128(DX)(CX*4), Z1
+	VCVTDQ2PD    160(DX)(CX*4), Z2
+	VCVTDQ2PD    192(DX)(CX*4), Z3
+	VCVTDQ2PD    224(DX)(CX*4), Z4
+	VCVTTPD2QQ   Z1, Z1
+	VCVTTPD2QQ   Z2, Z2
+	VCVTTPD2QQ   Z3, Z3
+	VCVTTPD2QQ   Z4, Z4
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z5
+	VMOVAPD      Z5, Z6
+	VMOVAPD      Z5, Z7
+	VMOVAPD      Z5, Z8
+	VMOVAPD      Z5, Z5
+	VBROADCASTSD c0000000000000000<>+0(SB), Z9
+	VMOVAPD      Z9, Z10
+	VMOVAPD      Z9, Z11
+	VMOVAPD      Z9, Z12
+	VMOVAPD      Z9, Z9
+	VBROADCASTSD c0000000000000000<>+0(SB), Z13
+	MOVQ         mStride+8(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         m+0(FP), SI
+	MOVQ         tableStride+48(FP), DI
+	SHLQ         $0x03, DI
+	MOVQ         table+40(FP), R8
+	MOVQ         $0x00000000, R9
+
+l235:
+	VMOVUPD      (SI)(CX*8), Z14
+	VMOVUPD      64(SI)(CX*8), Z15
+	VMOVUPD      128(SI)(CX*8), Z16
+	VMOVUPD      192(SI)(CX*8), Z17
+	VMOVUPD      (R8), Z18
+	VMOVUPD      64(R8), Z19
+	VMOVAPD      Z1, Z20
+	VPERMI2PD    Z19, Z18, Z20
+	VMOVAPD      Z2, Z21
+	VPERMI2PD    Z19, Z18, Z21
+	VMOVAPD      Z3, Z22
+	VPERMI2PD    Z19, Z18, Z22
+	VMOVAPD      Z4, Z23
+	VPERMI2PD    Z19, Z18, Z23
+	VADDPD       Z20, Z14, Z14
+	VADDPD       Z21, Z15, Z15
+	VADDPD       Z22, Z16, Z16
+	VADDPD       Z23, Z17, Z17
+	VCMPPD       $0x11, Z14, Z6, K1
+	VADDPD       Z0, Z14, K1, Z6
+	VBLENDMPD    Z13, Z10, K1, Z10
+	VCMPPD       $0x11, Z15, Z7, K1
+	VADDPD       Z0, Z15, K1, Z7
+	VBLENDMPD    Z13, Z11, K1, Z11
+	VCMPPD       $0x11, Z16, Z8, K1
+	VADDPD       Z0, Z16, K1, Z8
+	VBLENDMPD    Z13, Z12, K1, Z12
+	VCMPPD       $0x11, Z17, Z5, K1
+	VADDPD       Z0, Z17, K1, Z5
+	VBLENDMPD    Z13, Z9, K1, Z9
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z14
+	VADDPD       Z14, Z13, Z13
+	LEAQ         (SI)(CX*8), R10
+	ADDQ         ahead+32(FP), R10
+	PREFETCHT1   (R10)
+	PREFETCHT1   64(R10)
+	PREFETCHT1   128(R10)
+	PREFETCHT1   192(R10)
+	ADDQ         BX, SI
+	ADDQ         DI, R8
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, rows+16(FP)
+	JL           l235
+	VCVTTPD2DQ   Z10, Y1
+	VMOVUPS      Y1, (DX)(CX*4)
+	VCVTTPD2DQ   Z11, Y1
+	VMOVUPS      Y1, 32(DX)(CX*4)
+	VCVTTPD2DQ   Z12, Y1
+	VMOVUPS      Y1, 64(DX)(CX*4)
+	VCVTTPD2DQ   Z9, Y1
+	VMOVUPS      Y1, 96(DX)(CX*4)
+	ADDQ         $0x00000020, AX
+	CMPQ         AX, cols+24(FP)
+	JL           l234
+	VZEROUPPER
+	RET
+
+l233:
+	CMPQ         rows+16(FP), $0x00000020
+	JG           l236
+	MOVSD        tie+56(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $0x00000000, AX
+
+l237:
+	MOVQ         cols+24(FP), CX
+	SUBQ         AX, CX
+	SUBQ         $0x00000020, CX
+	MOVQ         trail+64(FP), DX
+	VCVTDQ2PD    128(DX)(CX*4), Z5
+	VCVTDQ2PD    160(DX)(CX*4), Z6
+	VCVTDQ2PD    192(DX)(CX*4), Z7
+	VCVTDQ2PD    224(DX)(CX*4), Z8
+	VBROADCASTSD c4030000000000000<>+0(SB), Z9
+	VCMPPD       $0x11, Z9, Z5, K1
+	VCMPPD       $0x11, Z9, Z6, K2
+	VCMPPD       $0x11, Z9, Z7, K3
+	VCMPPD       $0x11, Z9, Z8, K4
+	VCVTTPD2QQ   Z5, Z5
+	VCVTTPD2QQ   Z6, Z6
+	VCVTTPD2QQ   Z7, Z7
+	VCVTTPD2QQ   Z8, Z8
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z9
+	VMOVAPD      Z9, Z10
+	VMOVAPD      Z9, Z11
+	VMOVAPD      Z9, Z12
+	VMOVAPD      Z9, Z9
+	VBROADCASTSD c0000000000000000<>+0(SB), Z13
+	VMOVAPD      Z13, Z14
+	VMOVAPD      Z13, Z15
+	VMOVAPD      Z13, Z16
+	VMOVAPD      Z13, Z13
+	VBROADCASTSD c0000000000000000<>+0(SB), Z17
+	MOVQ         mStride+8(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         m+0(FP), SI
+	MOVQ         tableStride+48(FP), DI
+	SHLQ         $0x03, DI
+	MOVQ         table+40(FP), R8
+	MOVQ         $0x00000000, R9
+
+l238:
+	VMOVUPD      (SI)(CX*8), Z18
+	VMOVUPD      64(SI)(CX*8), Z19
+	VMOVUPD      128(SI)(CX*8), Z20
+	VMOVUPD      192(SI)(CX*8), Z21
+	VMOVUPD      (R8), Z22
+	VMOVUPD      64(R8), Z23
+	VMOVAPD      Z5, Z24
+	VPERMI2PD    Z23, Z22, Z24
+	VMOVAPD      Z6, Z25
+	VPERMI2PD    Z23, Z22, Z25
+	VMOVAPD      Z7, Z26
+	VPERMI2PD    Z23, Z22, Z26
+	VMOVAPD      Z8, Z27
+	VPERMI2PD    Z23, Z22, Z27
+	VMOVUPD      128(R8), Z22
+	VMOVUPD      192(R8), Z23
+	VMOVAPD      Z5, Z28
+	VPERMI2PD    Z23, Z22, Z28
+	VMOVAPD      Z6, Z29
+	VPERMI2PD    Z23, Z22, Z29
+	VMOVAPD      Z7, Z30
+	VPERMI2PD    Z23, Z22, Z30
+	VMOVAPD      Z8, Z31
+	VPERMI2PD    Z23, Z22, Z31
+	VBLENDMPD    Z24, Z28, K1, Z1
+	VBLENDMPD    Z25, Z29, K2, Z2
+	VBLENDMPD    Z26, Z30, K3, Z3
+	VBLENDMPD    Z27, Z31, K4, Z4
+	VADDPD       Z1, Z18, Z18
+	VADDPD       Z2, Z19, Z19
+	VADDPD       Z3, Z20, Z20
+	VADDPD       Z4, Z21, Z21
+	VCMPPD       $0x11, Z18, Z10, K5
+	VADDPD       Z0, Z18, K5, Z10
+	VBLENDMPD    Z17, Z14, K5, Z14
+	VCMPPD       $0x11, Z19, Z11, K5
+	VADDPD       Z0, Z19, K5, Z11
+	VBLENDMPD    Z17, Z15, K5, Z15
+	VCMPPD       $0x11, Z20, Z12, K5
+	VADDPD       Z0, Z20, K5, Z12
+	VBLENDMPD    Z17, Z16, K5, Z16
+	VCMPPD       $0x11, Z21, Z9, K5
+	VADDPD       Z0, Z21, K5, Z9
+	VBLENDMPD    Z17, Z13, K5, Z13
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z18
+	VADDPD       Z18, Z17, Z17
+	LEAQ         (SI)(CX*8), R10
+	ADDQ         ahead+32(FP), R10
+	PREFETCHT1   (R10)
+	PREFETCHT1   64(R10)
+	PREFETCHT1   128(R10)
+	PREFETCHT1   192(R10)
+	ADDQ         BX, SI
+	ADDQ         DI, R8
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, rows+16(FP)
+	JL           l238
+	VCVTTPD2DQ   Z14, Y5
+	VMOVUPS      Y5, (DX)(CX*4)
+	VCVTTPD2DQ   Z15, Y5
+	VMOVUPS      Y5, 32(DX)(CX*4)
+	VCVTTPD2DQ   Z16, Y5
+	VMOVUPS      Y5, 64(DX)(CX*4)
+	VCVTTPD2DQ   Z13, Y5
+	VMOVUPS      Y5, 96(DX)(CX*4)
+	ADDQ         $0x00000020, AX
+	CMPQ         AX, cols+24(FP)
+	JL           l237
+	VZEROUPPER
+	RET
+
+l236:
+	VZEROUPPER
+	RET
+
+avx2:
+	VZEROUPPER
+	RET
+
+DATA c4030000000000000<>+0(SB)/8, $0x4030000000000000
+GLOBL c4030000000000000<>(SB), RODATA|NOPTR, $8
+
 // func mixWideVector(rows int, cols int, steps int, ends *int, arcs *float64, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, tile *float64, tileStride int, tileStep int)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·mixWideVector(SB), NOSPLIT, $0-112
@@ -5431,17 +5660,17 @@ TEXT ·mixWideVector(SB), NOSPLIT, $0-112
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l233:
+l239:
 	MOVQ arcs+32(FP), CX
 	MOVQ $0x00000000, DX
 
-l234:
+l240:
 	MOVQ   ends+24(FP), BX
 	IMUL3Q $0x20, (BX)(DX*8), BX
 	ADDQ   arcs+32(FP), BX
 	MOVQ   $0x00000000, SI
 
-l235:
+l241:
 	MOVQ         16(CX), DI
 	MOVQ         src+64(FP), R8
 	IMUL3Q       $0x04, DI, DI
@@ -5466,9 +5695,9 @@ l235:
 	VADDPD       Z9, Z3, Z3
 	LEAQ         32(CX), DI
 
-l236:
+l242:
 	CMPQ         DI, BX
-	JEQ          l237
+	JEQ          l243
 	MOVQ         16(DI), R8
 	MOVQ         src+64(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -5530,9 +5759,9 @@ l236:
 	VFMADD231PD  Z9, Z10, Z0
 	VFMADD231PD  Z8, Z11, Z1
 	ADDQ         $0x00000020, DI
-	JMP          l236
+	JMP          l242
 
-l237:
+l243:
 	MOVQ         m+40(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        mStride+48(FP), DI
@@ -5549,7 +5778,7 @@ l237:
 	VMOVUPD      Z6, (R8)(DI*8)
 	VMOVUPD      Z7, 64(R8)(DI*8)
 	CMPQ         tile+88(FP), $0x00000000
-	JEQ          l238
+	JEQ          l244
 	MOVQ         tile+88(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        tileStride+96(FP), DI
@@ -5603,14 +5832,14 @@ l237:
 	VMOVUPD      Z6, (R8)(DI*8)
 	VMOVUPD      Z7, 64(R8)(DI*8)
 
-l238:
+l244:
 	ADDQ $0x00000010, SI
 	CMPQ SI, cols+8(FP)
-	JL   l235
+	JL   l241
 	MOVQ BX, CX
 	ADDQ $0x00000001, DX
 	CMPQ DX, rows+0(FP)
-	JL   l234
+	JL   l240
 	MOVQ m+40(FP), CX
 	MOVQ mStep+56(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -5625,24 +5854,24 @@ l238:
 	MOVQ CX, tile+88(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l233
+	JL   l239
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l239:
+l245:
 	MOVQ arcs+32(FP), CX
 	MOVQ $0x00000000, DX
 
-l240:
+l246:
 	MOVQ   ends+24(FP), BX
 	IMUL3Q $0x20, (BX)(DX*8), BX
 	ADDQ   arcs+32(FP), BX
 	MOVQ   $0x00000000, SI
 
-l241:
+l247:
 	MOVQ         16(CX), DI
 	MOVQ         src+64(FP), R8
 	IMUL3Q       $0x04, DI, DI
@@ -5661,9 +5890,9 @@ l241:
 	VADDPD       Y5, Y1, Y1
 	LEAQ         32(CX), DI
 
-l242:
+l248:
 	CMPQ         DI, BX
-	JEQ          l243
+	JEQ          l249
 	MOVQ         16(DI), R8
 	MOVQ         src+64(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -5702,9 +5931,9 @@ l242:
 	VANDPD       Y6, Y4, Y4
 	VFMADD231PD  Y4, Y5, Y0
 	ADDQ         $0x00000020, DI
-	JMP          l242
+	JMP          l248
 
-l243:
+l249:
 	MOVQ         m+40(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        mStride+48(FP), DI
@@ -5717,7 +5946,7 @@ l243:
 	ADDQ         mStride+48(FP), DI
 	VMOVUPD      Y3, (R8)(DI*8)
 	CMPQ         tile+88(FP), $0x00000000
-	JEQ          l244
+	JEQ          l250
 	MOVQ         tile+88(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        tileStride+96(FP), DI
@@ -5754,14 +5983,14 @@ l243:
 	ADDQ         tileStride+96(FP), DI
 	VMOVUPD      Y3, (R8)(DI*8)
 
-l244:
+l250:
 	ADDQ $0x00000004, SI
 	CMPQ SI, cols+8(FP)
-	JL   l241
+	JL   l247
 	MOVQ BX, CX
 	ADDQ $0x00000001, DX
 	CMPQ DX, rows+0(FP)
-	JL   l240
+	JL   l246
 	MOVQ m+40(FP), CX
 	MOVQ mStep+56(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -5776,7 +6005,7 @@ l244:
 	MOVQ CX, tile+88(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l239
+	JL   l245
 	VZEROUPPER
 	RET
 
@@ -5806,10 +6035,10 @@ TEXT ·weighWideVector(SB), NOSPLIT, $0-48
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l245:
+l251:
 	MOVQ $0x00000000, CX
 
-l246:
+l252:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, AX, DX
 	IMULQ        aStride+40(FP), DX
@@ -5879,20 +6108,20 @@ l246:
 	VMOVUPD      Z7, 64(BX)(DX*8)
 	ADDQ         $0x00000010, CX
 	CMPQ         CX, cols+24(FP)
-	JL           l246
+	JL           l252
 	ADDQ         $0x00000001, AX
 	CMPQ         AX, rows+16(FP)
-	JL           l245
+	JL           l251
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l247:
+l253:
 	MOVQ $0x00000000, CX
 
-l248:
+l254:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, AX, DX
 	IMULQ        aStride+40(FP), DX
@@ -5941,10 +6170,10 @@ l248:
 	VMOVUPD      Y3, (BX)(DX*8)
 	ADDQ         $0x00000004, CX
 	CMPQ         CX, cols+24(FP)
-	JL           l248
+	JL           l254
 	ADDQ         $0x00000001, AX
 	CMPQ         AX, rows+16(FP)
-	JL           l247
+	JL           l253
 	VZEROUPPER
 	RET
 
@@ -5962,10 +6191,10 @@ TEXT ·expWideVector(SB), NOSPLIT, $0-64
 	MOVQ         a+32(FP), CX
 	MOVQ         $0x00000000, DX
 
-l249:
+l255:
 	MOVQ $0x00000000, BX
 
-l250:
+l256:
 	VMOVUPD      (CX)(BX*8), Z6
 	VMOVUPD      64(CX)(BX*8), Z7
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z8
@@ -6051,7 +6280,7 @@ l250:
 	VMOVAPD.Z    Z6, K1, Z6
 	VMOVAPD.Z    Z7, K2, Z7
 	CMPQ         again+48(FP), $0x00000000
-	JEQ          l251
+	JEQ          l257
 	MOVQ         m+0(FP), DI
 	IMUL3Q       $0x04, DX, SI
 	IMULQ        mStride+8(FP), SI
@@ -6066,7 +6295,7 @@ l250:
 	VADDPD       Z12, Z9, Z9
 	VADDPD       Z13, Z8, Z8
 
-l251:
+l257:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z10
 	VCMPPD       $0x04, Z10, Z6, K1
 	VCMPPD       $0x04, Z10, Z7, K2
@@ -6102,11 +6331,11 @@ l251:
 	VMOVUPD      Z5, 64(DI)(SI*8)
 	ADDQ         $0x00000010, BX
 	CMPQ         BX, cols+24(FP)
-	JL           l250
+	JL           l256
 	ADDQ         AX, CX
 	ADDQ         $0x00000001, DX
 	CMPQ         DX, rows+16(FP)
-	JL           l249
+	JL           l255
 	MOVQ         skipped+56(FP), AX
 	VADDPD       Z0, Z1, Z0
 	VUNPCKLPD    Z0, Z0, Z1
@@ -6131,10 +6360,10 @@ avx2:
 	MOVQ         a+32(FP), CX
 	MOVQ         $0x00000000, DX
 
-l252:
+l258:
 	MOVQ $0x00000000, BX
 
-l253:
+l259:
 	VMOVUPD      (CX)(BX*8), Y1
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y2
 	VCMPPD       $0x04, Y2, Y1, Y2
@@ -6198,7 +6427,7 @@ l253:
 	VMULPD       Y1, Y5, Y1
 	VANDPD       Y2, Y1, Y1
 	CMPQ         again+48(FP), $0x00000000
-	JEQ          l254
+	JEQ          l260
 	MOVQ         m+0(FP), DI
 	IMUL3Q       $0x04, DX, SI
 	IMULQ        mStride+8(FP), SI
@@ -6209,7 +6438,7 @@ l253:
 	VMULPD       Y2, Y1, Y1
 	VADDPD       Y4, Y3, Y3
 
-l254:
+l260:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y2
 	VCMPPD       $0x04, Y2, Y1, Y2
 	VPSRLQ       $0x34, Y1, Y4
@@ -6234,11 +6463,11 @@ l254:
 	VMOVUPD      Y3, (DI)(SI*8)
 	ADDQ         $0x00000004, BX
 	CMPQ         BX, cols+24(FP)
-	JL           l253
+	JL           l259
 	ADDQ         AX, CX
 	ADDQ         $0x00000001, DX
 	CMPQ         DX, rows+16(FP)
-	JL           l252
+	JL           l258
 	MOVQ         skipped+56(FP), AX
 	VUNPCKLPD    Y0, Y0, Y1
 	VUNPCKHPD    Y0, Y0, Y0
@@ -6268,7 +6497,7 @@ TEXT ·overlapVector(SB), NOSPLIT, $0-64
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l255:
+l261:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	VMOVAPD      Z0, Z1
 	VMOVAPD      Z0, Z2
@@ -6281,7 +6510,7 @@ l255:
 	VMOVAPD      Z8, Z8
 	MOVQ         $0x00000000, CX
 
-l256:
+l262:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, CX, DX
 	IMULQ        aStride+40(FP), DX
@@ -6372,13 +6601,13 @@ l256:
 	VFMADD231PD  Z10, Z7, Z2
 	ADDQ         $0x00000001, CX
 	CMPQ         CX, rows+16(FP)
-	JL           l256
+	JL           l262
 	MOVQ         mStride+8(FP), CX
 	SHLQ         $0x03, CX
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l257:
+l263:
 	MOVQ         a+32(FP), DI
 	IMUL3Q       $0x04, BX, SI
 	IMULQ        aStride+40(FP), SI
@@ -6464,17 +6693,17 @@ l257:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l257
+	JL           l263
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l255
+	JL           l261
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l258:
+l264:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VMOVAPD      Y0, Y2
@@ -6483,7 +6712,7 @@ l258:
 	VMOVAPD      Y3, Y3
 	MOVQ         $0x00000000, CX
 
-l259:
+l265:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, CX, DX
 	IMULQ        aStride+40(FP), DX
@@ -6539,13 +6768,13 @@ l259:
 	VFMADD231PD  Y4, Y5, Y1
 	ADDQ         $0x00000001, CX
 	CMPQ         CX, rows+16(FP)
-	JL           l259
+	JL           l265
 	MOVQ         mStride+8(FP), CX
 	SHLQ         $0x03, CX
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l260:
+l266:
 	MOVQ         a+32(FP), DI
 	IMUL3Q       $0x04, BX, SI
 	IMULQ        aStride+40(FP), SI
@@ -6599,10 +6828,10 @@ l260:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l260
+	JL           l266
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l258
+	JL           l264
 	VZEROUPPER
 	RET
 
@@ -6618,20 +6847,20 @@ TEXT ·sharesVector(SB), NOSPLIT, $0-88
 	MOVQ arcs+72(FP), DX
 	MOVQ $0x00000000, BX
 
-l261:
+l267:
 	MOVQ   ends+64(FP), SI
 	IMUL3Q $0x20, (SI)(BX*8), SI
 	ADDQ   arcs+72(FP), SI
 
-l262:
+l268:
 	CMPQ         DX, SI
-	JEQ          l263
+	JEQ          l269
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	VMOVAPD      Z0, Z1
 	VMOVAPD      Z0, Z0
 	MOVQ         $0x00000000, DI
 
-l264:
+l270:
 	MOVQ         16(DX), R8
 	MOVQ         src+48(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -6705,7 +6934,7 @@ l264:
 	VFMADD231PD  Z5, Z3, Z0
 	ADDQ         $0x00000010, DI
 	CMPQ         DI, cols+24(FP)
-	JL           l264
+	JL           l270
 	MOVQ         sums+80(FP), DI
 	MOVQ         24(DX), R8
 	VADDPD       Z0, Z1, Z0
@@ -6721,14 +6950,14 @@ l264:
 	VADDSD       (DI)(R8*8), X0, X0
 	VMOVSD       X0, (DI)(R8*8)
 	ADDQ         $0x00000020, DX
-	JMP          l262
+	JMP          l268
 
-l263:
+l269:
 	ADDQ AX, CX
 	MOVQ SI, DX
 	ADDQ $0x00000001, BX
 	CMPQ BX, rows+16(FP)
-	JL   l261
+	JL   l267
 	VZEROUPPER
 	RET
 
@@ -6739,19 +6968,19 @@ avx2:
 	MOVQ arcs+72(FP), DX
 	MOVQ $0x00000000, BX
 
-l265:
+l271:
 	MOVQ   ends+64(FP), SI
 	IMUL3Q $0x20, (SI)(BX*8), SI
 	ADDQ   arcs+72(FP), SI
 
-l266:
+l272:
 	CMPQ         DX, SI
-	JEQ          l267
+	JEQ          l273
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, DI
 
-l268:
+l274:
 	MOVQ         16(DX), R8
 	MOVQ         src+48(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -6800,7 +7029,7 @@ l268:
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         $0x00000004, DI
 	CMPQ         DI, cols+24(FP)
-	JL           l268
+	JL           l274
 	MOVQ         sums+80(FP), DI
 	MOVQ         24(DX), R8
 	VUNPCKLPD    Y0, Y0, Y1
@@ -6812,14 +7041,14 @@ l268:
 	VADDSD       (DI)(R8*8), X0, X0
 	VMOVSD       X0, (DI)(R8*8)
 	ADDQ         $0x00000020, DX
-	JMP          l266
+	JMP          l272
 
-l267:
+l273:
 	ADDQ AX, CX
 	MOVQ SI, DX
 	ADDQ $0x00000001, BX
 	CMPQ BX, rows+16(FP)
-	JL   l265
+	JL   l271
 	VZEROUPPER
 	RET
 
@@ -6858,7 +7087,7 @@ TEXT ·productsVector(SB), NOSPLIT, $0-32
 	VMOVAPD      Z0, Z0
 	MOVQ         $0x00000000, R10
 
-l269:
+l275:
 	VMOVUPD     (DI)(R10*8), Z16
 	VMOVUPD     (R8)(R10*8), Z17
 	VMOVUPD     (R9)(R10*8), Z18
@@ -6885,7 +7114,7 @@ l269:
 	VFMADD231PD Z19, Z20, Z0
 	ADDQ        $0x00000008, R10
 	CMPQ        R10, cols+24(FP)
-	JL          l269
+	JL          l275
 	MOVQ        sums+0(FP), AX
 	VUNPCKLPD   Z2, Z1, Z16
 	VUNPCKHPD   Z2, Z1, Z1
@@ -6958,7 +7187,7 @@ avx2:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, R8
 
-l270:
+l276:
 	VMOVUPD      (BX)(R8*8), Y8
 	VMOVUPD      (SI)(R8*8), Y9
 	VMOVUPD      (DI)(R8*8), Y10
@@ -6975,7 +7204,7 @@ l270:
 	VFMADD231PD  Y11, Y12, Y0
 	ADDQ         $0x00000004, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l270
+	JL           l276
 	MOVQ         sums+0(FP), AX
 	VUNPCKLPD    Y2, Y1, Y8
 	VUNPCKHPD    Y2, Y1, Y1
@@ -7020,7 +7249,7 @@ l270:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, R8
 
-l271:
+l277:
 	VMOVUPD     (BX)(R8*8), Y8
 	VMOVUPD     (SI)(R8*8), Y9
 	VMOVUPD     (DI)(R8*8), Y10
@@ -7037,7 +7266,7 @@ l271:
 	VFMADD231PD Y11, Y12, Y0
 	ADDQ        $0x00000004, R8
 	CMPQ        R8, cols+24(FP)
-	JL          l271
+	JL          l277
 	MOVQ        sums+0(FP), AX
 	VUNPCKLPD   Y2, Y1, Y8
 	VUNPCKHPD   Y2, Y1, Y1
@@ -7074,7 +7303,7 @@ TEXT ·gaussianVector(SB), NOSPLIT, $0-48
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l272:
+l278:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -7090,7 +7319,7 @@ l272:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l273:
+l279:
 	VBROADCASTSD (BX), Z4
 	VSUBPD       Z4, Z0, Z5
 	VSUBPD       Z4, Z1, Z6
@@ -7122,17 +7351,17 @@ l273:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l273
+	JL           l279
 	ADDQ         $0x00000020, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l272
+	JL           l278
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l274:
+l280:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	VMOVUPD 32(CX)(AX*8), Y1
@@ -7144,7 +7373,7 @@ l274:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l275:
+l281:
 	VBROADCASTSD (BX), Y4
 	VSUBPD       Y4, Y0, Y5
 	VSUBPD       Y4, Y1, Y4
@@ -7164,10 +7393,10 @@ l275:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l275
+	JL           l281
 	ADDQ         $0x00000008, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l274
+	JL           l280
 	VZEROUPPER
 	RET
 
@@ -7186,7 +7415,7 @@ TEXT ·momentsVector(SB), NOSPLIT, $0-56
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	MOVQ         $0x00000000, DI
 
-l276:
+l282:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -7196,7 +7425,7 @@ l276:
 	VMOVAPD      Z1, Z1
 	MOVQ         $0x00000000, R8
 
-l277:
+l283:
 	VMOVUPD      (SI)(R8*8), Z7
 	VMOVUPD      64(SI)(R8*8), Z8
 	VCMPPD       $0x07, Z7, Z7, K1
@@ -7225,7 +7454,7 @@ l277:
 	VFMADD231PD  Z8, Z12, Z1
 	ADDQ         $0x00000010, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l277
+	JL           l283
 	VADDPD       Z3, Z2, Z2
 	VUNPCKLPD    Z2, Z2, Z3
 	VUNPCKHPD    Z2, Z2, Z2
@@ -7267,7 +7496,7 @@ l277:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, DI
 	CMPQ         DI, rows+16(FP)
-	JL           l276
+	JL           l282
 	VZEROUPPER
 	RET
 
@@ -7281,7 +7510,7 @@ avx2:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	MOVQ         $0x00000000, DI
 
-l278:
+l284:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -7291,7 +7520,7 @@ l278:
 	VMOVAPD      Y1, Y1
 	MOVQ         $0x00000000, R8
 
-l279:
+l285:
 	VMOVUPD      (SI)(R8*8), Y7
 	VMOVUPD      32(SI)(R8*8), Y8
 	VCMPPD       $0x07, Y7, Y7, Y9
@@ -7320,7 +7549,7 @@ l279:
 	VFMADD231PD  Y8, Y12, Y1
 	ADDQ         $0x00000008, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l279
+	JL           l285
 	VADDPD       Y3, Y2, Y2
 	VUNPCKLPD    Y2, Y2, Y3
 	VUNPCKHPD    Y2, Y2, Y2
@@ -7353,7 +7582,7 @@ l279:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, DI
 	CMPQ         DI, rows+16(FP)
-	JL           l278
+	JL           l284
 	VZEROUPPER
 	RET
 
@@ -7365,7 +7594,7 @@ TEXT ·poissonVector(SB), NOSPLIT, $0-64
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l280:
+l286:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -7381,7 +7610,7 @@ l280:
 	MOVQ    states+56(FP), BX
 	MOVQ    $0x00000000, SI
 
-l281:
+l287:
 	VBROADCASTSD (BX), Z6
 	VSUBPD       Z6, Z0, Z7
 	VSUBPD       Z6, Z1, Z8
@@ -7450,17 +7679,17 @@ l281:
 	ADDQ         $0x00000010, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l281
+	JL           l287
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l280
+	JL           l286
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l282:
+l288:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	MOVQ    logX+40(FP), CX
@@ -7473,7 +7702,7 @@ l282:
 	MOVQ    states+56(FP), BX
 	MOVQ    $0x00000000, SI
 
-l283:
+l289:
 	VBROADCASTSD (BX), Y3
 	VSUBPD       Y3, Y0, Y4
 	VBROADCASTSD c0000000000000000<>+0(SB), Y5
@@ -7516,10 +7745,10 @@ l283:
 	ADDQ         $0x00000010, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l283
+	JL           l289
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l282
+	JL           l288
 	VZEROUPPER
 	RET
 
@@ -7557,7 +7786,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	CMPB         (AX), $0x02
 	JNE          avx2
 	CMPQ         size+56(FP), $0x00000010
-	JG           l285
+	JG           l290
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -7566,7 +7795,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
-l286:
+l291:
 	MOVQ       codes+32(FP), CX
 	VMOVUPD    (CX)(AX*8), Z7
 	VMOVUPD    64(CX)(AX*8), Z8
@@ -7588,7 +7817,7 @@ l286:
 	MOVQ       table+40(FP), SI
 	MOVQ       $0x00000000, DI
 
-l287:
+l292:
 	VMOVUPD   (SI), Z9
 	VMOVUPD   64(SI), Z10
 	VMOVAPD   Z7, Z11
@@ -7603,15 +7832,16 @@ l287:
 	ADDQ      BX, SI
 	ADDQ      $0x00000001, DI
 	CMPQ      DI, rows+16(FP)
-	JL        l287
+	JL        l292
 	ADDQ      $0x00000010, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l286
-	JMP       l284
+	JL        l291
+	VZEROUPPER
+	RET
 
-l285:
+l290:
 	CMPQ         size+56(FP), $0x00000020
-	JG           l288
+	JG           l293
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -7620,7 +7850,7 @@ l285:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z8
 	MOVQ         $0x00000000, AX
 
-l289:
+l294:
 	MOVQ         codes+32(FP), CX
 	VMOVUPD      (CX)(AX*8), Z9
 	VMOVUPD      64(CX)(AX*8), Z10
@@ -7632,11 +7862,11 @@ l289:
 	VCMPPD       $0x11, Z2, Z8, K2
 	VMOVAPD.Z    Z1, K1, Z9
 	VMOVAPD.Z    Z2, K2, Z10
-	VCVTTPD2QQ   Z9, Z11
-	VCVTTPD2QQ   Z10, Z12
-	VBROADCASTSD c4030000000000000<>+0(SB), Z13
-	VCMPPD       $0x11, Z13, Z9, K3
-	VCMPPD       $0x11, Z13, Z10, K4
+	VBROADCASTSD c4030000000000000<>+0(SB), Z11
+	VCMPPD       $0x11, Z11, Z9, K3
+	VCMPPD       $0x11, Z11, Z10, K4
+	VCVTTPD2QQ   Z9, Z9
+	VCVTTPD2QQ   Z10, Z10
 	MOVQ         mStride+8(FP), CX
 	SHLQ         $0x03, CX
 	MOVQ         m+0(FP), DX
@@ -7645,19 +7875,19 @@ l289:
 	MOVQ         table+40(FP), SI
 	MOVQ         $0x00000000, DI
 
-l290:
-	VMOVUPD   (SI), Z9
-	VMOVUPD   64(SI), Z10
-	VMOVAPD   Z11, Z13
-	VPERMI2PD Z10, Z9, Z13
-	VMOVAPD   Z12, Z14
-	VPERMI2PD Z10, Z9, Z14
-	VMOVUPD   128(SI), Z9
-	VMOVUPD   192(SI), Z10
-	VMOVAPD   Z11, Z15
-	VPERMI2PD Z10, Z9, Z15
-	VMOVAPD   Z12, Z16
-	VPERMI2PD Z10, Z9, Z16
+l295:
+	VMOVUPD   (SI), Z11
+	VMOVUPD   64(SI), Z12
+	VMOVAPD   Z9, Z13
+	VPERMI2PD Z12, Z11, Z13
+	VMOVAPD   Z10, Z14
+	VPERMI2PD Z12, Z11, Z14
+	VMOVUPD   128(SI), Z11
+	VMOVUPD   192(SI), Z12
+	VMOVAPD   Z9, Z15
+	VPERMI2PD Z12, Z11, Z15
+	VMOVAPD   Z10, Z16
+	VPERMI2PD Z12, Z11, Z16
 	VBLENDMPD Z13, Z15, K3, Z3
 	VBLENDMPD Z14, Z16, K4, Z4
 	VBLENDMPD Z3, Z7, K1, Z5
@@ -7668,13 +7898,14 @@ l290:
 	ADDQ      BX, SI
 	ADDQ      $0x00000001, DI
 	CMPQ      DI, rows+16(FP)
-	JL        l290
+	JL        l295
 	ADDQ      $0x00000010, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l289
-	JMP       l284
+	JL        l294
+	VZEROUPPER
+	RET
 
-l288:
+l293:
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -7683,7 +7914,7 @@ l288:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
-l291:
+l296:
 	MOVQ       codes+32(FP), CX
 	VMOVUPD    (CX)(AX*8), Z7
 	VMOVUPD    64(CX)(AX*8), Z8
@@ -7705,7 +7936,7 @@ l291:
 	MOVQ       table+40(FP), SI
 	MOVQ       $0x00000000, DI
 
-l292:
+l297:
 	VCMPPD     $0x07, Z7, Z7, K3
 	VMOVAPD    Z7, Z11
 	VGATHERDPD (SI)(Y9*8), K3, Z11
@@ -7720,12 +7951,10 @@ l292:
 	ADDQ       BX, SI
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, rows+16(FP)
-	JL         l292
+	JL         l297
 	ADDQ       $0x00000010, AX
 	CMPQ       AX, cols+24(FP)
-	JL         l291
-
-l284:
+	JL         l296
 	VZEROUPPER
 	RET
 
@@ -7738,7 +7967,7 @@ avx2:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Y2
 	MOVQ         $0x00000000, AX
 
-l294:
+l298:
 	MOVQ        codes+32(FP), CX
 	VMOVUPD     (CX)(AX*8), Y3
 	VMOVUPD     32(CX)(AX*8), Y4
@@ -7760,7 +7989,7 @@ l294:
 	MOVQ        table+40(FP), SI
 	MOVQ        $0x00000000, DI
 
-l295:
+l299:
 	VCMPPD     $0x07, Y3, Y3, Y10
 	VMOVAPD    Y3, Y9
 	VGATHERDPD Y10, (SI)(X7*8), Y9
@@ -7775,18 +8004,15 @@ l295:
 	ADDQ       BX, SI
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, rows+16(FP)
-	JL         l295
+	JL         l299
 	ADDQ       $0x00000008, AX
 	CMPQ       AX, cols+24(FP)
-	JL         l294
+	JL         l298
 	VZEROUPPER
 	RET
 
 DATA cbff0000000000000<>+0(SB)/8, $0xbff0000000000000
 GLOBL cbff0000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA c4030000000000000<>+0(SB)/8, $0x4030000000000000
-GLOBL c4030000000000000<>(SB), RODATA|NOPTR, $8
 
 // func addColumnsVector(m *float64, mStride int, rows int, cols int, dst *float64, dstAt *int)
 // Requires: AVX, AVX512F
@@ -7797,13 +8023,13 @@ TEXT ·addColumnsVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+40(FP), AX
 	MOVQ $0x00000000, CX
 
-l296:
+l300:
 	MOVQ mStride+8(FP), DX
 	SHLQ $0x03, DX
 	MOVQ m+0(FP), BX
 	MOVQ $0x00000000, SI
 
-l297:
+l301:
 	VMOVUPD    (BX)(CX*8), Z0
 	ADDQ       DX, BX
 	VMOVUPD    (BX)(CX*8), Z1
@@ -7880,10 +8106,10 @@ l297:
 	VMOVUPD    Z0, (DI)(R8*8)
 	ADDQ       $0x00000008, SI
 	CMPQ       SI, rows+16(FP)
-	JL         l297
+	JL         l301
 	ADDQ       $0x00000008, CX
 	CMPQ       CX, cols+24(FP)
-	JL         l296
+	JL         l300
 	VZEROUPPER
 	RET
 
@@ -7891,13 +8117,13 @@ avx2:
 	MOVQ dstAt+40(FP), AX
 	MOVQ $0x00000000, CX
 
-l298:
+l302:
 	MOVQ mStride+8(FP), DX
 	SHLQ $0x03, DX
 	MOVQ m+0(FP), BX
 	MOVQ $0x00000000, SI
 
-l299:
+l303:
 	VMOVUPD    (BX)(CX*8), Y0
 	ADDQ       DX, BX
 	VMOVUPD    (BX)(CX*8), Y1
@@ -7934,29 +8160,29 @@ l299:
 	VMOVUPD    Y0, (DI)(R8*8)
 	ADDQ       $0x00000004, SI
 	CMPQ       SI, rows+16(FP)
-	JL         l299
+	JL         l303
 	ADDQ       $0x00000004, CX
 	CMPQ       CX, cols+24(FP)
-	JL         l298
+	JL         l302
 	VZEROUPPER
 	RET
 
-// func transposeVector(dst *float64, dstAt *int, srcAt *int, rows int, cols int, src *float64)
+// func transposeVector(dstAt *int, srcAt *int, rows int, cols int, dst *float64, src *float64)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·transposeVector(SB), NOSPLIT, $0-48
 	LEAQ ·tier+0(SB), AX
 	CMPB (AX), $0x02
 	JNE  avx2
-	MOVQ srcAt+16(FP), AX
-	MOVQ dstAt+8(FP), CX
+	MOVQ srcAt+8(FP), AX
+	MOVQ dstAt+0(FP), CX
 	MOVQ $0x00000000, DX
 
-l300:
+l304:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*8), BX
 	MOVQ $0x00000000, SI
 
-l301:
+l305:
 	MOVQ       (AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Z0
 	PREFETCHT0 256(BX)(DI*8)
@@ -7981,7 +8207,7 @@ l301:
 	MOVQ       56(AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Z7
 	PREFETCHT0 256(BX)(DI*8)
-	MOVQ       dst+0(FP), DI
+	MOVQ       dst+32(FP), DI
 	LEAQ       (DI)(SI*8), DI
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
@@ -8024,25 +8250,25 @@ l301:
 	MOVQ       56(CX)(DX*8), R8
 	VMOVUPD    Z0, (DI)(R8*8)
 	ADDQ       $0x00000008, SI
-	CMPQ       SI, rows+24(FP)
-	JL         l301
+	CMPQ       SI, rows+16(FP)
+	JL         l305
 	ADDQ       $0x00000008, DX
-	CMPQ       DX, cols+32(FP)
-	JL         l300
+	CMPQ       DX, cols+24(FP)
+	JL         l304
 	VZEROUPPER
 	RET
 
 avx2:
-	MOVQ srcAt+16(FP), AX
-	MOVQ dstAt+8(FP), CX
+	MOVQ srcAt+8(FP), AX
+	MOVQ dstAt+0(FP), CX
 	MOVQ $0x00000000, DX
 
-l302:
+l306:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*8), BX
 	MOVQ $0x00000000, SI
 
-l303:
+l307:
 	MOVQ       (AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Y0
 	PREFETCHT0 256(BX)(DI*8)
@@ -8055,7 +8281,7 @@ l303:
 	MOVQ       24(AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Y3
 	PREFETCHT0 256(BX)(DI*8)
-	MOVQ       dst+0(FP), DI
+	MOVQ       dst+32(FP), DI
 	LEAQ       (DI)(SI*8), DI
 	VUNPCKLPD  Y1, Y0, Y4
 	VUNPCKHPD  Y1, Y0, Y0
@@ -8074,30 +8300,30 @@ l303:
 	MOVQ       24(CX)(DX*8), R8
 	VMOVUPD    Y0, (DI)(R8*8)
 	ADDQ       $0x00000004, SI
-	CMPQ       SI, rows+24(FP)
-	JL         l303
+	CMPQ       SI, rows+16(FP)
+	JL         l307
 	ADDQ       $0x00000004, DX
-	CMPQ       DX, cols+32(FP)
-	JL         l302
+	CMPQ       DX, cols+24(FP)
+	JL         l306
 	VZEROUPPER
 	RET
 
-// func transposeCodesVector(dst *float64, dstAt *int, srcAt *int, rows int, cols int, src *int32)
+// func transposeCodesVector(dstAt *int, srcAt *int, rows int, cols int, dst *float64, src *int32)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
 	LEAQ ·tier+0(SB), AX
 	CMPB (AX), $0x02
 	JNE  avx2
-	MOVQ srcAt+16(FP), AX
-	MOVQ dstAt+8(FP), CX
+	MOVQ srcAt+8(FP), AX
+	MOVQ dstAt+0(FP), CX
 	MOVQ $0x00000000, DX
 
-l304:
+l308:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l305:
+l309:
 	MOVQ         (AX)(SI*8), DI
 	VCVTDQ2PD    (BX)(DI*4), Z0
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z1
@@ -8154,7 +8380,7 @@ l305:
 	VBROADCASTSD c7ff8000000000001<>+0(SB), Z1
 	VBLENDMPD    Z0, Z1, K1, Z9
 	PREFETCHT0   256(BX)(DI*4)
-	MOVQ         dst+0(FP), DI
+	MOVQ         dst+32(FP), DI
 	LEAQ         (DI)(SI*8), DI
 	VUNPCKLPD    Z3, Z2, Z0
 	VUNPCKHPD    Z3, Z2, Z1
@@ -8197,25 +8423,25 @@ l305:
 	MOVQ         56(CX)(DX*8), R8
 	VMOVUPD      Z1, (DI)(R8*8)
 	ADDQ         $0x00000008, SI
-	CMPQ         SI, rows+24(FP)
-	JL           l305
+	CMPQ         SI, rows+16(FP)
+	JL           l309
 	ADDQ         $0x00000008, DX
-	CMPQ         DX, cols+32(FP)
-	JL           l304
+	CMPQ         DX, cols+24(FP)
+	JL           l308
 	VZEROUPPER
 	RET
 
 avx2:
-	MOVQ srcAt+16(FP), AX
-	MOVQ dstAt+8(FP), CX
+	MOVQ srcAt+8(FP), AX
+	MOVQ dstAt+0(FP), CX
 	MOVQ $0x00000000, DX
 
-l306:
+l310:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l307:
+l311:
 	MOVQ         (AX)(SI*8), DI
 	VMOVDQU      (BX)(DI*4), X0
 	VCVTDQ2PD    X0, Y0
@@ -8248,7 +8474,7 @@ l307:
 	VBROADCASTSD c7ff8000000000001<>+0(SB), Y5
 	VBLENDVPD    Y4, Y3, Y5, Y3
 	PREFETCHT0   256(BX)(DI*4)
-	MOVQ         dst+0(FP), DI
+	MOVQ         dst+32(FP), DI
 	LEAQ         (DI)(SI*8), DI
 	VUNPCKLPD    Y1, Y0, Y4
 	VUNPCKHPD    Y1, Y0, Y0
@@ -8267,13 +8493,273 @@ l307:
 	MOVQ         24(CX)(DX*8), R8
 	VMOVUPD      Y0, (DI)(R8*8)
 	ADDQ         $0x00000004, SI
-	CMPQ         SI, rows+24(FP)
-	JL           l307
+	CMPQ         SI, rows+16(FP)
+	JL           l311
 	ADDQ         $0x00000004, DX
-	CMPQ         DX, cols+32(FP)
-	JL           l306
+	CMPQ         DX, cols+24(FP)
+	JL           l310
 	VZEROUPPER
 	RET
 
 DATA c7ff8000000000001<>+0(SB)/8, $0x7ff8000000000001
 GLOBL c7ff8000000000001<>(SB), RODATA|NOPTR, $8
+
+// func transposeWholesVector(dstAt *int, srcAt *int, rows int, cols int, dst *int32, src *int32)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·transposeWholesVector(SB), NOSPLIT, $0-48
+	LEAQ ·tier+0(SB), AX
+	CMPB (AX), $0x02
+	JNE  avx2
+	MOVQ srcAt+8(FP), AX
+	MOVQ dstAt+0(FP), CX
+	MOVQ $0x00000000, DX
+
+l312:
+	MOVQ src+40(FP), BX
+	LEAQ (BX)(DX*4), BX
+	MOVQ $0x00000000, SI
+
+l313:
+	MOVQ       (AX)(SI*8), DI
+	VCVTDQ2PD  (BX)(DI*4), Z0
+	PREFETCHT0 256(BX)(DI*4)
+	MOVQ       8(AX)(SI*8), DI
+	VCVTDQ2PD  (BX)(DI*4), Z1
+	PREFETCHT0 256(BX)(DI*4)
+	MOVQ       16(AX)(SI*8), DI
+	VCVTDQ2PD  (BX)(DI*4), Z2
+	PREFETCHT0 256(BX)(DI*4)
+	MOVQ       24(AX)(SI*8), DI
+	VCVTDQ2PD  (BX)(DI*4), Z3
+	PREFETCHT0 256(BX)(DI*4)
+	MOVQ       32(AX)(SI*8), DI
+	VCVTDQ2PD  (BX)(DI*4), Z4
+	PREFETCHT0 256(BX)(DI*4)
+	MOVQ       40(AX)(SI*8), DI
+	VCVTDQ2PD  (BX)(DI*4), Z5
+	PREFETCHT0 256(BX)(DI*4)
+	MOVQ       48(AX)(SI*8), DI
+	VCVTDQ2PD  (BX)(DI*4), Z6
+	PREFETCHT0 256(BX)(DI*4)
+	MOVQ       56(AX)(SI*8), DI
+	VCVTDQ2PD  (BX)(DI*4), Z7
+	PREFETCHT0 256(BX)(DI*4)
+	MOVQ       dst+32(FP), DI
+	LEAQ       (DI)(SI*4), DI
+	VUNPCKLPD  Z1, Z0, Z8
+	VUNPCKHPD  Z1, Z0, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VUNPCKLPD  Z5, Z4, Z3
+	VUNPCKHPD  Z5, Z4, Z4
+	VUNPCKLPD  Z7, Z6, Z5
+	VUNPCKHPD  Z7, Z6, Z6
+	VSHUFF64X2 $0x88, Z1, Z8, Z7
+	VSHUFF64X2 $0xdd, Z1, Z8, Z1
+	VSHUFF64X2 $0x88, Z2, Z0, Z8
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0
+	VSHUFF64X2 $0x88, Z5, Z3, Z2
+	VSHUFF64X2 $0xdd, Z5, Z3, Z3
+	VSHUFF64X2 $0x88, Z6, Z4, Z5
+	VSHUFF64X2 $0xdd, Z6, Z4, Z4
+	VSHUFF64X2 $0x88, Z2, Z7, Z6
+	VSHUFF64X2 $0xdd, Z2, Z7, Z2
+	VSHUFF64X2 $0x88, Z5, Z8, Z7
+	VSHUFF64X2 $0xdd, Z5, Z8, Z5
+	VSHUFF64X2 $0x88, Z3, Z1, Z8
+	VSHUFF64X2 $0xdd, Z3, Z1, Z1
+	VSHUFF64X2 $0x88, Z4, Z0, Z3
+	VSHUFF64X2 $0xdd, Z4, Z0, Z0
+	MOVQ       (CX)(DX*8), R8
+	VCVTTPD2DQ Z6, Y4
+	VMOVUPS    Y4, (DI)(R8*4)
+	MOVQ       8(CX)(DX*8), R8
+	VCVTTPD2DQ Z7, Y4
+	VMOVUPS    Y4, (DI)(R8*4)
+	MOVQ       16(CX)(DX*8), R8
+	VCVTTPD2DQ Z8, Y4
+	VMOVUPS    Y4, (DI)(R8*4)
+	MOVQ       24(CX)(DX*8), R8
+	VCVTTPD2DQ Z3, Y3
+	VMOVUPS    Y3, (DI)(R8*4)
+	MOVQ       32(CX)(DX*8), R8
+	VCVTTPD2DQ Z2, Y2
+	VMOVUPS    Y2, (DI)(R8*4)
+	MOVQ       40(CX)(DX*8), R8
+	VCVTTPD2DQ Z5, Y2
+	VMOVUPS    Y2, (DI)(R8*4)
+	MOVQ       48(CX)(DX*8), R8
+	VCVTTPD2DQ Z1, Y1
+	VMOVUPS    Y1, (DI)(R8*4)
+	MOVQ       56(CX)(DX*8), R8
+	VCVTTPD2DQ Z0, Y0
+	VMOVUPS    Y0, (DI)(R8*4)
+	ADDQ       $0x00000008, SI
+	CMPQ       SI, rows+16(FP)
+	JL         l313
+	ADDQ       $0x00000008, DX
+	CMPQ       DX, cols+24(FP)
+	JL         l312
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ srcAt+8(FP), AX
+	MOVQ dstAt+0(FP), CX
+	MOVQ $0x00000000, DX
+
+l314:
+	MOVQ src+40(FP), BX
+	LEAQ (BX)(DX*4), BX
+	MOVQ $0x00000000, SI
+
+l315:
+	MOVQ        (AX)(SI*8), DI
+	VMOVDQU     (BX)(DI*4), X0
+	VCVTDQ2PD   X0, Y0
+	PREFETCHT0  256(BX)(DI*4)
+	MOVQ        8(AX)(SI*8), DI
+	VMOVDQU     (BX)(DI*4), X1
+	VCVTDQ2PD   X1, Y1
+	PREFETCHT0  256(BX)(DI*4)
+	MOVQ        16(AX)(SI*8), DI
+	VMOVDQU     (BX)(DI*4), X2
+	VCVTDQ2PD   X2, Y2
+	PREFETCHT0  256(BX)(DI*4)
+	MOVQ        24(AX)(SI*8), DI
+	VMOVDQU     (BX)(DI*4), X3
+	VCVTDQ2PD   X3, Y3
+	PREFETCHT0  256(BX)(DI*4)
+	MOVQ        dst+32(FP), DI
+	LEAQ        (DI)(SI*4), DI
+	VUNPCKLPD   Y1, Y0, Y4
+	VUNPCKHPD   Y1, Y0, Y0
+	VUNPCKLPD   Y3, Y2, Y1
+	VUNPCKHPD   Y3, Y2, Y2
+	VPERM2F128  $0x20, Y1, Y4, Y3
+	VPERM2F128  $0x31, Y1, Y4, Y1
+	VPERM2F128  $0x20, Y2, Y0, Y4
+	VPERM2F128  $0x31, Y2, Y0, Y0
+	MOVQ        (CX)(DX*8), R8
+	VCVTTPD2DQY Y3, X2
+	VMOVUPS     X2, (DI)(R8*4)
+	MOVQ        8(CX)(DX*8), R8
+	VCVTTPD2DQY Y4, X2
+	VMOVUPS     X2, (DI)(R8*4)
+	MOVQ        16(CX)(DX*8), R8
+	VCVTTPD2DQY Y1, X1
+	VMOVUPS     X1, (DI)(R8*4)
+	MOVQ        24(CX)(DX*8), R8
+	VCVTTPD2DQY Y0, X0
+	VMOVUPS     X0, (DI)(R8*4)
+	ADDQ        $0x00000004, SI
+	CMPQ        SI, rows+16(FP)
+	JL          l315
+	ADDQ        $0x00000004, DX
+	CMPQ        DX, cols+24(FP)
+	JL          l314
+	VZEROUPPER
+	RET
+
+// func rangeVector(values *int32, cols int, least *float64, most *float64)
+// Requires: AVX, AVX512F
+TEXT ·rangeVector(SB), NOSPLIT, $0-32
+	LEAQ         ·tier+0(SB), AX
+	CMPB         (AX), $0x02
+	JNE          avx2
+	VBROADCASTSD c41dfffffffc00000<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	VMOVAPD      Z0, Z0
+	VBROADCASTSD cc1e0000000000000<>+0(SB), Z4
+	VMOVAPD      Z4, Z5
+	VMOVAPD      Z4, Z6
+	VMOVAPD      Z4, Z7
+	VMOVAPD      Z4, Z4
+	MOVQ         values+0(FP), AX
+	MOVQ         $0x00000000, CX
+
+l316:
+	VCVTDQ2PD (AX)(CX*4), Z8
+	VCVTDQ2PD 32(AX)(CX*4), Z9
+	VCVTDQ2PD 64(AX)(CX*4), Z10
+	VCVTDQ2PD 96(AX)(CX*4), Z11
+	VMINPD    Z1, Z8, Z1
+	VMINPD    Z2, Z9, Z2
+	VMINPD    Z3, Z10, Z3
+	VMINPD    Z0, Z11, Z0
+	VMAXPD    Z5, Z8, Z5
+	VMAXPD    Z6, Z9, Z6
+	VMAXPD    Z7, Z10, Z7
+	VMAXPD    Z4, Z11, Z4
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, cols+8(FP)
+	JL        l316
+	MOVQ      least+16(FP), AX
+	VMOVUPD   Z1, (AX)
+	VMOVUPD   Z2, 64(AX)
+	VMOVUPD   Z3, 128(AX)
+	VMOVUPD   Z0, 192(AX)
+	MOVQ      most+24(FP), AX
+	VMOVUPD   Z5, (AX)
+	VMOVUPD   Z6, 64(AX)
+	VMOVUPD   Z7, 128(AX)
+	VMOVUPD   Z4, 192(AX)
+	VZEROUPPER
+	RET
+
+avx2:
+	VBROADCASTSD c41dfffffffc00000<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y0
+	VBROADCASTSD cc1e0000000000000<>+0(SB), Y2
+	VMOVAPD      Y2, Y3
+	VMOVAPD      Y2, Y2
+	MOVQ         values+0(FP), AX
+	MOVQ         $0x00000000, CX
+
+l317:
+	VMOVDQU   (AX)(CX*4), X4
+	VCVTDQ2PD X4, Y4
+	VMOVDQU   16(AX)(CX*4), X5
+	VCVTDQ2PD X5, Y5
+	VMINPD    Y1, Y4, Y1
+	VMINPD    Y0, Y5, Y0
+	VMAXPD    Y3, Y4, Y3
+	VMAXPD    Y2, Y5, Y2
+	ADDQ      $0x00000008, CX
+	CMPQ      CX, cols+8(FP)
+	JL        l317
+	MOVQ      least+16(FP), AX
+	VMOVUPD   Y1, (AX)
+	VMOVUPD   Y0, 32(AX)
+	MOVQ      most+24(FP), AX
+	VMOVUPD   Y3, (AX)
+	VMOVUPD   Y2, 32(AX)
+	MOVQ      least+16(FP), AX
+	VMOVUPD   Y1, 64(AX)
+	VMOVUPD   Y0, 96(AX)
+	MOVQ      most+24(FP), AX
+	VMOVUPD   Y3, 64(AX)
+	VMOVUPD   Y2, 96(AX)
+	MOVQ      least+16(FP), AX
+	VMOVUPD   Y1, 128(AX)
+	VMOVUPD   Y0, 160(AX)
+	MOVQ      most+24(FP), AX
+	VMOVUPD   Y3, 128(AX)
+	VMOVUPD   Y2, 160(AX)
+	MOVQ      least+16(FP), AX
+	VMOVUPD   Y1, 192(AX)
+	VMOVUPD   Y0, 224(AX)
+	MOVQ      most+24(FP), AX
+	VMOVUPD   Y3, 192(AX)
+	VMOVUPD   Y2, 224(AX)
+	VZEROUPPER
+	RET
+
+DATA c41dfffffffc00000<>+0(SB)/8, $0x41dfffffffc00000
+GLOBL c41dfffffffc00000<>(SB), RODATA|NOPTR, $8
+
+DATA cc1e0000000000000<>+0(SB)/8, $0xc1e0000000000000
+GLOBL cc1e0000000000000<>(SB), RODATA|NOPTR, $8

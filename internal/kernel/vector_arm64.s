@@ -17,9 +17,9 @@ TEXT ·addVector(SB), NOSPLIT, $0-64
 	LSL $3, R4
 	MOVD b+48(FP), R5
 	MOVD $0, R6
-l308:
+l318:
 	MOVD $0, R7
-l309:
+l319:
 	ADD R7<<3, R3, R24
 	FLDPQ 0(R24), (F0, F1)
 	FLDPQ 32(R24), (F2, F3)
@@ -35,13 +35,13 @@ l309:
 	FSTPQ (F2, F3), 32(R24)
 	ADD $8, R7
 	CMP R8, R7
-	BLT l309
+	BLT l319
 	ADD R0, R1
 	ADD R2, R3
 	ADD R4, R5
 	ADD $1, R6
 	CMP R9, R6
-	BLT l308
+	BLT l318
 	RET
 
 TEXT ·normalizeVector(SB), NOSPLIT, $0-32
@@ -50,7 +50,7 @@ TEXT ·normalizeVector(SB), NOSPLIT, $0-32
 	MOVD m+0(FP), R6
 	MOVD mStride+8(FP), R7
 	MOVD $0, R0
-l310:
+l320:
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -59,7 +59,7 @@ l310:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l311:
+l321:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F4, F5)
 	FLDPQ 32(R24), (F6, F7)
@@ -70,12 +70,12 @@ l311:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l311
+	BLT l321
 	MOVD R7, R1
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l312:
+l322:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F4, F5)
 	FLDPQ 32(R24), (F6, F7)
@@ -88,10 +88,10 @@ l312:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l312
+	BLT l322
 	ADD $8, R0
 	CMP R5, R0
-	BLT l310
+	BLT l320
 	RET
 
 TEXT ·multiplyVector(SB), NOSPLIT, $0-80
@@ -111,9 +111,9 @@ TEXT ·multiplyVector(SB), NOSPLIT, $0-80
 	LSL $3, R4
 	MOVD b+48(FP), R5
 	MOVD $0, R6
-l313:
+l323:
 	MOVD $0, R7
-l314:
+l324:
 	ADD R7<<3, R3, R24
 	FLDPQ 0(R24), (F2, F3)
 	FLDPQ 32(R24), (F4, F5)
@@ -146,13 +146,13 @@ l314:
 	FSTPQ (F4, F5), 32(R24)
 	ADD $8, R7
 	CMP R8, R7
-	BLT l314
+	BLT l324
 	ADD R0, R1
 	ADD R2, R3
 	ADD R4, R5
 	ADD $1, R6
 	CMP R9, R6
-	BLT l313
+	BLT l323
 	RET
 
 TEXT ·measureVector(SB), NOSPLIT, $0-64
@@ -168,7 +168,7 @@ TEXT ·measureVector(SB), NOSPLIT, $0-64
 	VDUP V0.D[0], V0.D2
 	FMOVQ 0(R23), F1
 	MOVD $0, R0
-l315:
+l325:
 	VMOVI $0, V2.B16
 	VMOV V2.B16, V3.B16
 	VMOV V2.B16, V4.B16
@@ -185,7 +185,7 @@ l315:
 	LSL $3, R1
 	MOVD R7, R2
 	MOVD $0, R3
-l316:
+l326:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F14, F15)
 	FLDPQ 32(R24), (F16, F17)
@@ -220,7 +220,7 @@ l316:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l316
+	BLT l326
 	MOVD R9, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F3, F4), 0(R24)
@@ -235,7 +235,7 @@ l316:
 	FSTPQ (F12, F13), 32(R24)
 	ADD $8, R0
 	CMP R5, R0
-	BLT l315
+	BLT l325
 	RET
 
 TEXT ·sumVisibleVector(SB), NOSPLIT, $0-64
@@ -249,7 +249,7 @@ TEXT ·sumVisibleVector(SB), NOSPLIT, $0-64
 	FMOVD share+48(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l317:
+l327:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -261,7 +261,7 @@ l317:
 	LSL $3, R3
 	MOVD R7, R4
 	MOVD $0, R5
-l318:
+l328:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F5, F6)
 	FLDPQ 32(R24), (F7, F8)
@@ -296,14 +296,14 @@ l318:
 	ADD R3, R4
 	ADD $1, R5
 	CMP R6, R5
-	BLT l318
+	BLT l328
 	MOVD R12, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD $8, R0
 	CMP R9, R0
-	BLT l317
+	BLT l327
 	RET
 
 TEXT ·expVector(SB), NOSPLIT, $0-48
@@ -317,7 +317,7 @@ TEXT ·expVector(SB), NOSPLIT, $0-48
 	VDUP V0.D[0], V0.D2
 	FMOVQ 16(R23), F1
 	MOVD $0, R0
-l319:
+l329:
 	FMOVQ 32(R23), F2
 	VMOV V2.B16, V3.B16
 	VMOV V2.B16, V4.B16
@@ -326,7 +326,7 @@ l319:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l320:
+l330:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F6, F7)
 	FLDPQ 32(R24), (F8, F9)
@@ -341,7 +341,7 @@ l320:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l320
+	BLT l330
 	MOVD R8, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F3, F4), 0(R24)
@@ -350,7 +350,7 @@ l320:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l321:
+l331:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F6, F7)
 	FLDPQ 32(R24), (F8, F9)
@@ -511,10 +511,10 @@ l321:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l321
+	BLT l331
 	ADD $8, R0
 	CMP R5, R0
-	BLT l319
+	BLT l329
 	RET
 
 TEXT ·mixVector(SB), NOSPLIT, $0-152
@@ -532,17 +532,17 @@ TEXT ·mixVector(SB), NOSPLIT, $0-152
 	FMOVD floor+144(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l322:
+l332:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l323:
+l333:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	CMP $1, R4
-	BGT l325
+	BGT l335
 	MOVD $0, R4
-l326:
+l336:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -557,7 +557,7 @@ l326:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l327:
+l337:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -572,9 +572,9 @@ l327:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l327
+	BLT l337
 	CMP $0, R19
-	BEQ l328
+	BEQ l338
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -606,9 +606,9 @@ l327:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R20, R5
-l328:
+l338:
 	CMP $0, R12
-	BEQ l329
+	BEQ l339
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -617,9 +617,9 @@ l328:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l329:
+l339:
 	CMP $0, R14
-	BEQ l330
+	BEQ l340
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -628,16 +628,16 @@ l329:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R15, R5
-l330:
+l340:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l326
-	B l324
-l325:
+	BLT l336
+	B l334
+l335:
 	CMP $2, R4
-	BGT l331
+	BGT l341
 	MOVD $0, R4
-l332:
+l342:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -656,7 +656,7 @@ l332:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l333:
+l343:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -676,9 +676,9 @@ l333:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l333
+	BLT l343
 	CMP $0, R19
-	BEQ l334
+	BEQ l344
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -737,9 +737,9 @@ l333:
 	FSTPQ (F9, F10), 0(R24)
 	FSTPQ (F11, F12), 32(R24)
 	ADD R20, R5
-l334:
+l344:
 	CMP $0, R12
-	BEQ l335
+	BEQ l345
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -752,9 +752,9 @@ l334:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l335:
+l345:
 	CMP $0, R14
-	BEQ l336
+	BEQ l346
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -767,16 +767,16 @@ l335:
 	FSTPQ (F6, F7), 0(R24)
 	FSTPQ (F8, F1), 32(R24)
 	ADD R15, R5
-l336:
+l346:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l332
-	B l324
-l331:
+	BLT l342
+	B l334
+l341:
 	CMP $3, R4
-	BGT l337
+	BGT l347
 	MOVD $0, R4
-l338:
+l348:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -799,7 +799,7 @@ l338:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l339:
+l349:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -824,9 +824,9 @@ l339:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l339
+	BLT l349
 	CMP $0, R19
-	BEQ l340
+	BEQ l350
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -912,9 +912,9 @@ l339:
 	FSTPQ (F13, F14), 0(R24)
 	FSTPQ (F15, F16), 32(R24)
 	ADD R20, R5
-l340:
+l350:
 	CMP $0, R12
-	BEQ l341
+	BEQ l351
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -931,9 +931,9 @@ l340:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l341:
+l351:
 	CMP $0, R14
-	BEQ l342
+	BEQ l352
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -950,14 +950,14 @@ l341:
 	FSTPQ (F10, F11), 0(R24)
 	FSTPQ (F12, F1), 32(R24)
 	ADD R15, R5
-l342:
+l352:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l338
-	B l324
-l337:
+	BLT l348
+	B l334
+l347:
 	MOVD $0, R4
-l343:
+l353:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -984,7 +984,7 @@ l343:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l344:
+l354:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1014,9 +1014,9 @@ l344:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l344
+	BLT l354
 	CMP $0, R19
-	BEQ l345
+	BEQ l355
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1129,9 +1129,9 @@ l344:
 	FSTPQ (F17, F18), 0(R24)
 	FSTPQ (F19, F20), 32(R24)
 	ADD R20, R5
-l345:
+l355:
 	CMP $0, R12
-	BEQ l346
+	BEQ l356
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1152,9 +1152,9 @@ l345:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l346:
+l356:
 	CMP $0, R14
-	BEQ l347
+	BEQ l357
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1175,17 +1175,17 @@ l346:
 	FSTPQ (F14, F15), 0(R24)
 	FSTPQ (F16, F1), 32(R24)
 	ADD R15, R5
-l347:
+l357:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l343
-l324:
+	BLT l353
+l334:
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $4, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l323
+	BLT l333
 	MOVD R14, R1
 	MOVD mStep+64(FP), R2
 	ADD R2<<3, R1, R1
@@ -1205,7 +1205,7 @@ l324:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l322
+	BLT l332
 	RET
 
 TEXT ·mixMaxVector(SB), NOSPLIT, $0-144
@@ -1223,17 +1223,17 @@ TEXT ·mixMaxVector(SB), NOSPLIT, $0-144
 	MOVD weightsStride+104(FP), R22
 	FMOVQ 288(R23), F0
 	MOVD $0, R0
-l348:
+l358:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l349:
+l359:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	CMP $1, R4
-	BGT l351
+	BGT l361
 	MOVD $0, R4
-l352:
+l362:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1248,7 +1248,7 @@ l352:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l353:
+l363:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1274,9 +1274,9 @@ l353:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l353
+	BLT l363
 	CMP $0, R19
-	BEQ l354
+	BEQ l364
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1291,9 +1291,9 @@ l353:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R20, R5
-l354:
+l364:
 	CMP $0, R12
-	BEQ l355
+	BEQ l365
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1302,9 +1302,9 @@ l354:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l355:
+l365:
 	CMP $0, R14
-	BEQ l356
+	BEQ l366
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1313,16 +1313,16 @@ l355:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R15, R5
-l356:
+l366:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l352
-	B l350
-l351:
+	BLT l362
+	B l360
+l361:
 	CMP $2, R4
-	BGT l357
+	BGT l367
 	MOVD $0, R4
-l358:
+l368:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1341,7 +1341,7 @@ l358:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l359:
+l369:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1384,9 +1384,9 @@ l359:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l359
+	BLT l369
 	CMP $0, R19
-	BEQ l360
+	BEQ l370
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1411,9 +1411,9 @@ l359:
 	FSTPQ (F9, F10), 0(R24)
 	FSTPQ (F11, F12), 32(R24)
 	ADD R20, R5
-l360:
+l370:
 	CMP $0, R12
-	BEQ l361
+	BEQ l371
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1426,9 +1426,9 @@ l360:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l361:
+l371:
 	CMP $0, R14
-	BEQ l362
+	BEQ l372
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1441,16 +1441,16 @@ l361:
 	FSTPQ (F6, F7), 0(R24)
 	FSTPQ (F8, F1), 32(R24)
 	ADD R15, R5
-l362:
+l372:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l358
-	B l350
-l357:
+	BLT l368
+	B l360
+l367:
 	CMP $3, R4
-	BGT l363
+	BGT l373
 	MOVD $0, R4
-l364:
+l374:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1473,7 +1473,7 @@ l364:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l365:
+l375:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1533,9 +1533,9 @@ l365:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l365
+	BLT l375
 	CMP $0, R19
-	BEQ l366
+	BEQ l376
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1570,9 +1570,9 @@ l365:
 	FSTPQ (F13, F14), 0(R24)
 	FSTPQ (F15, F16), 32(R24)
 	ADD R20, R5
-l366:
+l376:
 	CMP $0, R12
-	BEQ l367
+	BEQ l377
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1589,9 +1589,9 @@ l366:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l367:
+l377:
 	CMP $0, R14
-	BEQ l368
+	BEQ l378
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1608,14 +1608,14 @@ l367:
 	FSTPQ (F10, F11), 0(R24)
 	FSTPQ (F12, F1), 32(R24)
 	ADD R15, R5
-l368:
+l378:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l364
-	B l350
-l363:
+	BLT l374
+	B l360
+l373:
 	MOVD $0, R4
-l369:
+l379:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1642,7 +1642,7 @@ l369:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l370:
+l380:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1719,9 +1719,9 @@ l370:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l370
+	BLT l380
 	CMP $0, R19
-	BEQ l371
+	BEQ l381
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1766,9 +1766,9 @@ l370:
 	FSTPQ (F17, F18), 0(R24)
 	FSTPQ (F19, F20), 32(R24)
 	ADD R20, R5
-l371:
+l381:
 	CMP $0, R12
-	BEQ l372
+	BEQ l382
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1789,9 +1789,9 @@ l371:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l372:
+l382:
 	CMP $0, R14
-	BEQ l373
+	BEQ l383
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1812,17 +1812,17 @@ l372:
 	FSTPQ (F14, F15), 0(R24)
 	FSTPQ (F16, F1), 32(R24)
 	ADD R15, R5
-l373:
+l383:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l369
-l350:
+	BLT l379
+l360:
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $4, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l349
+	BLT l359
 	MOVD R14, R1
 	MOVD mStep+64(FP), R2
 	ADD R2<<3, R1, R1
@@ -1842,7 +1842,7 @@ l350:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l348
+	BLT l358
 	RET
 
 TEXT ·mixBestVector(SB), NOSPLIT, $0-192
@@ -1860,17 +1860,17 @@ TEXT ·mixBestVector(SB), NOSPLIT, $0-192
 	FMOVD tie+144(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l374:
+l384:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l375:
+l385:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	CMP $1, R4
-	BGT l377
+	BGT l387
 	MOVD $0, R4
-l378:
+l388:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1890,7 +1890,7 @@ l378:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l379:
+l389:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -1904,26 +1904,26 @@ l379:
 	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
 	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
 	WORD $0x6ee2e52e // fcmgt v14.2d, v9.2d, v2.2d
-	WORD $0x6ee3e54f // fcmgt v15.2d, v10.2d, v3.2d
-	WORD $0x6ee4e570 // fcmgt v16.2d, v11.2d, v4.2d
-	WORD $0x6ee1e591 // fcmgt v17.2d, v12.2d, v1.2d
 	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
-	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
-	WORD $0x4e60d56b // fadd v11.2d, v11.2d, v0.2d
-	WORD $0x4e60d58c // fadd v12.2d, v12.2d, v0.2d
 	VBIT V14.B16, V9.B16, V2.B16
-	VBIT V15.B16, V10.B16, V3.B16
-	VBIT V16.B16, V11.B16, V4.B16
-	VBIT V17.B16, V12.B16, V1.B16
 	VBIT V14.B16, V13.B16, V6.B16
-	VBIT V15.B16, V13.B16, V7.B16
-	VBIT V16.B16, V13.B16, V8.B16
-	VBIT V17.B16, V13.B16, V5.B16
+	WORD $0x6ee3e549 // fcmgt v9.2d, v10.2d, v3.2d
+	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
+	VBIT V9.B16, V10.B16, V3.B16
+	VBIT V9.B16, V13.B16, V7.B16
+	WORD $0x6ee4e569 // fcmgt v9.2d, v11.2d, v4.2d
+	WORD $0x4e60d56a // fadd v10.2d, v11.2d, v0.2d
+	VBIT V9.B16, V10.B16, V4.B16
+	VBIT V9.B16, V13.B16, V8.B16
+	WORD $0x6ee1e589 // fcmgt v9.2d, v12.2d, v1.2d
+	WORD $0x4e60d58a // fadd v10.2d, v12.2d, v0.2d
+	VBIT V9.B16, V10.B16, V1.B16
+	VBIT V9.B16, V13.B16, V5.B16
 	ADD R9, R10
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l379
+	BLT l389
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -1948,7 +1948,7 @@ l379:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l380
+	BEQ l390
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -1965,9 +1965,9 @@ l379:
 	FSTPQ (F7, F8), 32(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l380:
+l390:
 	CMP $0, R13
-	BEQ l381
+	BEQ l391
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -1978,9 +1978,9 @@ l380:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l381:
+l391:
 	CMP $0, R19
-	BEQ l382
+	BEQ l392
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1989,16 +1989,16 @@ l381:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R20, R5
-l382:
+l392:
 	ADD $8, R4
 	CMP R14, R4
-	BLT l378
-	B l376
-l377:
+	BLT l388
+	B l386
+l387:
 	CMP $2, R4
-	BGT l383
+	BGT l393
 	MOVD $0, R4
-l384:
+l394:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2018,7 +2018,7 @@ l384:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l385:
+l395:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -2029,30 +2029,30 @@ l385:
 	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54c // fadd v12.2d, v10.2d, v12.2d
 	WORD $0x6ee2e5ae // fcmgt v14.2d, v13.2d, v2.2d
-	WORD $0x6ee3e58f // fcmgt v15.2d, v12.2d, v3.2d
 	WORD $0x4e60d5ad // fadd v13.2d, v13.2d, v0.2d
-	WORD $0x4e60d58c // fadd v12.2d, v12.2d, v0.2d
 	VBIT V14.B16, V13.B16, V2.B16
-	VBIT V15.B16, V12.B16, V3.B16
 	VBIT V14.B16, V11.B16, V6.B16
-	VBIT V15.B16, V11.B16, V7.B16
+	WORD $0x6ee3e58d // fcmgt v13.2d, v12.2d, v3.2d
+	WORD $0x4e60d58c // fadd v12.2d, v12.2d, v0.2d
+	VBIT V13.B16, V12.B16, V3.B16
+	VBIT V13.B16, V11.B16, V7.B16
 	ADD $8, R10, R26
 	VLD1R (R26), [V12.D2]
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x6ee4e52c // fcmgt v12.2d, v9.2d, v4.2d
-	WORD $0x6ee1e54d // fcmgt v13.2d, v10.2d, v1.2d
 	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
-	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
 	VBIT V12.B16, V9.B16, V4.B16
-	VBIT V13.B16, V10.B16, V1.B16
 	VBIT V12.B16, V11.B16, V8.B16
-	VBIT V13.B16, V11.B16, V5.B16
+	WORD $0x6ee1e549 // fcmgt v9.2d, v10.2d, v1.2d
+	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
+	VBIT V9.B16, V10.B16, V1.B16
+	VBIT V9.B16, V11.B16, V5.B16
 	ADD R9, R10
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l385
+	BLT l395
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -2079,7 +2079,7 @@ l385:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l386
+	BEQ l396
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2099,9 +2099,9 @@ l385:
 	FSTPQ (F5, F6), 0(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l386:
+l396:
 	CMP $0, R13
-	BEQ l387
+	BEQ l397
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2117,9 +2117,9 @@ l386:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l387:
+l397:
 	CMP $0, R19
-	BEQ l388
+	BEQ l398
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2130,16 +2130,16 @@ l387:
 	ADD R5<<3, R6, R24
 	FSTPQ (F4, F1), 0(R24)
 	ADD R20, R5
-l388:
+l398:
 	ADD $4, R4
 	CMP R14, R4
-	BLT l384
-	B l376
-l383:
+	BLT l394
+	B l386
+l393:
 	CMP $3, R4
-	BGT l389
+	BGT l399
 	MOVD $0, R4
-l390:
+l400:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2163,7 +2163,7 @@ l390:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l391:
+l401:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -2174,42 +2174,42 @@ l391:
 	WORD $0x4e70d5b1 // fadd v17.2d, v13.2d, v16.2d
 	WORD $0x4e70d5d0 // fadd v16.2d, v14.2d, v16.2d
 	WORD $0x6ee2e632 // fcmgt v18.2d, v17.2d, v2.2d
-	WORD $0x6ee3e613 // fcmgt v19.2d, v16.2d, v3.2d
 	WORD $0x4e60d631 // fadd v17.2d, v17.2d, v0.2d
-	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
 	VBIT V18.B16, V17.B16, V2.B16
-	VBIT V19.B16, V16.B16, V3.B16
 	VBIT V18.B16, V15.B16, V8.B16
-	VBIT V19.B16, V15.B16, V9.B16
+	WORD $0x6ee3e611 // fcmgt v17.2d, v16.2d, v3.2d
+	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
+	VBIT V17.B16, V16.B16, V3.B16
+	VBIT V17.B16, V15.B16, V9.B16
 	ADD $8, R10, R26
 	VLD1R (R26), [V16.D2]
 	WORD $0x4e70d5b1 // fadd v17.2d, v13.2d, v16.2d
 	WORD $0x4e70d5d0 // fadd v16.2d, v14.2d, v16.2d
 	WORD $0x6ee4e632 // fcmgt v18.2d, v17.2d, v4.2d
-	WORD $0x6ee5e613 // fcmgt v19.2d, v16.2d, v5.2d
 	WORD $0x4e60d631 // fadd v17.2d, v17.2d, v0.2d
-	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
 	VBIT V18.B16, V17.B16, V4.B16
-	VBIT V19.B16, V16.B16, V5.B16
 	VBIT V18.B16, V15.B16, V10.B16
-	VBIT V19.B16, V15.B16, V11.B16
+	WORD $0x6ee5e611 // fcmgt v17.2d, v16.2d, v5.2d
+	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
+	VBIT V17.B16, V16.B16, V5.B16
+	VBIT V17.B16, V15.B16, V11.B16
 	ADD $16, R10, R26
 	VLD1R (R26), [V16.D2]
 	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
 	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
 	WORD $0x6ee6e5b0 // fcmgt v16.2d, v13.2d, v6.2d
-	WORD $0x6ee1e5d1 // fcmgt v17.2d, v14.2d, v1.2d
 	WORD $0x4e60d5ad // fadd v13.2d, v13.2d, v0.2d
-	WORD $0x4e60d5ce // fadd v14.2d, v14.2d, v0.2d
 	VBIT V16.B16, V13.B16, V6.B16
-	VBIT V17.B16, V14.B16, V1.B16
 	VBIT V16.B16, V15.B16, V12.B16
-	VBIT V17.B16, V15.B16, V7.B16
+	WORD $0x6ee1e5cd // fcmgt v13.2d, v14.2d, v1.2d
+	WORD $0x4e60d5ce // fadd v14.2d, v14.2d, v0.2d
+	VBIT V13.B16, V14.B16, V1.B16
+	VBIT V13.B16, V15.B16, V7.B16
 	ADD R9, R10
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l391
+	BLT l401
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -2246,7 +2246,7 @@ l391:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l392
+	BEQ l402
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2273,9 +2273,9 @@ l391:
 	FSTPQ (F7, F8), 0(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l392:
+l402:
 	CMP $0, R13
-	BEQ l393
+	BEQ l403
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2296,9 +2296,9 @@ l392:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l393:
+l403:
 	CMP $0, R19
-	BEQ l394
+	BEQ l404
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2312,14 +2312,14 @@ l393:
 	ADD R5<<3, R6, R24
 	FSTPQ (F6, F1), 0(R24)
 	ADD R20, R5
-l394:
+l404:
 	ADD $4, R4
 	CMP R14, R4
-	BLT l390
-	B l376
-l389:
+	BLT l400
+	B l386
+l399:
 	MOVD $0, R4
-l395:
+l405:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2347,7 +2347,7 @@ l395:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l396:
+l406:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -2358,54 +2358,54 @@ l396:
 	WORD $0x4e74d635 // fadd v21.2d, v17.2d, v20.2d
 	WORD $0x4e74d654 // fadd v20.2d, v18.2d, v20.2d
 	WORD $0x6ee2e6b6 // fcmgt v22.2d, v21.2d, v2.2d
-	WORD $0x6ee3e697 // fcmgt v23.2d, v20.2d, v3.2d
 	WORD $0x4e60d6b5 // fadd v21.2d, v21.2d, v0.2d
-	WORD $0x4e60d694 // fadd v20.2d, v20.2d, v0.2d
 	VBIT V22.B16, V21.B16, V2.B16
-	VBIT V23.B16, V20.B16, V3.B16
 	VBIT V22.B16, V19.B16, V10.B16
-	VBIT V23.B16, V19.B16, V11.B16
+	WORD $0x6ee3e695 // fcmgt v21.2d, v20.2d, v3.2d
+	WORD $0x4e60d694 // fadd v20.2d, v20.2d, v0.2d
+	VBIT V21.B16, V20.B16, V3.B16
+	VBIT V21.B16, V19.B16, V11.B16
 	ADD $8, R10, R26
 	VLD1R (R26), [V20.D2]
 	WORD $0x4e74d635 // fadd v21.2d, v17.2d, v20.2d
 	WORD $0x4e74d654 // fadd v20.2d, v18.2d, v20.2d
 	WORD $0x6ee4e6b6 // fcmgt v22.2d, v21.2d, v4.2d
-	WORD $0x6ee5e697 // fcmgt v23.2d, v20.2d, v5.2d
 	WORD $0x4e60d6b5 // fadd v21.2d, v21.2d, v0.2d
-	WORD $0x4e60d694 // fadd v20.2d, v20.2d, v0.2d
 	VBIT V22.B16, V21.B16, V4.B16
-	VBIT V23.B16, V20.B16, V5.B16
 	VBIT V22.B16, V19.B16, V12.B16
-	VBIT V23.B16, V19.B16, V13.B16
+	WORD $0x6ee5e695 // fcmgt v21.2d, v20.2d, v5.2d
+	WORD $0x4e60d694 // fadd v20.2d, v20.2d, v0.2d
+	VBIT V21.B16, V20.B16, V5.B16
+	VBIT V21.B16, V19.B16, V13.B16
 	ADD $16, R10, R26
 	VLD1R (R26), [V20.D2]
 	WORD $0x4e74d635 // fadd v21.2d, v17.2d, v20.2d
 	WORD $0x4e74d654 // fadd v20.2d, v18.2d, v20.2d
 	WORD $0x6ee6e6b6 // fcmgt v22.2d, v21.2d, v6.2d
-	WORD $0x6ee7e697 // fcmgt v23.2d, v20.2d, v7.2d
 	WORD $0x4e60d6b5 // fadd v21.2d, v21.2d, v0.2d
-	WORD $0x4e60d694 // fadd v20.2d, v20.2d, v0.2d
 	VBIT V22.B16, V21.B16, V6.B16
-	VBIT V23.B16, V20.B16, V7.B16
 	VBIT V22.B16, V19.B16, V14.B16
-	VBIT V23.B16, V19.B16, V15.B16
+	WORD $0x6ee7e695 // fcmgt v21.2d, v20.2d, v7.2d
+	WORD $0x4e60d694 // fadd v20.2d, v20.2d, v0.2d
+	VBIT V21.B16, V20.B16, V7.B16
+	VBIT V21.B16, V19.B16, V15.B16
 	ADD $24, R10, R26
 	VLD1R (R26), [V20.D2]
 	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
 	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	WORD $0x6ee8e634 // fcmgt v20.2d, v17.2d, v8.2d
-	WORD $0x6ee1e655 // fcmgt v21.2d, v18.2d, v1.2d
 	WORD $0x4e60d631 // fadd v17.2d, v17.2d, v0.2d
-	WORD $0x4e60d652 // fadd v18.2d, v18.2d, v0.2d
 	VBIT V20.B16, V17.B16, V8.B16
-	VBIT V21.B16, V18.B16, V1.B16
 	VBIT V20.B16, V19.B16, V16.B16
-	VBIT V21.B16, V19.B16, V9.B16
+	WORD $0x6ee1e651 // fcmgt v17.2d, v18.2d, v1.2d
+	WORD $0x4e60d652 // fadd v18.2d, v18.2d, v0.2d
+	VBIT V17.B16, V18.B16, V1.B16
+	VBIT V17.B16, V19.B16, V9.B16
 	ADD R9, R10
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l396
+	BLT l406
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -2452,7 +2452,7 @@ l396:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l397
+	BEQ l407
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2486,9 +2486,9 @@ l396:
 	FSTPQ (F9, F10), 0(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l397:
+l407:
 	CMP $0, R13
-	BEQ l398
+	BEQ l408
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2514,9 +2514,9 @@ l397:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l398:
+l408:
 	CMP $0, R19
-	BEQ l399
+	BEQ l409
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2533,17 +2533,17 @@ l398:
 	ADD R5<<3, R6, R24
 	FSTPQ (F8, F1), 0(R24)
 	ADD R20, R5
-l399:
+l409:
 	ADD $4, R4
 	CMP R14, R4
-	BLT l395
-l376:
+	BLT l405
+l386:
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $4, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l375
+	BLT l385
 	MOVD R15, R1
 	MOVD fromStep+184(FP), R2
 	ADD R2<<2, R1, R1
@@ -2567,7 +2567,7 @@ l376:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l374
+	BLT l384
 	RET
 
 TEXT ·mixDiagonalsVector(SB), NOSPLIT, $0-152
@@ -2585,15 +2585,15 @@ TEXT ·mixDiagonalsVector(SB), NOSPLIT, $0-152
 	FMOVD floor+144(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l400:
+l410:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l401:
+l411:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	MOVD $0, R4
-l403:
+l413:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2608,7 +2608,7 @@ l403:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l404:
+l414:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -2625,9 +2625,9 @@ l404:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l404
+	BLT l414
 	CMP $0, R19
-	BEQ l405
+	BEQ l415
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2659,9 +2659,9 @@ l404:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R20, R5
-l405:
+l415:
 	CMP $0, R12
-	BEQ l406
+	BEQ l416
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2670,9 +2670,9 @@ l405:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l406:
+l416:
 	CMP $0, R14
-	BEQ l407
+	BEQ l417
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -2681,16 +2681,16 @@ l406:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R15, R5
-l407:
+l417:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l403
+	BLT l413
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $1, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l401
+	BLT l411
 	MOVD R14, R1
 	MOVD mStep+64(FP), R2
 	ADD R2<<3, R1, R1
@@ -2710,7 +2710,7 @@ l407:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l400
+	BLT l410
 	RET
 
 TEXT ·mixMaxDiagonalsVector(SB), NOSPLIT, $0-144
@@ -2728,15 +2728,15 @@ TEXT ·mixMaxDiagonalsVector(SB), NOSPLIT, $0-144
 	MOVD weightsStride+104(FP), R22
 	FMOVQ 288(R23), F0
 	MOVD $0, R0
-l408:
+l418:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l409:
+l419:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	MOVD $0, R4
-l411:
+l421:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2751,7 +2751,7 @@ l411:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l412:
+l422:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -2776,9 +2776,9 @@ l412:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l412
+	BLT l422
 	CMP $0, R19
-	BEQ l413
+	BEQ l423
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2793,9 +2793,9 @@ l412:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R20, R5
-l413:
+l423:
 	CMP $0, R12
-	BEQ l414
+	BEQ l424
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2804,9 +2804,9 @@ l413:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l414:
+l424:
 	CMP $0, R14
-	BEQ l415
+	BEQ l425
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -2815,16 +2815,16 @@ l414:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R15, R5
-l415:
+l425:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l411
+	BLT l421
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $1, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l409
+	BLT l419
 	MOVD R14, R1
 	MOVD mStep+64(FP), R2
 	ADD R2<<3, R1, R1
@@ -2844,7 +2844,7 @@ l415:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l408
+	BLT l418
 	RET
 
 TEXT ·mixBestDiagonalsVector(SB), NOSPLIT, $0-192
@@ -2862,15 +2862,15 @@ TEXT ·mixBestDiagonalsVector(SB), NOSPLIT, $0-192
 	FMOVD tie+144(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l416:
+l426:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l417:
+l427:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	MOVD $0, R4
-l419:
+l429:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2890,7 +2890,7 @@ l419:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l420:
+l430:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -2906,26 +2906,26 @@ l420:
 	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
 	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
 	WORD $0x6ee2e52e // fcmgt v14.2d, v9.2d, v2.2d
-	WORD $0x6ee3e54f // fcmgt v15.2d, v10.2d, v3.2d
-	WORD $0x6ee4e570 // fcmgt v16.2d, v11.2d, v4.2d
-	WORD $0x6ee1e591 // fcmgt v17.2d, v12.2d, v1.2d
 	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
-	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
-	WORD $0x4e60d56b // fadd v11.2d, v11.2d, v0.2d
-	WORD $0x4e60d58c // fadd v12.2d, v12.2d, v0.2d
 	VBIT V14.B16, V9.B16, V2.B16
-	VBIT V15.B16, V10.B16, V3.B16
-	VBIT V16.B16, V11.B16, V4.B16
-	VBIT V17.B16, V12.B16, V1.B16
 	VBIT V14.B16, V13.B16, V6.B16
-	VBIT V15.B16, V13.B16, V7.B16
-	VBIT V16.B16, V13.B16, V8.B16
-	VBIT V17.B16, V13.B16, V5.B16
+	WORD $0x6ee3e549 // fcmgt v9.2d, v10.2d, v3.2d
+	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
+	VBIT V9.B16, V10.B16, V3.B16
+	VBIT V9.B16, V13.B16, V7.B16
+	WORD $0x6ee4e569 // fcmgt v9.2d, v11.2d, v4.2d
+	WORD $0x4e60d56a // fadd v10.2d, v11.2d, v0.2d
+	VBIT V9.B16, V10.B16, V4.B16
+	VBIT V9.B16, V13.B16, V8.B16
+	WORD $0x6ee1e589 // fcmgt v9.2d, v12.2d, v1.2d
+	WORD $0x4e60d58a // fadd v10.2d, v12.2d, v0.2d
+	VBIT V9.B16, V10.B16, V1.B16
+	VBIT V9.B16, V13.B16, V5.B16
 	ADD R9, R10
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l420
+	BLT l430
 	FMOVQ 16(R23), F9
 	WORD $0x4e69e44a // fcmeq v10.2d, v2.2d, v9.2d
 	WORD $0x4e69e46b // fcmeq v11.2d, v3.2d, v9.2d
@@ -2967,7 +2967,7 @@ l420:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l421
+	BEQ l431
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2984,9 +2984,9 @@ l420:
 	FSTPQ (F7, F8), 32(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l421:
+l431:
 	CMP $0, R13
-	BEQ l422
+	BEQ l432
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2997,9 +2997,9 @@ l421:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l422:
+l432:
 	CMP $0, R19
-	BEQ l423
+	BEQ l433
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -3008,16 +3008,16 @@ l422:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R20, R5
-l423:
+l433:
 	ADD $8, R4
 	CMP R14, R4
-	BLT l419
+	BLT l429
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $1, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l417
+	BLT l427
 	MOVD R15, R1
 	MOVD fromStep+184(FP), R2
 	ADD R2<<2, R1, R1
@@ -3041,7 +3041,10 @@ l423:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l416
+	BLT l426
+	RET
+
+TEXT ·retreatVector(SB), NOSPLIT, $0-72
 	RET
 
 TEXT ·mixWideVector(SB), NOSPLIT, $0-112
@@ -3061,16 +3064,16 @@ TEXT ·mixWideVector(SB), NOSPLIT, $0-112
 	MOVD steps+16(FP), R21
 	MOVD tileStep+104(FP), R22
 	MOVD $0, R0
-l424:
+l434:
 	MOVD R15, R1
 	MOVD $0, R2
-l425:
+l435:
 	MOVD R16, R3
 	MOVD (R3)(R2<<3), R26
 	LSL $5, R26, R3
 	ADD R15, R3
 	MOVD $0, R4
-l426:
+l436:
 	MOVD 16(R1), R5
 	MOVD R8, R6
 	LSL $2, R5, R5
@@ -3095,9 +3098,9 @@ l426:
 	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
 	ADD $32, R1, R5
-l427:
+l437:
 	CMP R3, R5
-	BEQ l428
+	BEQ l438
 	MOVD 16(R5), R6
 	MOVD R8, R7
 	LSL $2, R6, R6
@@ -3162,8 +3165,8 @@ l427:
 	VFMLA V9.D2, V10.D2, V0.D2
 	VFMLA V8.D2, V11.D2, V1.D2
 	ADD $32, R5
-	B l427
-l428:
+	B l437
+l438:
 	MOVD R11, R6
 	LSL $2, R2, R5
 	MUL R12, R5
@@ -3180,7 +3183,7 @@ l428:
 	ADD R5<<3, R6, R24
 	FSTPQ (F6, F7), 0(R24)
 	CMP $0, R13
-	BEQ l429
+	BEQ l439
 	MOVD R13, R6
 	LSL $2, R2, R5
 	MUL R14, R5
@@ -3233,14 +3236,14 @@ l428:
 	ADD R14, R5
 	ADD R5<<3, R6, R24
 	FSTPQ (F6, F7), 0(R24)
-l429:
+l439:
 	ADD $4, R4
 	CMP R10, R4
-	BLT l426
+	BLT l436
 	MOVD R3, R1
 	ADD $1, R2
 	CMP R17, R2
-	BLT l425
+	BLT l435
 	MOVD R11, R1
 	MOVD R19, R2
 	ADD R2<<3, R1, R1
@@ -3255,7 +3258,7 @@ l429:
 	MOVD R1, R13
 	ADD $1, R0
 	CMP R21, R0
-	BLT l424
+	BLT l434
 	RET
 
 TEXT ·weighWideVector(SB), NOSPLIT, $0-48
@@ -3267,9 +3270,9 @@ TEXT ·weighWideVector(SB), NOSPLIT, $0-48
 	MOVD mStride+8(FP), R8
 	MOVD rows+16(FP), R9
 	MOVD $0, R0
-l430:
+l440:
 	MOVD $0, R1
-l431:
+l441:
 	MOVD R4, R2
 	LSL $2, R0, R3
 	MUL R5, R3
@@ -3339,10 +3342,10 @@ l431:
 	FSTPQ (F6, F7), 0(R24)
 	ADD $4, R1
 	CMP R6, R1
-	BLT l431
+	BLT l441
 	ADD $1, R0
 	CMP R9, R0
-	BLT l430
+	BLT l440
 	RET
 
 TEXT ·expWideVector(SB), NOSPLIT, $0-64
@@ -3358,9 +3361,9 @@ TEXT ·expWideVector(SB), NOSPLIT, $0-64
 	LSL $3, R0
 	MOVD a+32(FP), R1
 	MOVD $0, R2
-l432:
+l442:
 	MOVD $0, R3
-l433:
+l443:
 	ADD R3<<3, R1, R24
 	FLDPQ 0(R24), (F2, F3)
 	FMOVQ 16(R23), F4
@@ -3467,7 +3470,7 @@ l433:
 	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
 	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
 	CMP $0, R6
-	BEQ l434
+	BEQ l444
 	MOVD R8, R4
 	LSL $2, R2, R5
 	MUL R9, R5
@@ -3481,7 +3484,7 @@ l433:
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
-l434:
+l444:
 	VMOVI $0, V4.B16
 	WORD $0x4e64e445 // fcmeq v5.2d, v2.2d, v4.2d
 	WORD $0x4e64e464 // fcmeq v4.2d, v3.2d, v4.2d
@@ -3517,11 +3520,11 @@ l434:
 	FSTPQ (F7, F6), 0(R24)
 	ADD $4, R3
 	CMP R7, R3
-	BLT l433
+	BLT l443
 	ADD R0, R1
 	ADD $1, R2
 	CMP R10, R2
-	BLT l432
+	BLT l442
 	MOVD skipped+56(FP), R0
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 	VZIP1 V0.D2, V0.D2, V1.D2
@@ -3543,7 +3546,7 @@ TEXT ·overlapVector(SB), NOSPLIT, $0-64
 	MOVD m+0(FP), R12
 	MOVD mStride+8(FP), R13
 	MOVD $0, R0
-l435:
+l445:
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -3553,7 +3556,7 @@ l435:
 	FMOVQ 368(R23), F6
 	VMOV V6.B16, V7.B16
 	MOVD $0, R1
-l436:
+l446:
 	MOVD R6, R2
 	LSL $2, R1, R3
 	MUL R7, R3
@@ -3646,12 +3649,12 @@ l436:
 	VFMLA V8.D2, V11.D2, V2.D2
 	ADD $1, R1
 	CMP R10, R1
-	BLT l436
+	BLT l446
 	MOVD R13, R1
 	LSL $3, R1
 	MOVD R12, R3
 	MOVD $0, R2
-l437:
+l447:
 	MOVD R6, R4
 	LSL $2, R2, R5
 	MUL R7, R5
@@ -3741,10 +3744,10 @@ l437:
 	ADD R1, R3
 	ADD $1, R2
 	CMP R10, R2
-	BLT l437
+	BLT l447
 	ADD $4, R0
 	CMP R11, R0
-	BLT l435
+	BLT l445
 	RET
 
 TEXT ·sharesVector(SB), NOSPLIT, $0-88
@@ -3763,18 +3766,18 @@ TEXT ·sharesVector(SB), NOSPLIT, $0-88
 	MOVD m+0(FP), R1
 	MOVD R14, R2
 	MOVD $0, R3
-l438:
+l448:
 	MOVD R15, R4
 	MOVD (R4)(R3<<3), R26
 	LSL $5, R26, R4
 	ADD R14, R4
-l439:
+l449:
 	CMP R4, R2
-	BEQ l440
+	BEQ l450
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	MOVD $0, R5
-l441:
+l451:
 	MOVD 16(R2), R6
 	MOVD R11, R7
 	LSL $2, R6, R6
@@ -3853,7 +3856,7 @@ l441:
 	VFMLA V5.D2, V3.D2, V0.D2
 	ADD $4, R5
 	CMP R10, R5
-	BLT l441
+	BLT l451
 	MOVD R13, R5
 	MOVD 24(R2), R6
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -3864,13 +3867,13 @@ l441:
 	FADDD F31, F0, F0
 	FMOVD F0, (R5)(R6<<3)
 	ADD $32, R2
-	B l439
-l440:
+	B l449
+l450:
 	ADD R0, R1
 	MOVD R4, R2
 	ADD $1, R3
 	CMP R16, R3
-	BLT l438
+	BLT l448
 	RET
 
 TEXT ·productsVector(SB), NOSPLIT, $0-32
@@ -3902,7 +3905,7 @@ TEXT ·productsVector(SB), NOSPLIT, $0-32
 	VMOV V0.B16, V14.B16
 	VMOV V0.B16, V15.B16
 	MOVD $0, R8
-l442:
+l452:
 	ADD R8<<3, ZR, R25
 	WORD $0x3cf968b0 // ldr q16, [x5, x25]
 	WORD $0x3cf968d1 // ldr q17, [x6, x25]
@@ -3930,7 +3933,7 @@ l442:
 	VFMLA V19.D2, V20.D2, V0.D2
 	ADD $2, R8
 	CMP R9, R8
-	BLT l442
+	BLT l452
 	MOVD sums+0(FP), R0
 	VZIP1 V2.D2, V1.D2, V16.D2
 	VZIP2 V2.D2, V1.D2, V1.D2
@@ -3990,7 +3993,7 @@ TEXT ·gaussianVector(SB), NOSPLIT, $0-48
 	MOVD states+40(FP), R9
 	MOVD x+32(FP), R10
 	MOVD $0, R0
-l443:
+l453:
 	MOVD R10, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -4004,7 +4007,7 @@ l443:
 	MOVD R7, R2
 	MOVD R9, R3
 	MOVD $0, R4
-l444:
+l454:
 	VLD1R (R3), [V8.D2]
 	WORD $0x4ee8d409 // fsub v9.2d, v0.2d, v8.2d
 	WORD $0x4ee8d42a // fsub v10.2d, v1.2d, v8.2d
@@ -4035,10 +4038,10 @@ l444:
 	ADD $24, R3
 	ADD $1, R4
 	CMP R5, R4
-	BLT l444
+	BLT l454
 	ADD $8, R0
 	CMP R6, R0
-	BLT l443
+	BLT l453
 	RET
 
 TEXT ·momentsVector(SB), NOSPLIT, $0-56
@@ -4052,7 +4055,7 @@ TEXT ·momentsVector(SB), NOSPLIT, $0-56
 	MOVD x+32(FP), R4
 	VMOVI $0, V0.B16
 	MOVD $0, R5
-l445:
+l455:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -4060,7 +4063,7 @@ l445:
 	VMOV V1.B16, V5.B16
 	VMOV V1.B16, V6.B16
 	MOVD $0, R6
-l446:
+l456:
 	ADD R6<<3, R4, R24
 	FLDPQ 0(R24), (F7, F8)
 	WORD $0x4e67e4e9 // fcmeq v9.2d, v7.2d, v7.2d
@@ -4089,7 +4092,7 @@ l446:
 	VFMLA V8.D2, V12.D2, V1.D2
 	ADD $4, R6
 	CMP R7, R6
-	BLT l446
+	BLT l456
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	VZIP1 V2.D2, V2.D2, V3.D2
 	VZIP2 V2.D2, V2.D2, V2.D2
@@ -4116,7 +4119,7 @@ l446:
 	ADD $24, R3
 	ADD $1, R5
 	CMP R8, R5
-	BLT l445
+	BLT l455
 	RET
 
 TEXT ·poissonVector(SB), NOSPLIT, $0-64
@@ -4130,7 +4133,7 @@ TEXT ·poissonVector(SB), NOSPLIT, $0-64
 	MOVD states+56(FP), R11
 	MOVD x+32(FP), R12
 	MOVD $0, R0
-l447:
+l457:
 	MOVD R12, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -4145,7 +4148,7 @@ l447:
 	MOVD R8, R2
 	MOVD R11, R3
 	MOVD $0, R4
-l448:
+l458:
 	VLD1R (R3), [V6.D2]
 	WORD $0x4ee6d407 // fsub v7.2d, v0.2d, v6.2d
 	WORD $0x4ee6d428 // fsub v8.2d, v1.2d, v6.2d
@@ -4221,10 +4224,10 @@ l448:
 	ADD $16, R3
 	ADD $1, R4
 	CMP R5, R4
-	BLT l448
+	BLT l458
 	ADD $4, R0
 	CMP R6, R0
-	BLT l447
+	BLT l457
 	RET
 
 TEXT ·lookupVector(SB), NOSPLIT, $0-72
@@ -4244,7 +4247,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	VDUP V1.D[0], V1.D2
 	FMOVQ 592(R23), F2
 	MOVD $0, R0
-l450:
+l459:
 	MOVD R11, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F3, F4)
@@ -4271,7 +4274,7 @@ l450:
 	LSL $3, R7
 	MOVD R15, R8
 	MOVD $0, R9
-l451:
+l460:
 	FMOVD (R8)(R1<<3), F3
 	FMOVD (R8)(R2<<3), F31
 	VZIP1 V31.D2, V3.D2, V3.D2
@@ -4286,10 +4289,10 @@ l451:
 	ADD R7, R8
 	ADD $1, R9
 	CMP R10, R9
-	BLT l451
+	BLT l460
 	ADD $4, R0
 	CMP R12, R0
-	BLT l450
+	BLT l459
 	RET
 
 TEXT ·addColumnsVector(SB), NOSPLIT, $0-48
@@ -4300,12 +4303,12 @@ TEXT ·addColumnsVector(SB), NOSPLIT, $0-48
 	MOVD mStride+8(FP), R11
 	MOVD dstAt+40(FP), R0
 	MOVD $0, R1
-l452:
+l461:
 	MOVD R11, R2
 	LSL $3, R2
 	MOVD R10, R3
 	MOVD $0, R4
-l453:
+l462:
 	ADD R1<<3, ZR, R25
 	WORD $0x3cf96860 // ldr q0, [x3, x25]
 	ADD R2, R3
@@ -4330,25 +4333,25 @@ l453:
 	FMOVQ F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l453
+	BLT l462
 	ADD $2, R1
 	CMP R9, R1
-	BLT l452
+	BLT l461
 	RET
 
 TEXT ·transposeVector(SB), NOSPLIT, $0-48
-	MOVD dst+0(FP), R7
-	MOVD rows+24(FP), R8
-	MOVD cols+32(FP), R9
+	MOVD dst+32(FP), R7
+	MOVD rows+16(FP), R8
+	MOVD cols+24(FP), R9
 	MOVD src+40(FP), R10
-	MOVD srcAt+16(FP), R0
-	MOVD dstAt+8(FP), R1
+	MOVD srcAt+8(FP), R0
+	MOVD dstAt+0(FP), R1
 	MOVD $0, R2
-l454:
+l463:
 	MOVD R10, R3
 	ADD R2<<3, R3, R3
 	MOVD $0, R4
-l455:
+l464:
 	MOVD (R0)(R4<<3), R5
 	ADD R5<<3, ZR, R25
 	WORD $0x3cf96860 // ldr q0, [x3, x25]
@@ -4373,26 +4376,26 @@ l455:
 	FMOVQ F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l455
+	BLT l464
 	ADD $2, R2
 	CMP R9, R2
-	BLT l454
+	BLT l463
 	RET
 
 TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R23
-	MOVD dst+0(FP), R7
-	MOVD rows+24(FP), R8
-	MOVD cols+32(FP), R9
+	MOVD dst+32(FP), R7
+	MOVD rows+16(FP), R8
+	MOVD cols+24(FP), R9
 	MOVD src+40(FP), R10
-	MOVD srcAt+16(FP), R0
-	MOVD dstAt+8(FP), R1
+	MOVD srcAt+8(FP), R0
+	MOVD dstAt+0(FP), R1
 	MOVD $0, R2
-l456:
+l465:
 	MOVD R10, R3
 	ADD R2<<2, R3, R3
 	MOVD $0, R4
-l457:
+l466:
 	MOVD (R0)(R4<<3), R5
 	ADD R5<<2, R3, R24
 	FMOVD 0(R24), F0
@@ -4427,10 +4430,131 @@ l457:
 	FMOVQ F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l457
+	BLT l466
 	ADD $2, R2
 	CMP R9, R2
-	BLT l456
+	BLT l465
+	RET
+
+TEXT ·transposeWholesVector(SB), NOSPLIT, $0-48
+	MOVD dst+32(FP), R7
+	MOVD rows+16(FP), R8
+	MOVD cols+24(FP), R9
+	MOVD src+40(FP), R10
+	MOVD srcAt+8(FP), R0
+	MOVD dstAt+0(FP), R1
+	MOVD $0, R2
+l467:
+	MOVD R10, R3
+	ADD R2<<2, R3, R3
+	MOVD $0, R4
+l468:
+	MOVD (R0)(R4<<3), R5
+	ADD R5<<2, R3, R24
+	FMOVD 0(R24), F0
+	WORD $0x0f20a400 // sxtl v0.2d, v0.2s
+	WORD $0x4e61d800 // scvtf v0.2d, v0.2d
+	PRFM 256(R24), PLDL1KEEP
+	ADD R4<<3, R0, R24
+	MOVD 8(R24), R5
+	ADD R5<<2, R3, R24
+	FMOVD 0(R24), F1
+	WORD $0x0f20a421 // sxtl v1.2d, v1.2s
+	WORD $0x4e61d821 // scvtf v1.2d, v1.2d
+	PRFM 256(R24), PLDL1KEEP
+	MOVD R7, R5
+	ADD R4<<2, R5, R5
+	VZIP1 V1.D2, V0.D2, V2.D2
+	VZIP2 V1.D2, V0.D2, V0.D2
+	MOVD (R1)(R2<<3), R6
+	WORD $0x4ee1b841 // fcvtzs v1.2d, v2.2d
+	WORD $0x0ea14821 // sqxtn v1.2s, v1.2d
+	ADD R6<<2, R5, R24
+	FMOVD F1, 0(R24)
+	ADD R2<<3, R1, R24
+	MOVD 8(R24), R6
+	WORD $0x4ee1b800 // fcvtzs v0.2d, v0.2d
+	WORD $0x0ea14800 // sqxtn v0.2s, v0.2d
+	ADD R6<<2, R5, R24
+	FMOVD F0, 0(R24)
+	ADD $2, R4
+	CMP R8, R4
+	BLT l468
+	ADD $2, R2
+	CMP R9, R2
+	BLT l467
+	RET
+
+TEXT ·rangeVector(SB), NOSPLIT, $0-32
+	MOVD $constants<>(SB), R23
+	MOVD cols+8(FP), R2
+	FMOVQ 624(R23), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	FMOVQ 640(R23), F4
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V6.B16
+	VMOV V4.B16, V7.B16
+	MOVD values+0(FP), R0
+	MOVD $0, R1
+l469:
+	ADD R1<<2, R0, R24
+	FMOVD 0(R24), F8
+	WORD $0x0f20a508 // sxtl v8.2d, v8.2s
+	WORD $0x4e61d908 // scvtf v8.2d, v8.2d
+	FMOVD 8(R24), F9
+	WORD $0x0f20a529 // sxtl v9.2d, v9.2s
+	WORD $0x4e61d929 // scvtf v9.2d, v9.2d
+	FMOVD 16(R24), F10
+	WORD $0x0f20a54a // sxtl v10.2d, v10.2s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	FMOVD 24(R24), F11
+	WORD $0x0f20a56b // sxtl v11.2d, v11.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x6ee8e43f // fcmgt v31.2d, v1.2d, v8.2d
+	VBIT V31.B16, V8.B16, V1.B16
+	WORD $0x6ee9e45f // fcmgt v31.2d, v2.2d, v9.2d
+	VBIT V31.B16, V9.B16, V2.B16
+	WORD $0x6eeae47f // fcmgt v31.2d, v3.2d, v10.2d
+	VBIT V31.B16, V10.B16, V3.B16
+	WORD $0x6eebe41f // fcmgt v31.2d, v0.2d, v11.2d
+	VBIT V31.B16, V11.B16, V0.B16
+	WORD $0x6ee5e51f // fcmgt v31.2d, v8.2d, v5.2d
+	VBIT V31.B16, V8.B16, V5.B16
+	WORD $0x6ee6e53f // fcmgt v31.2d, v9.2d, v6.2d
+	VBIT V31.B16, V9.B16, V6.B16
+	WORD $0x6ee7e55f // fcmgt v31.2d, v10.2d, v7.2d
+	VBIT V31.B16, V10.B16, V7.B16
+	WORD $0x6ee4e57f // fcmgt v31.2d, v11.2d, v4.2d
+	VBIT V31.B16, V11.B16, V4.B16
+	ADD $8, R1
+	CMP R2, R1
+	BLT l469
+	MOVD least+16(FP), R0
+	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F3, F0), 32(R0)
+	MOVD most+24(FP), R0
+	FSTPQ (F5, F6), 0(R0)
+	FSTPQ (F7, F4), 32(R0)
+	MOVD least+16(FP), R0
+	FSTPQ (F1, F2), 64(R0)
+	FSTPQ (F3, F0), 96(R0)
+	MOVD most+24(FP), R0
+	FSTPQ (F5, F6), 64(R0)
+	FSTPQ (F7, F4), 96(R0)
+	MOVD least+16(FP), R0
+	FSTPQ (F1, F2), 128(R0)
+	FSTPQ (F3, F0), 160(R0)
+	MOVD most+24(FP), R0
+	FSTPQ (F5, F6), 128(R0)
+	FSTPQ (F7, F4), 160(R0)
+	MOVD least+16(FP), R0
+	FSTPQ (F1, F2), 192(R0)
+	FSTPQ (F3, F0), 224(R0)
+	MOVD most+24(FP), R0
+	FSTPQ (F5, F6), 192(R0)
+	FSTPQ (F7, F4), 224(R0)
 	RET
 
 DATA constants<>+0(SB)/8, $0x7ff0000000000000
@@ -4511,4 +4635,8 @@ DATA constants<>+592(SB)/8, $0xbff0000000000000
 DATA constants<>+600(SB)/8, $0xbff0000000000000
 DATA constants<>+608(SB)/8, $0x7ff8000000000001
 DATA constants<>+616(SB)/8, $0x7ff8000000000001
-GLOBL constants<>(SB), RODATA|NOPTR, $624
+DATA constants<>+624(SB)/8, $0x41dfffffffc00000
+DATA constants<>+632(SB)/8, $0x41dfffffffc00000
+DATA constants<>+640(SB)/8, $0xc1e0000000000000
+DATA constants<>+648(SB)/8, $0xc1e0000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $656

@@ -41,6 +41,9 @@ func mixMaxDiagonalsVector(rows, cols, steps, ahead int, ends, sources *int, m *
 func mixBestDiagonalsVector(rows, cols, steps, ahead int, ends, sources *int, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, weights *float64, weightsStride, weightsStep int, tile *float64, tileStride, tileStep int, tie float64, labels, places *float64, from *int32, fromStride, fromStep int)
 
 //go:noescape
+func retreatVector(m *float64, mStride, rows, cols int, ahead int, table *float64, tableStride int, tie float64, trail *int32)
+
+//go:noescape
 func mixWideVector(rows, cols, steps int, ends *int, arcs *arc, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, tile *float64, tileStride, tileStep int)
 
 //go:noescape
@@ -74,7 +77,13 @@ func lookupVector(m *float64, mStride, rows, cols int, codes, table *float64, ta
 func addColumnsVector(m *float64, mStride, rows, cols int, dst *float64, dstAt *int)
 
 //go:noescape
-func transposeVector(dst *float64, dstAt, srcAt *int, rows, cols int, src *float64)
+func transposeVector(dstAt, srcAt *int, rows, cols int, dst, src *float64)
 
 //go:noescape
-func transposeCodesVector(dst *float64, dstAt, srcAt *int, rows, cols int, src *int32)
+func transposeCodesVector(dstAt, srcAt *int, rows, cols int, dst *float64, src *int32)
+
+//go:noescape
+func transposeWholesVector(dstAt, srcAt *int, rows, cols int, dst, src *int32)
+
+//go:noescape
+func rangeVector(values *int32, cols int, least, most *float64)

@@ -52,6 +52,10 @@ func mixBestDiagonalsVector(rows, cols, steps, ahead int, ends, sources *int, m 
 	panic("unreachable")
 }
 
+func retreatVector(m *float64, mStride, rows, cols int, ahead int, table *float64, tableStride int, tie float64, trail *int32) {
+	panic("unreachable")
+}
+
 func mixWideVector(rows, cols, steps int, ends *int, arcs *arc, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, tile *float64, tileStride, tileStep int) {
 	panic("unreachable")
 }
@@ -96,10 +100,18 @@ func addColumnsVector(m *float64, mStride, rows, cols int, dst *float64, dstAt *
 	panic("unreachable")
 }
 
-func transposeVector(dst *float64, dstAt, srcAt *int, rows, cols int, src *float64) {
+func transposeVector(dstAt, srcAt *int, rows, cols int, dst, src *float64) {
 	panic("unreachable")
 }
 
-func transposeCodesVector(dst *float64, dstAt, srcAt *int, rows, cols int, src *int32) {
+func transposeCodesVector(dstAt, srcAt *int, rows, cols int, dst *float64, src *int32) {
+	panic("unreachable")
+}
+
+func transposeWholesVector(dstAt, srcAt *int, rows, cols int, dst, src *int32) {
+	panic("unreachable")
+}
+
+func rangeVector(values *int32, cols int, least, most *float64) {
 	panic("unreachable")
 }

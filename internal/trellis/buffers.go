@@ -11,7 +11,7 @@ type buffers struct {
 
 	offsets [maxSteps * kernel.Lanes]float64
 	from    []int32 // Viterbi's back pointers: for each step, laid out as prior is
-	trail   []int32 // the node of each lane at each step
+	trail   [(maxSteps + 1) * kernel.Lanes]int32
 	fresh   vector
 	places  []int
 }

@@ -1,12 +1,16 @@
 package trellis
 
-import "github.com/trellis-go/hmm/internal/kernel"
+import (
+	"slices"
+
+	"github.com/trellis-go/hmm/internal/kernel"
+)
 
 // deliver hands the probabilities of the current tile to a sink.
 func (w *walker) deliver(smoothed kernel.Matrix, out sink) {
 	if out.probabilities != nil {
 		kernel.Normalize(smoothed) // undoes the drift of rounding, so that a certain state has exactly 1
-		w.writeProbabilities(smoothed, out)
+		writeRows(w, out.probabilities, out.firstRow, smoothed.Values, smoothed.Rows, smoothed.Stride)
 	}
 	if out.counts != nil {
 		if w.tile.index == 0 {
@@ -16,29 +20,30 @@ func (w *walker) deliver(smoothed kernel.Matrix, out sink) {
 	}
 }
 
-func (w *walker) writeProbabilities(smoothed kernel.Matrix, out sink) {
-	nodes, t := w.graph.nodes, w.tile
-	w.places = resized(w.places, kernel.Lanes+t.steps*nodes)
+// writeRows writes the current tile's results, but for rows that other pieces write. Dst has width
+// values for each row from firstRow on, and each is stride values after the last in the tile.
+func writeRows[T float64 | int32](w *walker, dst []T, firstRow int, tile []T, width, stride int) {
+	t := w.tile
+	w.places = resized(w.places, kernel.Lanes+t.steps*width)
 	rows, cells := w.places[:t.busy], w.places[kernel.Lanes:]
-	for lane := range rows {
-		rows[lane] = (w.starts[lane] - out.firstRow) * nodes
+	for lane, p := range w.batch[:t.busy] {
+		rows[lane] = (p.first + t.step - firstRow) * width
 	}
 	for step := range t.steps {
-		for i := range nodes {
-			cells[step*nodes+i] = i*smoothed.Stride + step*w.lanes
+		for i := range width {
+			cells[step*width+i] = i*stride + step*w.lanes
 		}
 	}
-	if t.index > 0 {
-		kernel.Transpose(out.probabilities, rows, smoothed.Values, cells)
-		return
-	}
-	for lane, p := range w.batch {
-		if p.opens() {
-			kernel.Transpose(out.probabilities, rows[lane:lane+1], smoothed.Values[lane:], cells[:nodes])
+	if t.index == 0 && slices.ContainsFunc(w.batch, func(p *piece) bool { return !p.opens() }) {
+		for lane, p := range w.batch {
+			if p.opens() {
+				kernel.Transpose(dst, rows[lane:lane+1], tile[lane:], cells[:width])
+			}
+			rows[lane] += width
 		}
-		rows[lane] += nodes
+		cells = cells[width:]
 	}
-	kernel.Transpose(out.probabilities, rows, smoothed.Values, cells[nodes:])
+	kernel.Transpose(dst, rows, tile, cells)
 }
 
 // countFirstRows counts the starts of sequences, and drops the rows that other pieces count.

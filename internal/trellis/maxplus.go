@@ -19,9 +19,9 @@ type maxPlus struct {
 	offset [kernel.Lanes]Sum // what has been taken from each lane
 	shift  [kernel.Lanes]float64
 
-	// If scores are kept in place of back pointers: the graph's leads, and each lane's best at each step.
-	leads []float64
-	tops  buffer
+	keepsScores bool      // in place of back pointers
+	leads       []float64 // the graph's, unless all lanes search at once
+	tops        buffer    // with leads, each lane's best at each step
 }
 
 const (
@@ -38,8 +38,9 @@ func (a *maxPlus) begin(w *walker, b batch, traced bool) *maxPlus {
 	a.stepper.begin(w, b, forward, 1)
 	a.recursion.Weights, a.recursion.Tie, a.offset = w.graph.logWeights(), tie, [kernel.Lanes]Sum{}
 	a.recursion.Logs, a.recursion.From, a.leads = true, nil, nil
-	if traced {
-		if a.leads = w.graph.leads(); a.leads == nil {
+	if a.keepsScores = traced && a.recursion.Retreats(); traced && !a.keepsScores {
+		a.leads = w.graph.leads()
+		if a.keepsScores = a.leads != nil; !a.keepsScores {
 			a.keepPointers()
 		}
 	}
@@ -48,7 +49,7 @@ func (a *maxPlus) begin(w *walker, b batch, traced bool) *maxPlus {
 }
 
 func (a *maxPlus) load() {
-	if a.leads != nil {
+	if a.keepsScores {
 		a.density = a.filtered()
 		a.fetch(a.tile.index + 1)
 	} else {
@@ -58,14 +59,10 @@ func (a *maxPlus) load() {
 }
 
 func (a *maxPlus) enter(lane int) {
-	entry := a.entry(lane)
-	if lane > 0 && &entry[0] == &a.entry(lane - 1)[0] { // saves the logs for each of many short sequences
-		for at := lane; at < len(entry)*a.lanes; at += a.lanes {
-			a.prior.Values[at] = a.prior.Values[at-1]
-		}
+	if a.enterAlike(lane) {
 		return
 	}
-	for i, x := range entry {
+	for i, x := range a.entry(lane) {
 		a.prior.Values[i*a.lanes+lane] = x.Log()
 	}
 }

@@ -42,33 +42,42 @@ func (a *maxPlus) keepTops() {
 	}
 }
 
-func (a *maxPlus) retreat(nodes []int32) {
-	if a.leads == nil {
-		a.followPointers(nodes)
+func (a *maxPlus) retreat() {
+	if !a.keepsScores {
+		a.followPointers()
 		return
 	}
-	scores := a.filtered()
-	for step := a.tile.step + a.tile.steps - 1; step >= a.tile.step; step-- {
-		copy(a.trail[step*a.lanes:], nodes)
-		switch {
-		case step > a.tile.step:
-			a.findSources(nodes, a.stepOf(scores, step-1-a.tile.step), a.topsAt(step-1))
-		case step > 0:
-			scores.Values = a.keptFrom(a.tile.index - 1)
-			a.findSources(nodes, a.stepOf(scores, a.tiles[a.tile.index-1].steps-1), a.topsAt(step-1))
-		}
+	scores, before := a.filtered(), a.tile.index-1
+	a.fetch(before)
+	a.findSources(1, a.tile.steps, scores)
+	if before >= 0 {
+		scores.Values, a.recursion.Ahead = a.keptFrom(before), nil
+		a.findSources(0, 1, a.stepOf(scores, a.tiles[before].steps-1))
 	}
 }
 
-// findSources takes each lane's node a step back, to where the scores were these.
-func (a *maxPlus) findSources(nodes []int32, scores kernel.Matrix, tops []float64) {
+// findSources takes the trail back from the steps from start up to end. The scores are those of the
+// step before each.
+func (a *maxPlus) findSources(start, end int, scores kernel.Matrix) {
+	if a.leads == nil && start < end {
+		a.recursion.Retreat(a.trail[start*a.lanes:], scores.Columns(0, (end-start)*a.lanes))
+		return
+	}
+	for step := end - 1; step >= start; step-- {
+		a.stayOrSearch(step, a.stepOf(scores, step-start))
+	}
+}
+
+func (a *maxPlus) stayOrSearch(step int, scores kernel.Matrix) {
+	sources, nodes := a.trailAt(step-1), a.trailAt(step)
 	var margins [kernel.Lanes]float64 // apart from the search, so that their loads overlap
-	for lane, node := range nodes {
+	tops := a.topsAt(a.tile.step + step - 1)
+	for lane, node := range nodes[:a.tile.busy] {
 		margins[lane] = scores.Values[int(node)*scores.Stride+lane] + a.leads[node] - tops[lane]
 	}
-	for lane, margin := range margins[:len(nodes)] {
-		if !(margin > 0) {
-			nodes[lane], _ = a.recursion.Weights.Best(int(nodes[lane]), scores.Values[lane:], scores.Stride, tie)
+	for lane, margin := range margins[:a.tile.busy] {
+		if sources[lane] = nodes[lane]; !(margin > 0) {
+			sources[lane], _ = a.recursion.Weights.Best(int(nodes[lane]), scores.Values[lane:], scores.Stride, tie)
 		}
 	}
 }

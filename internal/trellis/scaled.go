@@ -69,9 +69,11 @@ func (a *scaled) sumOffsets(lane, steps int) (sum float64) {
 
 func (a *scaled) enter(lane int) {
 	tolerance := a.batch[lane].tolerance(a.dir)
-	for i, x := range a.entry(lane) {
-		if x.M != 0 {
-			a.prior.Values[i*a.lanes+lane] = max(x.Over(kernel.One)+tolerance, a.graph.floor)
+	if !a.enterAlike(lane) {
+		for i, x := range a.entry(lane) {
+			if x.M != 0 {
+				a.prior.Values[i*a.lanes+lane] = max(x.Over(kernel.One)+tolerance, a.graph.floor)
+			}
 		}
 	}
 	a.exponent[lane], a.slack[lane] = 0, a.entrySlack(lane, a.dir)

@@ -43,6 +43,17 @@ func (a *stepper) mix() {
 	a.recursion.Mix(&a.prior, &a.latest)
 }
 
+// enterAlike copies the prior of the lane before, if both begin their sequences. Many short ones do.
+func (a *stepper) enterAlike(lane int) bool {
+	if low, _ := a.tile.entering(a.dir); lane == low || a.batch[lane].seams[a.dir] != nil || a.batch[lane-1].seams[a.dir] != nil || a.batch[lane-1].hard {
+		return false
+	}
+	for at, values := lane, a.prior.Values[:a.prior.Rows*a.lanes]; at < len(values); at += a.lanes {
+		values[at] = values[at-1]
+	}
+	return true
+}
+
 func (a *stepper) advance() { a.takeAll(&a.prior, &a.prior) }
 
 // takeAll takes the tile's steps, from the prior of the first. Priors gets the last step's prior or,

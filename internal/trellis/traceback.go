@@ -2,62 +2,43 @@ package trellis
 
 import "slices"
 
-// traceBack finds the paths of the batch just walked, and writes them unless path is nil. Nodes has
-// where each path ends if its piece assumes nothing. Retreat takes them back through the walker's
-// tile, and notes them in the trail at each step.
-func (w *walker) traceBack(nodes, path []int32, retreat func(nodes []int32)) {
+// traceBack finds the paths of the batch just walked, and writes them unless path is nil. Ends has
+// where each path ends if its piece assumes nothing. Retreat fills the trail at each step of the
+// walker's tile from the one after it.
+func (w *walker) traceBack(ends, path []int32, retreat func()) {
 	if w.ctx.Err() != nil {
 		return
 	}
-	for lane, p := range w.batch {
-		if end := p.entry(backward); end != nil {
-			nodes[lane] = int32(end.best())
-		}
-	}
-	w.trail = resized(w.trail, w.batch[0].rows()*w.lanes)
+	clear(w.trailAt(-1))
 	for _, w.tile = range slices.Backward(w.tiles) {
-		retreat(nodes[:w.tile.busy])
+		last := w.trailAt(w.tile.steps - 1)
+		copy(last, w.trailAt(-1))
+		for lane, high := w.tile.entering(backward); lane < high; lane++ {
+			if last[lane] = ends[lane]; w.batch[lane].entry(backward) != nil {
+				last[lane] = int32(w.batch[lane].entry(backward).best())
+			}
+		}
+		if retreat(); path != nil {
+			writeRows(w, path, 0, w.trail[w.lanes:], 1, 0)
+		}
 	}
 	for lane, p := range w.batch {
 		if s := p.exit(backward); s != nil {
-			s.found[backward] = w.newVector().only(int(w.trail[lane]))
+			s.found[backward] = w.newVector().only(int(w.trailAt(0)[lane]))
 		}
 	}
-	if path != nil {
-		w.writePaths(path)
-	}
 }
+
+// trailAt has each lane's node at a step of the tile. Step -1 is the last of the tile before.
+func (w *walker) trailAt(step int) []int32 { return w.trail[(step+1)*w.lanes:][:w.lanes] }
 
 // followPointers moves the lanes side by side, so that their loads overlap.
-func (w *walker) followPointers(nodes []int32) {
+func (w *walker) followPointers() {
 	t, plane, lanes := w.tile, w.pointersPerStep(), w.lanes
-	for step := t.step + t.steps - 1; step >= t.step; step-- {
-		noted, pointers := w.trail[step*lanes:][:len(nodes)], w.from[step*plane:]
-		for lane, node := range nodes {
-			noted[lane], nodes[lane] = node, pointers[int(node)*lanes+lane]
+	for step := t.steps - 1; step >= 0; step-- {
+		sources, pointers := w.trailAt(step - 1)[:t.busy], w.from[(t.step+step)*plane:]
+		for lane, node := range w.trailAt(step)[:t.busy] {
+			sources[lane] = pointers[int(node)*lanes+lane]
 		}
-	}
-}
-
-// writePaths copies the trail out in stretches that stay in the cache.
-func (w *walker) writePaths(path []int32) {
-	const stretch = 256
-	for step := 0; step < w.batch[0].rows(); step += stretch {
-		for lane, p := range w.batch {
-			first, end := step, min(step+stretch, p.rows())
-			if first == 0 && !p.opens() {
-				first++
-			}
-			if first < end {
-				copyEvery(path[p.first+first:p.first+end], w.trail[first*w.lanes+lane:], w.lanes)
-			}
-		}
-	}
-}
-
-//go:noinline
-func copyEvery(dst, src []int32, stride int) {
-	for k := range dst {
-		dst[k] = src[k*stride]
 	}
 }

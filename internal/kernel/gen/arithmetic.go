@@ -60,6 +60,19 @@ func measure() {
 	})
 }
 
+func wholeRange() {
+	least, most, values := variable(constant(math.MaxInt32)), variable(constant(math.MinInt32)), parameter("values")
+	eachStrip(func(col reg.Register) {
+		x := loadInt32(wholes.at(values, col))
+		lowerTo(least, x)
+		raiseTo(most, x)
+	})
+	for col := 0; col < 32; col += span() {
+		store(at(parameter("least")).Offset(8*col), least)
+		store(at(parameter("most")).Offset(8*col), most)
+	}
+}
+
 func sumVisible() {
 	share := splatParameter("share")
 	eachStrip(func(col reg.Register) {

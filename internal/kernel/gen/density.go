@@ -2,7 +2,6 @@ package main
 
 import (
 	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -85,27 +84,8 @@ func poisson() {
 }
 
 func lookup() {
-	done := newLabel()
-	if wide() {
-		whenAtMost(inMemory("size"), U32(16), func() {
-			lookupBy(func(codes vec) picker {
-				indices := toInt64(codes)
-				return func(table reg.Register) vec { return permute(at(table), indices) }
-			})
-			JMP(LabelRef(done))
-		})
-		whenAtMost(inMemory("size"), U32(32), func() {
-			lookupBy(func(codes vec) picker {
-				indices, low := toInt64(codes), less(codes, constant(16))
-				return func(table reg.Register) vec {
-					return choose(low, permute(at(table), indices), permute(at(table).Offset(128), indices))
-				}
-			})
-			JMP(LabelRef(done))
-		})
-	}
+	whenPermuting("size", lookupBy)
 	lookupBy(gatherer)
-	Label(done)
 }
 
 func lookupBy(newPicker func(codes vec) picker) {

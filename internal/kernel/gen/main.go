@@ -29,6 +29,7 @@ var kernels = []struct {
 	{"mixDiagonalsVector", mixParameters + ", floor float64", inDiagonals.mix},
 	{"mixMaxDiagonalsVector", mixParameters, inDiagonals.mixMax},
 	{"mixBestDiagonalsVector", bestParameters, inDiagonals.mixBest},
+	{"retreatVector", matrixParameters + ", ahead int, table *float64, tableStride int, tie float64, trail *int32", retreat},
 	{"mixWideVector", "rows, cols, steps int, ends *int, arcs *arc, " + stepping("m", "src", "tile"), mixWide},
 	{"weighWideVector", matrixParameters + ", a *float64, aStride int", weighWide},
 	{"expWideVector", matrixParameters + ", a *float64, aStride, again int, skipped *float64", expWide},
@@ -40,14 +41,16 @@ var kernels = []struct {
 	{"poissonVector", matrixParameters + ", x, logX, peak *float64, states *Rate", poisson},
 	{"lookupVector", matrixParameters + ", codes, table *float64, tableStride, size int, missing float64", lookup},
 	{"addColumnsVector", matrixParameters + ", dst *float64, dstAt *int", addColumns},
-	{"transposeVector", transposeParameters + "float64", func() { transpose(8, load) }},
-	{"transposeCodesVector", transposeParameters + "int32", func() { transpose(4, loadCodes) }},
+	{"transposeVector", transposeParameters + "dst, src *float64", func() { transpose(floats, floats) }},
+	{"transposeCodesVector", transposeParameters + "dst *float64, src *int32", func() { transpose(floats, codes) }},
+	{"transposeWholesVector", transposeParameters + "dst, src *int32", func() { transpose(wholes, wholes) }},
+	{"rangeVector", "values *int32, cols int, least, most *float64", wholeRange},
 }
 
 const (
 	matrixParameters    = "m *float64, mStride, rows, cols int"
 	binaryParameters    = matrixParameters + ", a *float64, aStride int, b *float64, bStride int"
-	transposeParameters = "dst *float64, dstAt, srcAt *int, rows, cols int, src *"
+	transposeParameters = "dstAt, srcAt *int, rows, cols int, "
 )
 
 var mixParameters = "rows, cols, steps, ahead int, ends, sources *int, " + stepping("m", "src", "weights", "tile")
@@ -96,6 +99,10 @@ const tierAVX512 = 2
 func emit(set instructionSet, describe func()) {
 	target = set
 	describe()
+	finish()
+}
+
+func finish() {
 	VZEROUPPER()
 	RET()
 }

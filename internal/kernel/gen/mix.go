@@ -94,16 +94,19 @@ func (b band) finish(col reg.Register, priors []vec, weigh func(prior, density v
 		b.in("tile", 8, col, func(r int, place Mem) { store(place, weigh(priors[r], load(place))) })
 	})
 	unlessZero("ahead", func() {
-		b.in("tile", 8, col, func(_ int, place Mem) {
-			line := GP64()
-			LEAQ(place, line)
-			ADDQ(inMemory("ahead"), line)
-			for offset := 0; offset < 8*span(); offset += 64 {
-				PREFETCHT1(at(line).Offset(offset))
-			}
-		})
+		b.in("tile", 8, col, func(_ int, place Mem) { fetchAhead(place) })
 	})
 	unlessZero("m", func() { b.in("m", 8, col, func(r int, place Mem) { store(place, priors[r]) }) })
+}
+
+// fetchAhead brings a vec into the cache, from as many bytes after a place as the parameter says.
+func fetchAhead(place Mem) {
+	line := GP64()
+	LEAQ(place, line)
+	ADDQ(inMemory("ahead"), line)
+	for offset := 0; offset < 8*span(); offset += 64 {
+		PREFETCHT1(at(line).Offset(offset))
+	}
 }
 
 var mixTracks = []string{"m", "src", "weights", "tile"}
@@ -166,16 +169,12 @@ func (l layout) mixBest() {
 }
 
 func (b band) best(col reg.Register, tie vec) {
-	// A bar is the best so far plus the tie margin: what a later source has to beat.
 	bars, from := variables(b.height, math.Inf(-1)), variables(b.height, 0)
 	labels := parameter("labels")
 	b.eachSource(col, func(k reg.Register, x vec, weights cursor) {
 		label := splat(element(labels, k))
 		for r, bar := range bars {
-			score := add(x, b.weight(weights, r, col))
-			better := less(bar, score)
-			setSumWhere(better, bar, score, tie)
-			setWhere(better, from[r], label)
+			challenge(bar, from[r], add(x, b.weight(weights, r, col)), label, tie)
 		}
 	})
 	if b.layout == inDiagonals { // a label is that of the diagonal's first source
@@ -186,4 +185,35 @@ func (b band) best(col reg.Register, tie vec) {
 		bars[r] = sub(bar, tie)
 	}
 	b.finish(col, bars, add)
+}
+
+// retreat goes from the right, where each node's source is written 32 columns to its left.
+func retreat() {
+	whenPermuting("rows", func(newPicker func(indices vec) picker) {
+		tie := splatParameter("tie")
+		eachStrip(func(done reg.Register) {
+			col := copyOf(inMemory("cols"))
+			SUBQ(done, col)
+			SUBQ(U32(span()), col)
+			place := wholes.at(parameter("trail"), col)
+			pick := newPicker(loadInt32(place.Offset(4 * 32)))
+			bar, best, source := variable(constant(math.Inf(-1))), variable(constant(0)), constant(0)
+			m, table := matrix("m"), matrix("table")
+			eachRow(func() {
+				challenge(bar, best, add(load(element(m.row, col)), pick(table.row)), source, tie)
+				addTo(source, constant(1))
+				fetchAhead(element(m.row, col))
+			}, m, table)
+			storeInt32(place, best)
+		})
+	})
+}
+
+// challenge makes source the best where its score beats the bar: the best so far plus the tie margin.
+func challenge(bar, best, score, source, tie vec) {
+	for k := range bar { // a register at a time, as masks are few
+		better := less(bar[k:k+1], score[k:k+1])
+		setSumWhere(better, bar[k:k+1], score[k:k+1], tie)
+		setWhere(better, best[k:k+1], source)
+	}
 }

@@ -65,6 +65,31 @@ func addTotal(to Mem, v vec) {
 // A picker returns table[index] for the indices that it was made from.
 type picker func(table reg.Register) vec
 
+// whenPermuting emits body for each table that fits in registers, up to the named size, and returns after it.
+func whenPermuting(size string, body func(newPicker func(indices vec) picker)) {
+	if !wide() {
+		return
+	}
+	for k, permuter := range []func(vec) picker{among16, among32} {
+		whenAtMost(inMemory(size), U32(16<<k), func() {
+			body(permuter)
+			finish()
+		})
+	}
+}
+
+func among16(indices vec) picker {
+	indices = toInt64(indices)
+	return func(table reg.Register) vec { return permute(at(table), indices) }
+}
+
+func among32(indices vec) picker {
+	low, indices := less(indices, constant(16)), toInt64(indices)
+	return func(table reg.Register) vec {
+		return choose(low, permute(at(table), indices), permute(at(table).Offset(128), indices))
+	}
+}
+
 // gatherer picks from a table of any size.
 func gatherer(indices vec) picker {
 	if onNEON() {

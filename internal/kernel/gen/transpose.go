@@ -8,8 +8,21 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// transpose moves squares of one register a row. A source value has size bytes.
-func transpose(size uint8, load func(Mem) vec) {
+// A storage is a way to hold values in memory, in size bytes each.
+type storage struct {
+	size  uint8
+	load  func(Mem) vec
+	store func(Mem, vec)
+}
+
+var floats, wholes, codes = storage{8, load, store}, storage{4, loadInt32, storeInt32}, storage{4, loadCodes, nil}
+
+func (s storage) at(base, index reg.Register) Mem {
+	return Mem{Base: base, Index: index, Scale: s.size}
+}
+
+// transpose moves squares of one register a row.
+func transpose(out, in storage) {
 	// The processor follows too few streams to fetch for 32 lanes by itself.
 	const prefetchBytes = 256
 
@@ -17,18 +30,18 @@ func transpose(size uint8, load func(Mem) vec) {
 	unrolled(1, func() {
 		count(inMemory("cols"), target.lanes, func(col reg.Register) {
 			src := parameter("src")
-			LEAQ(Mem{Base: src, Index: col, Scale: size}, src)
+			LEAQ(in.at(src, col), src)
 			count(inMemory("rows"), target.lanes, func(row reg.Register) {
 				square := make([]vec, target.lanes)
 				for k := range square {
-					from := Mem{Base: src, Index: copyOf(element(srcAt, row).Offset(8 * k)), Scale: size}
-					square[k] = load(from)
+					from := in.at(src, copyOf(element(srcAt, row).Offset(8*k)))
+					square[k] = in.load(from)
 					PREFETCHT0(from.Offset(prefetchBytes))
 				}
 				dst := parameter("dst")
-				LEAQ(element(dst, row), dst)
+				LEAQ(out.at(dst, row), dst)
 				for k, v := range transposed(square) {
-					store(element(dst, copyOf(element(dstAt, col).Offset(8*k))), v)
+					out.store(out.at(dst, copyOf(element(dstAt, col).Offset(8*k))), v)
 				}
 			})
 		})
