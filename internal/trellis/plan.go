@@ -71,6 +71,8 @@ func newPlan(ctx context.Context, task Task, forward func(*walker, batch), store
 			batches += batches % 2
 		}
 		length = max(ceilDiv(p.rows(), kernel.Lanes*batches), min(length, maxSteps))
+		// Among many seams some forget more slowly. Where pieces are long, it is cheap to allow for them.
+		p.warmUp = max(p.warmUp, min(p.warmUp*4/3, length/12))
 	}
 	p.cutSequences(length)
 	return p, nil
