@@ -39,14 +39,27 @@ func (c *cells) emptied() *cells {
 	return &next
 }
 
-func (c *cells) addRow(cells [][]byte) {
-	c.row = c.row[:0]
-	for _, cell := range cells {
-		c.row = append(appendInput(c.row, cell), ',')
+// addRow takes the row's text too, if that is its cells with commas between them, and else nil.
+func (c *cells) addRow(cells [][]byte, text []byte) {
+	if text == nil || !allPlain(cells) {
+		c.row = c.row[:0]
+		for _, cell := range cells {
+			c.row = append(appendInput(c.row, cell), ',')
+		}
+		text = c.row[:len(c.row)-1]
 	}
 	var length [binary.MaxVarintLen64]byte
-	room := c.text.extend(binary.PutUvarint(length[:], uint64(len(c.row))) + len(c.row))
-	copy(room[binary.PutUvarint(room, uint64(len(c.row))):], c.row)
+	room := c.text.extend(binary.PutUvarint(length[:], uint64(len(text))) + len(text))
+	copy(room[binary.PutUvarint(room, uint64(len(text))):], text)
+}
+
+func allPlain(cells [][]byte) bool {
+	for _, cell := range cells {
+		if !isPlain(cell) {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *cells) addLetters(letters []byte) { copy(c.text.extend(len(letters)), letters) }

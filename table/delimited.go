@@ -141,7 +141,10 @@ func (d *delimited) step(r *reader) (err error) {
 	if d.isTotals(cells) {
 		return &Error{Line: number, Err: errors.New("is a row of totals; remove it")}
 	}
-	return d.add(r, cells[:d.width], number)
+	if d.delimiter != ',' || d.splitter.hadQuotes || len(cells) > d.width {
+		line = nil
+	}
+	return d.add(r, cells[:d.width], line, number)
 }
 
 var totalsLabels = []string{"total", "totals", "grand total", "sum", "mean", "average"}
@@ -170,7 +173,7 @@ func (d *delimited) bareRow(r *reader) error {
 	}
 	d.bareRows--
 	d.bareLine++
-	return d.add(r, make([][]byte, d.width), d.bareLine-1)
+	return d.add(r, make([][]byte, d.width), nil, d.bareLine-1)
 }
 
 func (d *delimited) misfit(cells [][]byte) error {
@@ -180,7 +183,8 @@ func (d *delimited) misfit(cells [][]byte) error {
 	return fmt.Errorf("has %d cells, but the table has %d columns; a cell that holds the delimiter %q needs quotation marks", filled(cells), d.width, d.delimiter)
 }
 
-func (d *delimited) add(r *reader, cells [][]byte, line int) error {
+// add takes the text that [cells.addRow] does.
+func (d *delimited) add(r *reader, cells [][]byte, text []byte, line int) error {
 	if d.sequence >= 0 {
 		if err := d.enter(r, trim(cells[d.sequence])); err != nil {
 			return &Error{Line: line, Column: d.head.names[d.sequence], Err: err}
@@ -197,7 +201,7 @@ func (d *delimited) add(r *reader, cells [][]byte, line int) error {
 		}
 	}
 	if r.cells != nil {
-		r.cells.addRow(cells)
+		r.cells.addRow(cells, text)
 	}
 	r.onLine(line)
 	r.added(d.current, 1)

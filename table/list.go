@@ -93,7 +93,7 @@ func (l *list) step(r *reader) error {
 		return &Error{Position: l.position, Err: err}
 	}
 	if r.cells != nil {
-		r.cells.addRow(row)
+		r.cells.addRow(row, nil)
 	}
 	r.added(l.sequence, 1)
 	return nil

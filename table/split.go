@@ -22,6 +22,7 @@ type splitter struct {
 	lines
 	delimiter byte
 	cells     [][]byte
+	hadQuotes bool // the last row did
 
 	quoted   *csv.Reader
 	unread   []byte // what quoted has yet to get of the current line
@@ -44,12 +45,12 @@ func newSplitter(text io.Reader, delimiter byte) *splitter {
 // line end. The cells are valid until the next line is read.
 func (s *splitter) split(line []byte) ([][]byte, error) {
 	number := s.number
-	hasQuotes := s.cut(line)
+	s.hadQuotes = s.cut(line)
 	var err error
 	switch {
 	case len(s.cells) > MaxColumns:
 		err = errManyColumns
-	case hasQuotes:
+	case s.hadQuotes:
 		err = s.unquote(line)
 	}
 	if err != nil {

@@ -132,7 +132,7 @@ func (s stretch) write(w *bufio.Writer, add func(line []byte, sequence, position
 			line = append(strconv.AppendInt(line, int64(at-start+1), 10), ',')
 			line = append(appendCell(line, cells), ',')
 		} else {
-			line = append(line, cells...)
+			line = append(append(line, cells...), ',')
 		}
 		if line = append(add(line, sequence, at-start), '\n'); len(line) >= bufferSize {
 			if _, err := w.Write(line); err != nil {

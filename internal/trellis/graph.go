@@ -24,8 +24,8 @@ type Graph struct {
 
 	// Scaled arithmetic raises every positive value to at least floor, so that a product never
 	// underflows and a 0 is always exact. Dust bounds what that can add within one tile.
-	floor, dust float64
-	dusts       [kernel.Lanes]float64 // dust for each lane
+	floor, logFloor, dust float64
+	dusts                 [kernel.Lanes]float64 // dust for each lane
 
 	weights    [2]func() *kernel.Weights // by direction
 	logWeights func() *kernel.Weights
@@ -60,7 +60,7 @@ func NewGraph(start []float64, edges []Edge) *Graph {
 		least = min(least, e.Probability)
 	}
 	g.floor = math.Ldexp(1, -(productBits+math.Ilogb(max(least, leastWeight)))/2)
-	g.dust = 8 * maxSteps * float64(g.nodes) * g.floor
+	g.logFloor, g.dust = math.Log(g.floor), 8*maxSteps*float64(g.nodes)*g.floor
 	for lane := range g.dusts {
 		g.dusts[lane] = g.dust
 	}
@@ -120,7 +120,7 @@ func (g *Graph) Edges() []Edge { return g.edges }
 func (g *Graph) Start() []float64 { return g.plainStart }
 
 // LogFloor returns the log of the least relative density that [Reader.Densities] may give.
-func (g *Graph) LogFloor() float64 { return math.Log(g.floor) }
+func (g *Graph) LogFloor() float64 { return g.logFloor }
 
 type direction int
 
