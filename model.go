@@ -76,7 +76,7 @@ func New(chain Chain, emissions ...Emission) (*Model, error) {
 		}
 	}
 	if len(m.fields) == 1 && m.fields[0].Symbolic {
-		m.densities = sync.OnceValue(m.tabulate)
+		m.densities = sync.OnceValue(m.tabulateSymbols)
 	}
 	return m, nil
 }

@@ -56,7 +56,7 @@ func TestFillValues(t *testing.T) {
 			}
 			check := checker{t, c, model, data, []oracle.Answer{oracle.Solve(c.problems()[0])}}
 			kernel.EachTier(func(kernel.Tier) {
-				check.score()
+				check.scores(check.model.Score(t.Context(), check.data))
 				check.viterbi()
 				check.posterior()
 			})

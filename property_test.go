@@ -24,13 +24,7 @@ func trials(usual int) int {
 }
 
 func TestAgainstEnumeration(t *testing.T) {
-	runTrials(t, 300, oracle.Enumerate, func(r *rand.Rand) (int, []int) {
-		lengths := make([]int, oneOf(r, 1, 1, 5))
-		for s := range lengths {
-			lengths[s] = r.IntN(6)
-		}
-		return 1 + r.IntN(3), lengths
-	})
+	runTrials(t, 300, oracle.Enumerate, tiny)
 }
 
 // Tiles have 8, 16 or 32 steps, and a batch has 32 lanes.
@@ -68,7 +62,7 @@ func TestAlongABand(t *testing.T) {
 	for seed := range trials(10) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(uint64(seed), 4))
-			bandTrial(r, oneOf(r, 10, 14, 20), oneOf(r, 300, 1500)).check(t, r, 1, oracle.Solve)
+			bandTrial(r, oneOf(r, 10, 14, 20), oneOf(r, 300, 1500)).checker(t, 1, oracle.Solve).inference(r)
 		})
 	}
 }
@@ -78,23 +72,27 @@ func TestAlongDiagonals(t *testing.T) {
 	for seed := range trials(4) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(uint64(seed), 6))
-			bandTrial(r, oneOf(r, 96, 99), 60+r.IntN(10)).check(t, r, 1, oracle.Solve)
+			bandTrial(r, oneOf(r, 96, 99), 60+r.IntN(10)).checker(t, 1, oracle.Solve).inference(r)
 		})
 	}
 }
 
 func runTrials(t *testing.T, count int, solve func(oracle.Problem) oracle.Answer, shape func(*rand.Rand) (states int, lengths []int)) {
+	eachTrial(t, count, shape, solve, checker.inference)
+}
+
+func eachTrial(t *testing.T, count int, shape func(*rand.Rand) (int, []int), solve func(oracle.Problem) oracle.Answer, check func(checker, *rand.Rand)) {
 	for seed := range trials(count) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(uint64(seed), 0))
 			states, lengths := shape(r)
 			columns := oneOf(r, 1, 1, 2)
-			hostileTrial(r, states, columns, lengths).check(t, r, columns, solve)
+			check(hostileTrial(r, states, columns, lengths).checker(t, columns, solve), r)
 		})
 	}
 }
 
-func (c trial) check(t *testing.T, r *rand.Rand, columns int, solve func(oracle.Problem) oracle.Answer) {
+func (c trial) checker(t *testing.T, columns int, solve func(oracle.Problem) oracle.Answer) checker {
 	model, data, err := c.build(columns)
 	if err != nil {
 		t.Fatal(err)
@@ -103,13 +101,17 @@ func (c trial) check(t *testing.T, r *rand.Rand, columns int, solve func(oracle.
 	for _, problem := range c.problems() {
 		check.answers = append(check.answers, solve(problem))
 	}
+	return check
+}
+
+func (c checker) inference(r *rand.Rand) {
 	kernel.EachTier(func(tier kernel.Tier) {
-		t.Log("on", tier)
-		check.score()
-		check.feed(r)
-		check.viterbi()
-		check.posterior()
-		check.expect()
+		c.Log("on", tier)
+		c.scores(c.model.Score(c.Context(), c.data))
+		c.feed(r)
+		c.viterbi()
+		c.posterior()
+		c.expect()
 	})
 }
 
@@ -154,8 +156,7 @@ func (c checker) checkScore(s int, got hmm.Score) {
 	}
 }
 
-func (c checker) score() {
-	scores, err := c.model.Score(c.Context(), c.data)
+func (c checker) scores(scores []hmm.Score, err error) {
 	if err != nil || len(scores) != len(c.answers) {
 		c.Fatal(scores, err)
 	}
@@ -197,16 +198,20 @@ func (c checker) viterbi() {
 	if !c.possible(err) {
 		return
 	}
-	for s, want := range c.answers {
-		c.near(paths[s].LogProbability, want.PathLogProbability, "path's log-probability", s)
-		if slices.Equal(paths[s].States, want.Path) {
-			continue
-		}
-		rounding := 1e-9 + 1e-15*min(math.Abs(want.PathLogProbability), 1e8) // a fill value is no excuse
-		// Paths within 1e-11 of each other tie for us, but not for the oracle. An exact tie must go its way.
-		if regret := oracle.Regret(c.problems()[s], paths[s].States); !(regret > 1e-25 && regret < rounding) {
-			c.Fatalf("sequence %d: the path is not the best one, by %v", s, regret)
-		}
+	for s, path := range paths {
+		c.checkBest(s, path)
+	}
+}
+
+func (c checker) checkBest(s int, path hmm.Path) {
+	want := c.answers[s]
+	if c.near(path.LogProbability, want.PathLogProbability, "path's log-probability", s); slices.Equal(path.States, want.Path) {
+		return
+	}
+	rounding := 1e-9 + 1e-15*min(math.Abs(want.PathLogProbability), 1e8) // a fill value is no excuse
+	// Paths within 1e-11 of each other tie for us, but not for the oracle. An exact tie must go its way.
+	if regret := oracle.Regret(c.problems()[s], path.States); !(regret > 1e-25 && regret < rounding) {
+		c.Fatalf("sequence %d: the path is not the best one, by %v", s, regret)
 	}
 }
 

@@ -1,6 +1,7 @@
 package hmm
 
 import (
+	"context"
 	"math"
 	"slices"
 	"sync"
@@ -100,8 +101,8 @@ func (r *reader) Densities(m kernel.Matrix, offsets []float64) {
 	kernel.Lookup(kernel.Repeated(offsets, 1), r.tile[0], table, 0)
 }
 
-// tabulate fills [Model.densities] from a block that has each symbol once.
-func (m *Model) tabulate() kernel.Matrix {
+// tabulateSymbols fills [Model.densities] from a block that has each symbol once.
+func (m *Model) tabulateSymbols() kernel.Matrix {
 	states, symbols := len(m.states), len(m.fields[0].Symbols)
 	table := kernel.NewTable(states+1, symbols)
 	codes := make([]float64, table.Stride)
@@ -121,4 +122,41 @@ func (r *reader) Accumulate(statistics []float64, weights kernel.Matrix) {
 	for _, f := range r.model.factors {
 		f.Accumulate(statistics[f.statistics.start:f.statistics.end], r.blockFor(f, weights))
 	}
+}
+
+// eachBlock calls f with the log-densities of consecutive rows: a row of the matrix for each state.
+func (s *source) eachBlock(ctx context.Context, f func(first, rows int, logs kernel.Matrix)) error {
+	r, states := s.Open(), len(s.model.states)
+	defer r.Close()
+	size := kernel.Padded(min(1+(1<<15)/states, 512, s.data.Rows()))
+	values := kernel.Aligned(states * size)
+	for first := 0; first < s.data.Rows() && ctx.Err() == nil; first += size {
+		rows := min(size, s.data.Rows()-first)
+		logs := kernel.Matrix{Values: values, Rows: states, Cols: kernel.Padded(rows), Stride: size}
+		r.Seek([]int{first}, rows)
+		r.LogDensities(logs)
+		f(first, rows, logs)
+	}
+	return ctx.Err()
+}
+
+// logDensities returns each state's, row by row.
+func (s *source) logDensities(ctx context.Context) ([]float64, error) {
+	all := make([]float64, 0, s.data.Rows()*len(s.model.states))
+	err := s.eachBlock(ctx, func(_, rows int, logs kernel.Matrix) {
+		for t := range rows {
+			for i := range logs.Rows {
+				all = append(all, orImpossible(logs.Row(i)[t]))
+			}
+		}
+	})
+	return all, err
+}
+
+// orImpossible makes -Inf of a log-density that the recursions take as that.
+func orImpossible(log float64) float64 {
+	if log >= kernel.LeastLog && !math.IsInf(log, 1) {
+		return log
+	}
+	return math.Inf(-1)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/trellis-go/hmm/internal/trellis"
 )
@@ -30,9 +31,37 @@ func (m *Model) Score(ctx context.Context, d *Data, options ...Option) ([]Score,
 	if err := source.invalid(outcomes); err != nil {
 		return nil, err
 	}
+	return d.scores(outcomes), nil
+}
+
+func (d *Data) scores(outcomes []trellis.Outcome) []Score {
 	scores := make([]Score, len(outcomes))
 	for s, o := range outcomes {
 		scores[s] = Score{d.length(s), o.LogProbability, o.ImpossibleAt}
+	}
+	return scores
+}
+
+// ScoreBackward is [Model.Score] by the backward algorithm. It is slower, and serves as a check.
+func (m *Model) ScoreBackward(ctx context.Context, d *Data, options ...Option) ([]Score, error) {
+	source, err := newSource(ctx, m, d)
+	if err != nil {
+		return nil, err
+	}
+	outcomes, err := trellis.ScoreBackward(ctx, source.task(options))
+	if err != nil {
+		return nil, err
+	}
+	scores := d.scores(outcomes)
+	if !slices.ContainsFunc(scores, func(s Score) bool { return math.IsInf(s.LogLikelihood, -1) }) {
+		return scores, nil
+	}
+	forward, err := m.Score(ctx, d, options...) // only that finds the first position at fault
+	for s, score := range forward {
+		scores[s].ImpossibleAt = score.ImpossibleAt
+	}
+	if err != nil {
+		return nil, err
 	}
 	return scores, nil
 }

@@ -6,12 +6,6 @@ import (
 	"github.com/trellis-go/hmm/internal/trellis"
 )
 
-// A Path is a state for each row of a sequence.
-type Path struct {
-	States         []int32 // indices into [Model.States]
-	LogProbability float64 // log P(O, path)
-}
-
 // Viterbi returns the most probable path of each sequence. Ties go to the lowest state, at the last
 // row and at every step back. A sequence of probability 0 is an [*ImpossibleError].
 func (m *Model) Viterbi(ctx context.Context, d *Data, options ...Option) ([]Path, error) {

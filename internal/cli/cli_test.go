@@ -19,7 +19,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
-			if err := os.CopyFS(env.WorkDir, os.DirFS(filepath.Join("testdata", "models"))); err != nil {
+			if err := os.CopyFS(env.WorkDir, os.DirFS(filepath.Join("..", "..", "examples", "models"))); err != nil {
 				return err
 			}
 			return os.CopyFS(filepath.Join(env.WorkDir, "data"), os.DirFS(filepath.Join("..", "..", "examples", "data")))

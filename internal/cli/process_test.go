@@ -12,7 +12,7 @@ import (
 	"testing"
 )
 
-const boxes = "testdata/models/boxes.json"
+const boxes = "../../examples/models/boxes.json"
 
 func must[T any](value T, err error) T {
 	if err != nil {

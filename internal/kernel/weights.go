@@ -99,6 +99,19 @@ func (b *bands) span(k int) (start, end int) {
 // band is the span of the band that holds a row.
 func (w *Weights) band(row int) (start, end int) { return w.span(row / bandHeight) }
 
+// At returns the weight of a source in a row, or zero if it has none.
+func (w *Weights) At(row, source int, zero float64) float64 {
+	start, end := w.band(row)
+	k, found := source, true
+	if end-start < w.size {
+		k, found = slices.BinarySearch(w.sources[start:end], source)
+	}
+	if !found {
+		return zero
+	}
+	return w.values[start+k][row%bandHeight]
+}
+
 // Slots returns the length of an array with a place for each entry, as [AddProducts] takes it.
 func (w *Weights) Slots() int { return bandHeight * len(w.values) }
 

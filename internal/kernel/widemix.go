@@ -1,5 +1,7 @@
 package kernel
 
+import "iter"
+
 // Arcs is a square matrix of wide weights, as a list of entries for each row.
 type Arcs struct {
 	ends    []int // row r has the arcs from ends[r-1] up to ends[r]; at least one
@@ -48,6 +50,18 @@ func (a *arc) carry(values []float64, col, stride int) Wide {
 	x := wideAt(values, WideRows*a.source*stride+col, stride)
 	x.M, x.Near = x.M*a.m, x.Near+a.near
 	return x
+}
+
+// Offers yields each source of a row, from the lowest, with its weight times its value.
+func (a *Arcs) Offers(row int, values []Wide) iter.Seq2[int, Wide] {
+	return func(yield func(int, Wide) bool) {
+		for _, arc := range a.row(row) {
+			x := values[arc.source]
+			if x.M, x.Near = x.M*arc.m, x.Near+arc.near; !yield(arc.source, x) {
+				return
+			}
+		}
+	}
 }
 
 func (r *Recursion) runWideVector(s *run) {

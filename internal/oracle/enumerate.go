@@ -1,6 +1,9 @@
 package oracle
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // Enumerate answers a tiny problem from the definitions, by visiting every path.
 func Enumerate(p Problem) Answer {
@@ -9,9 +12,8 @@ func Enumerate(p Problem) Answer {
 	total, bestJoint, furthest := zero, zero, 0
 	var best []int32
 
-	path := make([]int32, l.rows)
-	for more := true; more; more = advance(path, l.states) {
-		joint, explained := l.follow(path)
+	for path, joint := range l.paths() {
+		_, explained := l.follow(path)
 		total, furthest = total.plus(joint), max(furthest, explained)
 		if joint.beats(bestJoint) {
 			best, bestJoint = slices.Clone(path), joint
@@ -28,6 +30,18 @@ func Enumerate(p Problem) Answer {
 		return impossibleAt(furthest)
 	}
 	return l.answer(total, visits, moves, best)
+}
+
+// paths yields every path, in a slice that it reuses, with its joint probability.
+func (l lattice) paths() iter.Seq2[[]int32, weight] {
+	return func(yield func([]int32, weight) bool) {
+		path := make([]int32, l.rows)
+		for more := true; more; more = advance(path, l.states) {
+			if joint, _ := l.follow(path); !yield(path, joint) {
+				return
+			}
+		}
+	}
 }
 
 // advance steps to the next path, if there is one. The last row changes most slowly, so that of

@@ -64,9 +64,9 @@ func (l lattice) backward() [][]weight {
 	return beta
 }
 
-// viterbi returns the most probable path.
-func (l lattice) viterbi() []int32 {
-	delta, back := filled(l.rows, l.states, zero), filled(l.rows, l.states, int32(0))
+// maximal returns delta[t][j], the best path's probability into state j at t, and where that path is at t-1.
+func (l lattice) maximal() (delta [][]weight, back [][]int32) {
+	delta, back = filled(l.rows, l.states, zero), filled(l.rows, l.states, int32(0))
 	arriving := make([]weight, l.states)
 	for t := range l.rows {
 		for j := range l.states {
@@ -81,7 +81,12 @@ func (l lattice) viterbi() []int32 {
 			delta[t][j] = best.times(l.densities[t][j])
 		}
 	}
+	return delta, back
+}
 
+// viterbi returns the most probable path.
+func (l lattice) viterbi() []int32 {
+	delta, back := l.maximal()
 	path := make([]int32, l.rows)
 	for t := l.rows - 1; t >= 0; t-- {
 		if t == l.rows-1 {

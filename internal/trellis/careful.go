@@ -11,6 +11,7 @@ import (
 type careful struct {
 	stepper
 	scale    [kernel.Lanes]kernel.Wide // what each lane has been divided by
+	totals   [kernel.Lanes]kernel.Wide // what each lane left with
 	shift    [kernel.Lanes]float64
 	enormous []kernel.Matrix // the terms of the tile's log-densities that its densities lack a part of
 	spare    vector
@@ -92,21 +93,22 @@ func (a *careful) takeAll(first, priors *kernel.Matrix) {
 		a.stepper.takeAll(first, priors)
 		return
 	}
-	a.takeFirst(first)
-	a.addEnormous(0)
-	for k := 1; k < a.tile.steps; k++ {
-		a.take(k, k+1, priors)
-		a.addEnormous(k)
+	for k := range a.tile.steps {
+		a.takeOne(k, first, priors)
 	}
 }
 
-// addEnormous weighs latest by the enormous terms of the tile's kth step.
-func (a *careful) addEnormous(k int) {
-	for lane, p := range a.batch[:a.tile.busy] {
-		shared := lane >= a.tile.ending && k == a.tile.steps-1 && p.exit(a.dir) != nil
+// takeOne takes the tile's kth step.
+func (a *careful) takeOne(k int, first, priors *kernel.Matrix) {
+	if k == 0 {
+		a.takeFirst(first)
+	} else {
+		a.take(k, k+1, priors)
+	}
+	for lane := range a.tile.busy {
 		for _, term := range a.enormous {
 			taken := a.addTerm(a.stepOf(term, a.dir.nth(k, a.tile.steps)), lane)
-			if !shared { // or else the next piece counts this row
+			if !a.handsOn(lane, k) { // or else the next piece counts this row
 				a.scale[lane] = a.scale[lane].Times(taken).Normalized()
 			}
 		}
@@ -172,6 +174,7 @@ func (a *careful) leave(low, high int, prior kernel.Matrix) {
 		if a.dir == forward {
 			p.logProbability = total.Times(a.scale[lane]).Log()
 		}
+		a.totals[lane] = total
 	}
 }
 

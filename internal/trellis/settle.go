@@ -8,10 +8,14 @@ import (
 
 // resolve walks the pieces in one direction, each from its true prior.
 func (p *plan) resolve(pieces []*piece, dir direction) error {
+	return p.resolveBy(pieces, dir, sweeper(dir), sweeper(dir))
+}
+
+func (p *plan) resolveBy(pieces []*piece, dir direction, warmUp, walk func(*walker, batch)) error {
 	return inOrder(
-		func() error { return p.guess(dir, sweeper(dir)) },
-		func() error { return p.run(ready(pieces, dir), p.counted(sweeper(dir))) },
-		func() error { return p.settle(dir, sweeper(dir)) },
+		func() error { return p.guess(dir, warmUp) },
+		func() error { return p.run(ready(pieces, dir), p.counted(walk)) },
+		func() error { return p.settle(dir, walk) },
 	)
 }
 

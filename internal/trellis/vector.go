@@ -5,12 +5,24 @@ import "github.com/trellis-go/hmm/internal/kernel"
 // A vector has a value for each node.
 type vector []kernel.Wide
 
+func (v vector) fill(x kernel.Wide) {
+	for i := range v {
+		v[i] = x
+	}
+}
+
 // only makes v 1 at a node and 0 elsewhere.
 func (v vector) only(node int) vector {
-	for i := range v {
-		v[i] = kernel.Zero
-	}
+	v.fill(kernel.Zero)
 	v[node] = kernel.One
+	return v
+}
+
+// times multiplies v by another vector, node by node.
+func (v vector) times(other vector) vector {
+	for i, x := range v {
+		v[i] = x.Times(other[i]).Normalized()
+	}
 	return v
 }
 

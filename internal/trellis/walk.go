@@ -99,6 +99,12 @@ func (w *walker) entry(lane int) vector {
 	return w.graph.flat
 }
 
+// handsOn reports whether the tile's kth step is the seam at which a lane leaves.
+func (w *walker) handsOn(lane, k int) bool {
+	low, high := w.tile.entering(w.dir.reverse())
+	return k == w.tile.steps-1 && low <= lane && lane < high && w.batch[lane].exit(w.dir) != nil
+}
+
 // fastThenCareful calls fast on the batch, and then careful on the pieces that proved hard.
 func (w *walker) fastThenCareful(b batch, fast, careful func(batch)) {
 	if b.anyEasy() {

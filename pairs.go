@@ -1,0 +1,46 @@
+package hmm
+
+import (
+	"context"
+	"math"
+
+	"github.com/trellis-go/hmm/internal/trellis"
+)
+
+// Pairs is a [Posterior] that also knows the states of adjacent rows together.
+type Pairs struct {
+	Posterior
+	alpha *trellis.Table
+	first int
+}
+
+// AppendPairs appends P(state i at t, state j at t+1 | all rows): for each i, each j. Like an index,
+// t must be below Len - 1.
+func (p Pairs) AppendPairs(dst []float64, t int) []float64 {
+	dst = append(dst, make([]float64, p.states*p.states)...)
+	pairs := dst[len(dst)-p.states*p.states:]
+	for j, next := range p.At(t + 1) {
+		for i, log := range p.alpha.Sources(p.first+t, j) {
+			pairs[i*p.states+j] = next * math.Exp(log)
+		}
+	}
+	return dst
+}
+
+// Pairs returns the pairs of each sequence, in 40 bytes a state a row. A sequence of probability 0 is
+// an [*ImpossibleError].
+func (m *Model) Pairs(ctx context.Context, d *Data, options ...Option) ([]Pairs, error) {
+	posteriors, err := m.Posterior(ctx, d, options...)
+	if err != nil {
+		return nil, err
+	}
+	_, alpha, err := m.tabulate(ctx, d, trellis.Alpha, options)
+	if err != nil {
+		return nil, err
+	}
+	pairs := make([]Pairs, len(posteriors))
+	for s, p := range posteriors {
+		pairs[s] = Pairs{p, alpha, d.bounds[s]}
+	}
+	return pairs, nil
+}
