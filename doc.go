@@ -4,6 +4,9 @@
 //   - Which states produced it? [Model.Viterbi] and [Model.Posterior].
 //   - Which model explains the data? Package fit, which repeats [Model.Expect] and [Model.Maximize].
 //
+// [Model.Tables] has every quantity of the textbooks. [Model.BestPaths], [Model.DrawPaths] and
+// [Model.Pointwise] give other paths than the best, and [Model.ScorePaths] scores any.
+//
 // A [Model] is a [Chain] and one or more emissions, such as those of package emit. [Data] is named
 // columns with any number of sequences. Logs are natural, positions count from 0, and a missing
 // value contributes a factor of 1.

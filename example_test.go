@@ -44,6 +44,7 @@ func boxes(start []float64, transitions [][]float64) *hmm.Model {
 var (
 	evenBoxes   = boxes([]float64{.2, .4, .4}, [][]float64{{.5, .2, .3}, {.3, .5, .2}, {.2, .3, .5}})
 	unevenBoxes = boxes([]float64{.2, .3, .5}, [][]float64{{.5, .1, .4}, {.3, .5, .2}, {.2, .2, .6}})
+	threeBalls  = hmm.Sequence(hmm.Symbols("ball", "red", "white", "red"))
 	eightBalls  = hmm.Sequence(hmm.Symbols("ball", "red", "white", "red", "red", "white", "red", "white", "white"))
 )
 
@@ -83,6 +84,53 @@ func ExampleModel_Posterior() {
 	}
 	fmt.Printf("%.7f\n", posteriors[0].At(3)[2])
 	// Output: 0.5369518
+}
+
+// What are α, β and δ of the second ball, in the first box?
+func ExampleModel_Tables() {
+	tables, err := evenBoxes.Tables(context.Background(), threeBalls)
+	if err != nil {
+		log.Fatal(err)
+	}
+	t := tables[0]
+	fmt.Printf("%.3f %.2f %.3f, whose log is %.3f\n", t.Alpha.At(1, 0), t.Beta.At(1, 0), t.Delta.At(1, 0), t.Delta.Log(1, 0))
+	// Output: 0.077 0.54 0.028, whose log is -3.576
+}
+
+// How likely is it that all three balls came from the first box?
+func ExampleModel_ScorePaths() {
+	scores, err := evenBoxes.ScorePaths(context.Background(), threeBalls, []hmm.Path{{States: []int32{0, 0, 0}}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.2f × %.3f = %.5f\n", math.Exp(scores[0].LogPath), math.Exp(scores[0].LogGivenPath), math.Exp(scores[0].LogJoint))
+	// Output: 0.05 × 0.125 = 0.00625
+}
+
+func ExampleModel_BestPaths() {
+	ranked, err := evenBoxes.BestPaths(context.Background(), threeBalls, 2)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for path := range ranked[0] {
+		fmt.Printf("%v %.5f\n", path.States, math.Exp(path.LogProbability))
+	}
+	// Output:
+	// [2 2 2] 0.01470
+	// [2 1 1] 0.01008
+}
+
+func ExamplePath_AppendSegments() {
+	posteriors, err := evenBoxes.Posterior(context.Background(), threeBalls)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, run := range (hmm.Path{States: []int32{2, 1, 1}}).AppendSegments(nil, 0, posteriors[0]) {
+		fmt.Printf("state %d from %d up to %d: %.3f\n", run.State, run.Start, run.End, run.Probability)
+	}
+	// Output:
+	// state 2 from 0 up to 1: 0.490
+	// state 1 from 1 up to 3: 0.344
 }
 
 // One update of Baum-Welch.

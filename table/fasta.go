@@ -113,6 +113,7 @@ func (f *fasta) title(r *reader, first []byte) error {
 	}
 	r.grouping.finish()
 	f.current = r.grouping.start(string(id))
+	f.current.FASTA = true
 	r.added(f.current, 0)
 	return nil
 }

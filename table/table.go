@@ -65,6 +65,7 @@ type Table struct {
 type Sequence struct {
 	Name  string // its value in the sequence column, its FASTA id, or else Index+1
 	Index int    // counted from 0 over all sources, in order of first appearance
+	FASTA bool   // it is a record of that format
 }
 
 // Read reads all of the sources. Each source starts a new sequence.

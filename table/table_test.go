@@ -126,7 +126,7 @@ func TestLoadsDoNotDependOnHowBytesArrive(t *testing.T) {
 			}
 			got = append(got, fmt.Sprint(load.Data.Rows(), load.Sequences, load.Finished))
 		}
-		if diff := cmp.Diff([]string{"16384 [{a 0} {b 1}] 0", "1617 [{a 0} {b 1} {c 2}] 3"}, got); diff != "" {
+		if diff := cmp.Diff([]string{"16384 [{a 0 false} {b 1 false}] 0", "1617 [{a 0 false} {b 1 false} {c 2 false}] 3"}, got); diff != "" {
 			t.Error(diff)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"iter"
 	"slices"
 	"strconv"
 )
@@ -70,17 +71,22 @@ func (w *Writer) Write(rows int, add func(line []byte, sequence, position int) [
 	if rows > w.t.Data.Rows()-w.row {
 		return errors.New("table: more rows to write than were read")
 	}
+	return w.write(rows, func(yield func(stretch) bool) {
+		for end := w.row + rows; w.row < end && yield(w.next(min(end-w.row, w.partRows))); {
+		}
+	}, add)
+}
+
+// write uses as many threads as so many rows are worth.
+func (w *Writer) write(rows int, stretches iter.Seq[stretch], add func(line []byte, sequence, position int) []byte) error {
 	if w.header != nil {
 		if _, err := w.w.Write(w.header); err != nil {
 			return err
 		}
 		w.header = nil
 	}
-	threads := min(w.Threads, 1+(rows-1)/w.partRows)
-	return WriteParts(w.w, threads, func(yield func(Part) bool) {
-		for rows > 0 {
-			s := w.next(min(rows, w.partRows))
-			rows -= s.rows
+	return WriteParts(w.w, min(w.Threads, 1+(rows-1)/w.partRows), func(yield func(Part) bool) {
+		for s := range stretches {
 			if !yield(func(out *bufio.Writer) error { return s.write(out, add) }) {
 				return
 			}
@@ -114,10 +120,7 @@ func (s stretch) write(w *bufio.Writer, add func(line []byte, sequence, position
 	)
 	line, text := w.AvailableBuffer(), s.text
 	for row := s.first; row < s.first+s.rows; row++ {
-		at := row
-		if s.order != nil {
-			at = int(s.order[row])
-		}
+		at := s.dataRow(row)
 		if at < start || at >= end {
 			sequence, _ = s.Data.Locate(at)
 			start, end = s.Data.Span(sequence)

@@ -1,9 +1,12 @@
 package cli
 
 import (
-	"bufio"
 	"context"
+	"errors"
 	"fmt"
+	"iter"
+	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -11,61 +14,150 @@ import (
 	"github.com/trellis-go/hmm/table"
 )
 
+type decodeFlags struct {
+	inferenceFlags
+	method    string
+	top, draw int
+	seed      uint64
+	segments  bool
+}
+
 func (a *app) decode() *cobra.Command {
-	var flags inferenceFlags
-	return flags.register(&cobra.Command{
+	var flags decodeFlags
+	cmd := flags.register(&cobra.Command{
 		Use:   "decode MODEL DATA...",
 		Short: "Find the most probable path of states",
 		Long: `Find the most probable path of states, by the Viterbi algorithm. The result is
-the input with one more column: state, or decoded_state if it has a state.`,
+the input with one more column: state, or decoded_state if it has a state.
+With --top or --draw, a sequence's rows are written once for each of its paths.`,
 		Example: `  hmm decode boxes.json --obs red,white,red
-  hmm decode nile.json nile.csv -o regimes.csv`,
-		RunE: a.run(func(ctx context.Context, args []string) error {
-			file, t, err := flags.readAll(ctx, a, args)
-			if err != nil {
-				return err
-			}
-			states := file.Model.States()
-			if err := a.afford(t.Data.Rows(), "rows", 4, engineFor(len(states), t.Data.Rows(), oneWay)); err != nil { // an int32 of the path
-				return err
-			}
-			paths, err := file.Model.Viterbi(ctx, t.Data, hmm.Threads(a.threads))
-			if err != nil {
-				return t.Explain(err)
-			}
-			if flags.json {
-				return writePathsJSON(a.output.Writer, t, paths, states)
-			}
-			return a.writePathsCSV(t, paths, states)
-		}),
+  hmm decode boxes.json --obs red,white,red --top 4 --json
+  hmm decode nile.json nile.csv -o regimes.csv
+  hmm decode lambda.json lambda.fa --segments -o lambda.bed`,
+		PreRunE: func(*cobra.Command, []string) error { return flags.check() },
+		RunE:    a.run(func(ctx context.Context, args []string) error { return flags.run(ctx, a, args) }),
 	})
+	set := cmd.Flags()
+	set.StringVar(&flags.method, "method", "viterbi", "take the best path, or each row's likeliest state: `viterbi|posterior`")
+	set.IntVar(&flags.top, "top", 0, "give the `K` best paths of each sequence")
+	set.IntVar(&flags.draw, "draw", 0, "draw `K` paths of each sequence from the posterior")
+	set.Uint64Var(&flags.seed, "seed", defaultSeed, "the `number` that fixes the draws")
+	set.BoolVar(&flags.segments, "segments", false, "write runs of one state with their mean probability; BED for FASTA")
+	return cmd
 }
 
-func (a *app) writePathsCSV(t *table.Table, paths []hmm.Path, states []string) error {
-	rows, err := t.NewWriter(a.output.Writer, table.FreeName(t.Columns(), "state", "decoded_state"))
+func (f *decodeFlags) check() error {
+	given := f.command.Flags().Changed
+	switch {
+	case given("top") && (f.top < 1 || f.top > hmm.MaxBestPaths):
+		return fmt.Errorf("--top must be from 1 to the limit of %d", hmm.MaxBestPaths)
+	case given("draw") && f.draw < 1:
+		return errors.New("--draw must be at least 1")
+	case f.top > 0 && f.draw > 0:
+		return errors.New("give either --top or --draw, not both")
+	case f.top > 0 && f.method == "posterior":
+		return errors.New("--top ranks whole paths, and --method posterior picks states row by row; give one of them")
+	}
+	return checkChoice("method", f.method, "viterbi", "posterior")
+}
+
+// A decoding is the paths of each sequence of a table.
+type decoding struct {
+	*app
+	model *hmm.Model
+	table *table.Table
+
+	only    []hmm.Path           // if each sequence has one
+	several []iter.Seq[hmm.Path] // if not
+	counter string               // what those are numbered by
+}
+
+// paths yields a sequence's paths, with their numbers from 1.
+func (d *decoding) paths(sequence int) iter.Seq2[int, hmm.Path] {
+	return func(yield func(int, hmm.Path) bool) {
+		if d.counter == "" {
+			yield(1, d.only[sequence])
+			return
+		}
+		number := 0
+		for path := range d.several[sequence] {
+			if number++; !yield(number, path) {
+				return
+			}
+		}
+	}
+}
+
+func (f *decodeFlags) run(ctx context.Context, a *app, args []string) error {
+	file, t, err := f.readAll(ctx, a, args, !f.json && !f.segments)
 	if err != nil {
 		return err
 	}
-	rows.Threads = a.threads
-	cells := encodeAll(states, table.Cell)
-	return rows.Write(t.Data.Rows(), func(line []byte, sequence, position int) []byte {
-		return append(line, cells[paths[sequence].States[position]]...)
-	})
+	d := &decoding{app: a, model: file.Model, table: t}
+	if err := f.checkMemory(d); err != nil {
+		return err
+	}
+	switch err := f.find(ctx, d); {
+	case err != nil:
+		return t.Explain(err)
+	case f.segments:
+		return t.Explain(d.writeSegments(ctx, f.json))
+	case f.json:
+		return d.writeJSON()
+	}
+	return d.writeCSV()
 }
 
-func writePathsJSON(w *bufio.Writer, t *table.Table, paths []hmm.Path, states []string) error {
-	names := encodeAll(states, jsonString)
-	for s, path := range paths {
-		fmt.Fprintf(w, `{"sequence":%s,"log_probability":%s,"path":[`, jsonString(t.Sequences[s].Name), jsonNumber(path.LogProbability))
-		for position, state := range path.States {
-			if position > 0 {
-				w.WriteByte(',')
-			}
-			if _, err := w.WriteString(names[state]); err != nil {
-				return err
-			}
+func (f *decodeFlags) checkMemory(d *decoding) error {
+	const pathBytes, tableBytes, stretchBytes = 4, 56, 112 // for each row; a table's for each state too
+	states, rows := len(d.model.States()), d.table.Data.Rows()
+	bytes, ways := pathBytes, int64(oneWay)
+	if f.top+f.draw > 0 {
+		if bytes += 2*pathBytes + tableBytes*states; d.table.Reordered() {
+			bytes += stretchBytes
 		}
-		w.WriteString("]}\n")
 	}
+	if f.segments || f.method == "posterior" {
+		ways = bothWays
+	}
+	return d.afford(rows, "rows", bytes, engineFor(states, rows, ways))
+}
+
+func (f *decodeFlags) find(ctx context.Context, d *decoding) (err error) {
+	switch data, threads := d.table.Data, hmm.Threads(d.threads); {
+	case f.top > 0:
+		d.counter = "rank"
+		d.several, err = d.model.BestPaths(ctx, data, f.top, threads)
+	case f.draw > 0:
+		d.counter = "draw"
+		d.several, err = d.model.DrawPaths(ctx, data, f.draw, f.seed, threads)
+	case f.method == "posterior":
+		if d.only, err = d.model.Pointwise(ctx, data, threads); err == nil {
+			err = d.warnIfImpossible(ctx)
+		}
+	default:
+		d.only, err = d.model.Viterbi(ctx, data, threads)
+	}
+	return err
+}
+
+func (d *decoding) warnIfImpossible(ctx context.Context) error {
+	possible := func(p hmm.Path) bool { return !math.IsInf(p.LogProbability, -1) }
+	first := slices.IndexFunc(d.only, func(p hmm.Path) bool { return !possible(p) })
+	if first < 0 {
+		return nil
+	}
+	scores, err := d.model.ScorePaths(ctx, d.table.Data, d.only)
+	if err != nil {
+		return err
+	}
+	// Each state of the path is possible at its row, so the fault is in a move.
+	at, path, names := scores[first].ImpossibleAt, d.only[first].States, d.model.States()
+	message := fmt.Sprintf("the path of sequence %q is impossible: at position %d it moves from %q to %q, which has probability 0",
+		d.table.Sequences[first].Name, at+1, names[path[at-1]], names[path[at]])
+	if others := len(slices.DeleteFunc(slices.Clone(d.only[first+1:]), possible)); others > 0 {
+		message += fmt.Sprintf(" (and so are those of %s)", count(others, "other sequence"))
+	}
+	warn(message + "; --method viterbi gives a possible path")
 	return nil
 }

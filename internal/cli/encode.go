@@ -18,12 +18,21 @@ func appendNumber(line []byte, x float64) []byte {
 
 func appendNumbers(line []byte, values []float64) []byte {
 	for k, x := range values {
-		if k > 0 {
-			line = append(line, ',')
-		}
-		line = appendNumber(line, x)
+		line = appendNumber(appendComma(line, k), x)
 	}
 	return line
+}
+
+// appendComma appends what comes before the kth item of a list.
+func appendComma(line []byte, k int) []byte {
+	if k > 0 {
+		return append(line, ',')
+	}
+	return line
+}
+
+func appendList(line []byte, values []float64) []byte {
+	return append(appendNumbers(append(line, '['), values), ']')
 }
 
 func jsonNumber(x float64) string {

@@ -58,14 +58,12 @@ func (f *fitFlags) check() error {
 		return errors.New("--from starts once and keeps the model's emissions, so it takes no --emit or --restarts")
 	case given("states") && (f.states < 1 || f.states > hmm.MaxStates):
 		return fmt.Errorf("--states must be from 1 to the limit of %d", hmm.MaxStates)
-	case f.method != "auto" && f.method != "baum-welch":
-		return fmt.Errorf("--method is auto or baum-welch, not %q", f.method)
 	case f.MaxIterations < 1 || f.Restarts < 1:
 		return errors.New("--max-iter and --restarts must be at least 1")
 	case f.Tolerance < 0 || math.IsNaN(f.Tolerance):
 		return errors.New("--tol must be 0 or more")
 	}
-	return nil
+	return checkChoice("method", f.method, "auto", "baum-welch")
 }
 
 func (f *fitFlags) run(ctx context.Context, a *app, paths []string) error {

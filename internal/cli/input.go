@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -49,8 +50,13 @@ func (d *dataFlags) check(paths []string) error {
 		return errors.New("DATA is missing: give a file, - for standard input, or --obs")
 	case stdin >= 0 && slices.Contains(paths[stdin+1:], "-"):
 		return errors.New("standard input can be read only once")
-	case d.unknown != "error" && d.unknown != "missing":
-		return fmt.Errorf("--unknown is error or missing, not %q", d.unknown)
+	}
+	return checkChoice("unknown", d.unknown, "error", "missing")
+}
+
+func checkChoice(flag, given string, choices ...string) error {
+	if last := len(choices) - 1; !slices.Contains(choices, given) {
+		return fmt.Errorf("--%s is %s or %s, not %q", flag, strings.Join(choices[:last], ", "), choices[last], given)
 	}
 	return nil
 }
@@ -92,15 +98,15 @@ func (f *inferenceFlags) register(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// readAll reads the model and all of the data, with the input's cells if CSV is to be written.
-func (f *inferenceFlags) readAll(ctx context.Context, a *app, args []string) (*modelfile.File, *table.Table, error) {
+// readAll reads the model and all of the data, with the input's cells if they are to be written.
+func (d *dataFlags) readAll(ctx context.Context, a *app, args []string, keepCells bool) (*modelfile.File, *table.Table, error) {
 	file, err := a.readModel(args[0])
 	if err != nil {
 		return nil, nil, err
 	}
-	o := f.options(a, file)
-	o.KeepCells = !f.json
-	t, err := table.Read(ctx, o, f.sources(args[1:])...)
+	o := d.options(a, file)
+	o.KeepCells = keepCells
+	t, err := table.Read(ctx, o, d.sources(args[1:])...)
 	return file, t, err
 }
 

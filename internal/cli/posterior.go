@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"strings"
@@ -13,18 +14,23 @@ import (
 
 func (a *app) posterior() *cobra.Command {
 	var flags inferenceFlags
-	return flags.register(&cobra.Command{
+	var pairs bool
+	cmd := flags.register(&cobra.Command{
 		Use:   "posterior MODEL DATA...",
 		Short: "Give the probability of each state at each row",
 		Long: `Give the probability of each state at each row, given all rows of its sequence,
 by the forward-backward algorithm. The result is the input with one more column
 for each state, named p_STATE.`,
 		Example: `  hmm posterior boxes.json --obs red,white,red
+  hmm posterior boxes.json --obs red,white,red --pairs --json
   hmm posterior nile.json nile.csv -o probabilities.csv`,
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			file, t, err := flags.readAll(ctx, a, args)
+			file, t, err := flags.readAll(ctx, a, args, !flags.json)
 			if err != nil {
 				return err
+			}
+			if pairs {
+				return t.Explain(a.writePairs(ctx, file.Model, t, flags.json))
 			}
 			if err := a.afford(t.Data.Rows(), "rows", 0, engineFor(len(file.Model.States()), t.Data.Rows(), bothWays)); err != nil {
 				return err
@@ -35,10 +41,14 @@ for each state, named p_STATE.`,
 			return t.Explain(a.writePosteriorCSV(ctx, file.Model, t))
 		}),
 	})
+	cmd.Flags().BoolVar(&pairs, "pairs", false, "add the probability of each pair of states at a row and the next")
+	return cmd
 }
 
+func probabilityColumn(state string) string { return "p_" + state }
+
 func (a *app) writePosteriorCSV(ctx context.Context, m *hmm.Model, t *table.Table) error {
-	columns := encodeAll(m.States(), func(state string) string { return "p_" + state })
+	columns := encodeAll(m.States(), probabilityColumn)
 	rows, err := t.NewWriter(a.output.Writer, columns...)
 	if err != nil {
 		return err
@@ -92,25 +102,34 @@ func (a *app) streamPosterior(ctx context.Context, m *hmm.Model, d *hmm.Data, ro
 }
 
 func (a *app) writePosteriorJSON(ctx context.Context, m *hmm.Model, t *table.Table) error {
-	w, states := a.output.Writer, strings.Join(encodeAll(m.States(), jsonString), ",")
-	var line []byte
+	w := newPosteriorJSON(a.output.Writer, m, t)
 	return m.PosteriorRows(ctx, t.Data, func(sequence, first int, part hmm.Posterior) error {
-		if first == 0 {
-			fmt.Fprintf(w, `{"sequence":%s,"log_likelihood":%s,"states":[%s],"probabilities":[`,
-				jsonString(t.Sequences[sequence].Name), jsonNumber(part.LogLikelihood), states)
-		}
-		for k := range part.Len() {
-			if line = line[:0]; first+k > 0 {
-				line = append(line, ',')
-			}
-			line = append(appendNumbers(append(line, '['), part.At(k)), ']')
-			if _, err := w.Write(line); err != nil {
-				return err
-			}
-		}
+		err := w.write(sequence, first, part)
 		if start, end := t.Data.Span(sequence); first+part.Len() == end-start {
 			w.WriteString("]}\n")
 		}
-		return nil
+		return err
 	}, hmm.Threads(a.threads))
+}
+
+type posteriorJSON struct {
+	*bufio.Writer
+	sequences []table.Sequence
+	states    string
+}
+
+func newPosteriorJSON(w *bufio.Writer, m *hmm.Model, t *table.Table) posteriorJSON {
+	return posteriorJSON{w, t.Sequences, strings.Join(encodeAll(m.States(), jsonString), ",")}
+}
+
+// write writes a part of a sequence's object, and leaves its list of probabilities open.
+func (w posteriorJSON) write(sequence, first int, part hmm.Posterior) (err error) {
+	if first == 0 {
+		fmt.Fprintf(w, `{"sequence":%s,"log_likelihood":%s,"states":[%s],"probabilities":[`,
+			jsonString(w.sequences[sequence].Name), jsonNumber(part.LogLikelihood), w.states)
+	}
+	for k := 0; k < part.Len() && err == nil; k++ {
+		_, err = w.Write(appendList(appendComma(w.AvailableBuffer(), first+k), part.At(k)))
+	}
+	return err
 }

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -10,33 +12,59 @@ import (
 	"github.com/trellis-go/hmm/table"
 )
 
+type scoreFlags struct {
+	inferenceFlags
+	method, path string
+}
+
 func (a *app) score() *cobra.Command {
-	var flags inferenceFlags
-	return flags.register(&cobra.Command{
+	var flags scoreFlags
+	cmd := flags.register(&cobra.Command{
 		Use:   "score MODEL DATA...",
 		Short: "Give the log-likelihood of each sequence",
-		Long: `Give the log-likelihood of each sequence, by the forward algorithm. The data is
-streamed, so it may be larger than memory. A sequence of probability 0 scores
--Inf, and impossible_at gives the first position that cannot be explained.`,
+		Long: `Give the log-likelihood of each sequence. The forward algorithm streams the data,
+so it may be larger than memory. A sequence of probability 0 scores -Inf, and
+impossible_at gives the first position that cannot be explained.`,
 		Example: `  hmm score boxes.json --obs red,white,red
+  hmm score boxes.json --obs red,white,red --path box3,box2,box2
   hmm score elk.json elk.csv --sequence id --json`,
-		RunE: a.run(func(ctx context.Context, args []string) error {
-			file, err := a.readModel(args[0])
-			if err != nil {
-				return err
-			}
-			s := scorer{app: a, model: file.Model, json: flags.json}
-			for t, err := range table.Loads(ctx, flags.options(a, file), flags.sources(args[1:])...) {
-				if err == nil {
-					err = s.feed(ctx, t)
-				}
-				if err != nil {
-					return err
-				}
-			}
-			return nil
-		}),
+		PreRunE: func(*cobra.Command, []string) error { return flags.check() },
+		RunE:    a.run(func(ctx context.Context, args []string) error { return flags.run(ctx, a, args) }),
 	})
+	cmd.Flags().StringVar(&flags.method, "method", "forward", "how to sum over the paths: `forward|backward|enumerate`")
+	cmd.Flags().StringVar(&flags.path, "path", "", "score the data together with this `list` of states, one for each row")
+	return cmd
+}
+
+func (f *scoreFlags) check() error {
+	if given := f.command.Flags().Changed; given("path") && f.method != "forward" {
+		return errors.New("--path scores one path, so there is no sum for --method to find")
+	}
+	return checkChoice("method", f.method, "forward", "backward", "enumerate")
+}
+
+func (f *scoreFlags) run(ctx context.Context, a *app, args []string) error {
+	s, byPath := scorer{app: a, json: f.json}, f.command.Flags().Changed("path")
+	if f.method == "forward" && !byPath {
+		return s.stream(ctx, &f.dataFlags, args)
+	}
+	file, t, err := f.readAll(ctx, a, args, false)
+	if err != nil {
+		return err
+	}
+	if s.model = file.Model; byPath {
+		return s.alongPath(ctx, t, f.path)
+	}
+	var scores []hmm.Score
+	if f.method == "enumerate" {
+		scores, err = s.model.Enumerate(ctx, t.Data)
+	} else if err = a.afford(t.Data.Rows(), "rows", 0, engineFor(len(s.model.States()), t.Data.Rows(), bothWays)); err == nil {
+		scores, err = s.model.ScoreBackward(ctx, t.Data, hmm.Threads(a.threads))
+	}
+	for k := 0; k < len(scores) && err == nil; k++ {
+		err = s.write(t.Sequences[k].Name, scores[k])
+	}
+	return t.Explain(err)
 }
 
 // A scorer keeps each sequence only until its last row.
@@ -51,6 +79,23 @@ type scorer struct {
 type namedStream struct {
 	name   string
 	stream *hmm.Stream
+}
+
+func (s *scorer) stream(ctx context.Context, flags *dataFlags, args []string) error {
+	file, err := s.readModel(args[0])
+	if err != nil {
+		return err
+	}
+	s.model = file.Model
+	for t, err := range table.Loads(ctx, flags.options(s.app, file), flags.sources(args[1:])...) {
+		if err == nil {
+			err = s.feed(ctx, t)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *scorer) feed(ctx context.Context, t *table.Table) error {
@@ -69,7 +114,7 @@ func (s *scorer) feed(ctx context.Context, t *table.Table) error {
 	if err := s.model.Feed(ctx, t.Data, streams, hmm.Threads(s.threads)); err != nil {
 		return t.Explain(err)
 	}
-	for ; s.written < t.Finished; s.written, s.waiting = s.written+1, s.waiting[1:] {
+	for ; s.written < t.Finished; s.waiting = s.waiting[1:] {
 		if err := s.write(s.waiting[0].name, s.waiting[0].stream.Score()); err != nil {
 			return err
 		}
@@ -77,7 +122,13 @@ func (s *scorer) feed(ctx context.Context, t *table.Table) error {
 	return nil
 }
 
-func (s *scorer) write(name string, score hmm.Score) error {
+// A namedLog is a further column of a score.
+type namedLog struct {
+	name string
+	log  float64
+}
+
+func (s *scorer) write(name string, score hmm.Score, more ...namedLog) error {
 	impossible := score.ImpossibleAt >= 0
 	var line []byte
 	if s.json {
@@ -85,16 +136,24 @@ func (s *scorer) write(name string, score hmm.Score) error {
 		if impossible {
 			line = fmt.Appendf(line, `,"impossible_at":%d`, score.ImpossibleAt+1)
 		}
+		for _, column := range more {
+			line = fmt.Appendf(line, `,"%s":%s`, column.name, jsonNumber(column.log))
+		}
 		line = append(line, '}')
 	} else {
 		if s.written == 0 {
-			line = append(line, "sequence,length,log_likelihood,impossible_at\n"...)
+			names := encodeAll(more, func(column namedLog) string { return "," + column.name })
+			line = fmt.Appendln(line, "sequence,length,log_likelihood,impossible_at"+strings.Join(names, ""))
 		}
 		line = fmt.Appendf(line, "%s,%d,%s,", table.Cell(name), score.Length, appendNumber(nil, score.LogLikelihood))
 		if impossible {
 			line = fmt.Append(line, score.ImpossibleAt+1)
 		}
+		for _, column := range more {
+			line = appendNumber(append(line, ','), column.log)
+		}
 	}
+	s.written++
 	_, err := s.output.Write(append(line, '\n'))
 	return err
 }

@@ -27,7 +27,7 @@ func (q Quantity) direction() direction {
 // Tabulate returns a quantity at every row. All pieces are walked carefully, so the least of the
 // values is as accurate as the largest. The outcomes of Beta mean nothing.
 func Tabulate(ctx context.Context, task Task, q Quantity) ([]Outcome, *Table, error) {
-	t := &Table{graph: task.Graph, values: make(vector, task.rows()*task.Graph.nodes), offsets: make([]float64, task.rows())}
+	t := newTable(task.Graph, task.rows())
 	if q == Beta { // which is defined also for nodes that no path reaches
 		task.Graph = NewGraph(slices.Repeat([]float64{1}, task.Graph.nodes), task.Graph.edges)
 	}

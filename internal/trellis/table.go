@@ -2,7 +2,6 @@ package trellis
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/trellis-go/hmm/internal/kernel"
 )
@@ -12,6 +11,16 @@ type Table struct {
 	graph   *Graph
 	values  vector    // row by row
 	offsets []float64 // the log of what each row has been divided by
+
+	into, ending *kernel.Arcs // the moves into each node, and those from all nodes to the end
+}
+
+func newTable(g *Graph, rows int) *Table {
+	ends := make([]kernel.Entry, g.nodes)
+	for i := range ends {
+		ends[i] = kernel.Entry{Source: i, Value: 1}
+	}
+	return &Table{g, make(vector, rows*g.nodes), make([]float64, rows), g.arcs[forward](), kernel.NewArcs(1, ends)}
 }
 
 func (t *Table) row(row int) vector { return t.values[row*t.graph.nodes:][:t.graph.nodes] }
@@ -67,10 +76,11 @@ func logShare(part, whole kernel.Wide) float64 {
 // offers yields what each source at a row gives a node in the next row. For the node -1, which
 // stands for the end of the sequence, that is all it has.
 func (t *Table) offers(row, node int) iter.Seq2[int, kernel.Wide] {
+	arcs := t.into
 	if node < 0 {
-		return slices.All(t.row(row))
+		arcs, node = t.ending, 0
 	}
-	return t.graph.arcs[forward]().Offers(node, t.row(row))
+	return arcs.Offers(node, t.row(row))
 }
 
 // best returns the source of the best offer, and that offer; or -1 if none is above 0.

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/table"
+)
+
+func (a *app) writePairs(ctx context.Context, m *hmm.Model, t *table.Table, json bool) error {
+	const pairsBytes = 48 // for each state at each row
+	states, rows := len(m.States()), t.Data.Rows()
+	if states > hmm.MaxStates || !json && states*(states+1) > table.MaxColumns {
+		return fmt.Errorf("%d states have too many pairs: CSV has at most %d columns, and --json takes up to %d states", states, table.MaxColumns, hmm.MaxStates)
+	}
+	if err := a.afford(rows, "rows", pairsBytes*states, engineFor(states, rows, bothWays)); err != nil {
+		return err
+	}
+	pairs, err := m.Pairs(ctx, t.Data, hmm.Threads(a.threads))
+	if err != nil {
+		return err
+	}
+	if json {
+		return writePairsJSON(newPosteriorJSON(a.output.Writer, m, t), pairs, states)
+	}
+	return a.writePairsCSV(t, pairs, m.States())
+}
+
+func (a *app) writePairsCSV(t *table.Table, pairs []hmm.Pairs, states []string) error {
+	columns := encodeAll(states, probabilityColumn)
+	for _, from := range states {
+		for _, to := range states {
+			columns = append(columns, probabilityColumn(from+"_then_"+to))
+		}
+	}
+	rows, err := t.NewWriter(a.output.Writer, columns...)
+	if err != nil {
+		return err
+	}
+	rows.Threads = a.threads
+	none, buffers := strings.Repeat(",", len(states)*len(states)), sync.Pool{New: func() any { return new([]float64) }}
+	return rows.Write(t.Data.Rows(), func(line []byte, sequence, position int) []byte {
+		p := pairs[sequence]
+		if line = appendNumbers(line, p.At(position)); position == p.Len()-1 {
+			return append(line, none...)
+		}
+		values := buffers.Get().(*[]float64)
+		defer buffers.Put(values)
+		*values = p.AppendPairs((*values)[:0], position)
+		return appendNumbers(append(line, ','), *values)
+	})
+}
+
+func writePairsJSON(w posteriorJSON, pairs []hmm.Pairs, states int) error {
+	var line []byte
+	var values []float64
+	for s, p := range pairs {
+		if err := w.write(s, 0, p.Posterior); err != nil {
+			return err
+		}
+		w.WriteString(`],"pairs":[`)
+		for t := range p.Len() - 1 {
+			line, values = append(appendComma(line[:0], t), '['), p.AppendPairs(values[:0], t)
+			for i := range states {
+				line = appendList(appendComma(line, i), values[i*states:][:states])
+			}
+			if _, err := w.Write(append(line, ']')); err != nil {
+				return err
+			}
+		}
+		w.WriteString("]}\n")
+	}
+	return nil
+}
