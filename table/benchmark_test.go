@@ -31,6 +31,14 @@ func BenchmarkRead(b *testing.B) {
 	}
 }
 
+func BenchmarkReadKeepingCells(b *testing.B) {
+	text := "n,wait\n" + strings.Repeat("1234567,4.016667\n", 1<<20)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		mustRead(b, table.Options{Fields: []hmm.Field{wait}, KeepCells: true}, source(text))
+	}
+}
+
 func BenchmarkWrite(b *testing.B) {
 	const rows = 1 << 20
 	t := mustRead(b, table.Options{Fields: []hmm.Field{base}, KeepCells: true}, source(">a\n"+strings.Repeat("A", rows)))

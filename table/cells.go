@@ -1,18 +1,19 @@
 package table
 
 import (
-	"encoding/binary"
+	"bytes"
 	"fmt"
 	"slices"
 )
 
 // cells keeps the input's rows, to write them again.
 type cells struct {
-	names    []string
-	numbered bool // no column tells the sequences apart, so the writer adds one
-	letters  bool // a row is one byte of text; otherwise it is a length and that many bytes of CSV
-	text     pile[byte]
-	row      []byte
+	names      []string
+	numbered   bool // no column tells the sequences apart, so the writer adds one
+	letters    bool // a row is one byte of text; otherwise it is CSV with a line end
+	spansLines bool // some cell holds a line end
+	text       pile[byte]
+	row        []byte
 }
 
 // keep prepares to keep the cells of a source, if that was asked for.
@@ -39,38 +40,45 @@ func (c *cells) emptied() *cells {
 	return &next
 }
 
-// addRow takes the row's text too, if that is its cells with commas between them, and else nil.
-func (c *cells) addRow(cells [][]byte, text []byte) {
-	if text == nil || !allPlain(cells) {
-		c.row = c.row[:0]
-		for _, cell := range cells {
-			c.row = append(appendInput(c.row, cell), ',')
-		}
-		text = c.row[:len(c.row)-1]
-	}
-	var length [binary.MaxVarintLen64]byte
-	room := c.text.extend(binary.PutUvarint(length[:], uint64(len(text))) + len(text))
-	copy(room[binary.PutUvarint(room, uint64(len(text))):], text)
+// addLines takes rows of CSV without quotes. It fills the pile's last block before it starts one.
+func (c *cells) addLines(text []byte) {
+	fits := bytes.LastIndexByte(text[:min(c.text.room(), len(text))], '\n') + 1
+	c.addText(text[:fits])
+	c.addText(text[fits:])
 }
 
-func allPlain(cells [][]byte) bool {
+func (c *cells) addRow(cells [][]byte) {
+	row := c.row[:0]
 	for _, cell := range cells {
-		if !isPlain(cell) {
+		before := len(row)
+		row = append(appendInput(row, cell), ',')
+		c.spansLines = c.spansLines || row[before] == '"' && has(row[before:], '\n')
+	}
+	c.row, row[len(row)-1] = row, '\n'
+	c.addText(row)
+}
+
+func allPlain(cells [][]byte, stride int) bool {
+	for k := 0; k < len(cells); k += stride {
+		if !isPlain(cells[k]) {
 			return false
 		}
 	}
 	return true
 }
 
-func (c *cells) addLetters(letters []byte) { copy(c.text.extend(len(letters)), letters) }
+func (c *cells) addText(text []byte) { copy(c.text.extend(len(text)), text) }
 
-// cutRow returns the first row of text, and what follows it.
-func (c *cells) cutRow(text []byte) (row, rest []byte) {
-	if c.letters {
-		return text[:1], text[1:]
+// rowLength returns the bytes in the first row of CSV, without its line end.
+func (c *cells) rowLength(text []byte) int {
+	end := bytes.IndexByte(text, '\n')
+	for start, quotes := 0, 0; c.spansLines; {
+		if quotes += bytes.Count(text[start:end], []byte(`"`)); quotes%2 == 0 {
+			break
+		}
+		start, end = end, end+1+bytes.IndexByte(text[end+1:], '\n')
 	}
-	length, n := binary.Uvarint(text)
-	return text[n:][:length], text[n:][length:]
+	return end
 }
 
 // skipRows passes over up to so many rows of text.
@@ -79,8 +87,13 @@ func (c *cells) skipRows(text []byte, most int) (rows int, rest []byte) {
 		rows = min(most, len(text))
 		return rows, text[rows:]
 	}
+	if !c.spansLines && most > len(text)>>8 { // counting is worth a try
+		if all := bytes.Count(text, []byte("\n")); all <= most {
+			return all, nil
+		}
+	}
 	for ; rows < most && len(text) > 0; rows++ {
-		_, text = c.cutRow(text)
+		text = text[c.rowLength(text)+1:]
 	}
 	return rows, text
 }

@@ -20,15 +20,26 @@ func newColumn(f hmm.Field, unknownMissing bool, m *memory) *column {
 	return c
 }
 
-func (c *column) add(cell []byte) error {
-	if c.alphabet != nil {
-		code, err := c.alphabet.code(cell)
-		c.codes.add(code)
-		return err
+// add takes one cell from each of so many rows. It returns the row of any error.
+func (c *column) add(cells [][]byte, rows, width int) (row int, err error) {
+	for ; row < rows; row++ {
+		cell := cells[row*width]
+		if c.alphabet != nil {
+			var code int32
+			code, err = c.alphabet.code(cell)
+			c.codes.add(code)
+		} else {
+			x, ok := parseDecimal(cell, c.notation.mark) // spares the commonest cells a call
+			if !ok {
+				x, err = c.notation.parse(cell)
+			}
+			c.numbers.add(x)
+		}
+		if err != nil {
+			break
+		}
 	}
-	x, err := c.notation.parse(cell)
-	c.numbers.add(x)
-	return err
+	return row, err
 }
 
 // take empties the column. Its row k becomes row order[k] of the result.

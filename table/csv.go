@@ -99,9 +99,9 @@ func isPlain(cell []byte) bool {
 	if len(cell) == 0 {
 		return true
 	}
-	var seen uint8
+	var seen uint // the compiler would keep a uint8 in memory
 	for _, c := range cell[1:] {
-		seen |= classes[c]
+		seen |= uint(classes[c])
 	}
 	return classes[cell[0]]&badStart == 0 && seen&badInside == 0 && (seen == 0 || cell[0] != '-')
 }

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
 )
@@ -28,14 +27,24 @@ func parseDecimal(cell []byte, mark byte) (float64, bool) {
 		minus = 1
 	}
 	cell = cell[minus:]
-	digits, rest := appendDigits(0, cell)
-	count, decimals := len(cell)-len(rest), 0
-	if len(rest) > 1 && rest[0] == mark && mark != 0 {
-		decimals = len(rest) - 1
-		count += decimals
-		digits, rest = appendDigits(digits, rest[1:])
+	var digits uint64
+	count, decimals := len(cell), 0
+	for at := 0; at < len(cell); at += 8 {
+		n := min(len(cell)-at, 8)
+		word := (firstWord(cell[at:]) ^ '0'*eachByte) << (8 * (8 - n) & 63) // zeros lead a short one
+		if flag := flagAbove(word, 9); flag != 0 {
+			place := bits.TrailingZeros64(flag) - 7
+			after := len(cell) - at - n + 7 - place/8
+			if flag&(flag-1) != 0 || byte(word>>(place&63))^'0' != mark || mark == 0 || decimals > 0 || after == 0 {
+				return 0, false
+			}
+			before := flag>>7 - 1 // these digits move up into the mark's place
+			word = word&before<<8 | word&(^before<<8)
+			n, count, decimals = n-1, count-1, after
+		}
+		digits = digits*(powersOfFive[n]<<(n&63)) + eightDigits(word)
 	}
-	if len(rest) > 0 || count == 0 || decimals >= len(powersOfFive) || count > maxDigits && count-leadingZeros(cell, mark) > maxDigits {
+	if count == 0 || decimals >= len(powersOfFive) || count > maxDigits && count-leadingZeros(cell, mark) > maxDigits {
 		return 0, false
 	}
 	return math.Float64frombits(math.Float64bits(shiftPoint(digits, decimals)) | minus<<63), true
@@ -52,22 +61,11 @@ func leadingZeros(cell []byte, mark byte) (zeros int) {
 	return zeros
 }
 
-// appendDigits continues n with the digits that start text, eight at a time where it can.
-func appendDigits(n uint64, text []byte) (_ uint64, rest []byte) {
-	const ones = 0x0101010101010101
-	for ; len(text) >= 8; text = text[8:] {
-		word := binary.LittleEndian.Uint64(text) - '0'*ones
-		if (word|(word+(0x7f-9)*ones))&(0x80*ones) != 0 {
-			break // some byte is not from 0 to 9
-		}
-		word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
-		word = (word*100 + word>>16) & 0x0000ffff0000ffff
-		n = n*1e8 + (word*1e4+word>>32)&0xffffffff
-	}
-	for ; len(text) > 0 && text[0]-'0' <= 9; text = text[1:] {
-		n = n*10 + uint64(text[0]-'0')
-	}
-	return n, text
+// eightDigits returns the number whose digits are the bytes of word.
+func eightDigits(word uint64) uint64 {
+	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+	word = (word*100 + word>>16) & 0x0000ffff0000ffff
+	return (word*1e4 + word>>32) & 0xffffffff
 }
 
 // shiftPoint returns digits / 10^decimals, correctly rounded. It divides whole numbers by
@@ -75,8 +73,8 @@ func appendDigits(n uint64, text []byte) (_ uint64, rest []byte) {
 // rounding cannot take it for a tie. The powers of two are exact.
 func shiftPoint(digits uint64, decimals int) float64 {
 	divisor := powersOfFive[decimals]
-	if digits < 1e15 && decimals <= 22 {
-		return float64(int64(digits)) / math.Pow10(decimals) // both are exact (Clinger, 1990)
+	if digits < 1e15 && decimals < maxDigits {
+		return float64(int64(digits)) / float64(int64(divisor<<decimals)) // both are exact (Clinger, 1990)
 	}
 	up, down := bits.LeadingZeros64(digits), bits.LeadingZeros64(divisor)
 	digits, divisor = digits<<up, divisor<<down

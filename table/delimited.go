@@ -19,7 +19,11 @@ type delimited struct {
 	head     *header
 	clock    *clock // nil if no column has dates
 
-	countsRows bool // the first column has whole numbers, and the model does not read it
+	countsRows bool   // the first column has whole numbers, and the model does not read it
+	isNumeric  []bool // by column: the model reads it as numbers
+
+	block   block // the rows that were read last
+	oddLine int   // the last that was bare, or where a block was refused
 
 	current *sequence
 	first   int // the index of the source's first sequence
@@ -64,9 +68,11 @@ func (d *delimited) start(r *reader, b binding) error {
 	d.clock = newClock(d.layout, d.head, b, &r.memory.load)
 	d.countsRows = !slices.Contains(b.fields, 0) && d.kind(0) == Wholes
 	d.bareIsMissing = len(b.fields) == d.width && b.sequence < 0 && b.time < 0
+	d.isNumeric = make([]bool, d.width)
 	shared := d.sharedMark()
 	for k, c := range r.columns {
 		if c.alphabet == nil {
+			d.isNumeric[b.fields[k]] = true
 			c.notation.mark = cmp.Or(decimalMark(d.column(b.fields[k])), shared)
 		}
 	}
@@ -111,7 +117,11 @@ func (d *delimited) sharedMark() (mark byte) {
 	return mark
 }
 
-func (d *delimited) step(r *reader) (err error) {
+func (d *delimited) step(r *reader, most int) (err error) {
+	// Blocks grow with the lines since the last odd one, so that those in vain cost little.
+	if most = min(most, (d.splitter.number-d.oddLine)/4); most >= minBlockRows && d.readBlock(most) {
+		return d.add(r)
+	}
 	line := d.waiting
 	if line == nil {
 		if line, err = d.splitter.next(); err != nil {
@@ -125,6 +135,7 @@ func (d *delimited) step(r *reader) (err error) {
 				d.bareLine = number
 			}
 		}
+		d.oddLine = number
 		return nil
 	}
 	if d.waiting = nil; d.bareRows > 0 {
@@ -141,10 +152,8 @@ func (d *delimited) step(r *reader) (err error) {
 	if d.isTotals(cells) {
 		return &Error{Line: number, Err: errors.New("is a row of totals; remove it")}
 	}
-	if d.delimiter != ',' || d.splitter.hadQuotes || len(cells) > d.width {
-		line = nil
-	}
-	return d.add(r, cells[:d.width], line, number)
+	d.block = block{cells: cells, rows: 1, width: len(cells), line: number}
+	return d.add(r)
 }
 
 var totalsLabels = []string{"total", "totals", "grand total", "sum", "mean", "average"}
@@ -173,7 +182,8 @@ func (d *delimited) bareRow(r *reader) error {
 	}
 	d.bareRows--
 	d.bareLine++
-	return d.add(r, make([][]byte, d.width), nil, d.bareLine-1)
+	d.block = block{cells: make([][]byte, d.width), rows: 1, width: d.width, line: d.bareLine - 1}
+	return d.add(r)
 }
 
 func (d *delimited) misfit(cells [][]byte) error {
@@ -181,31 +191,6 @@ func (d *delimited) misfit(cells [][]byte) error {
 		return fmt.Errorf("has %d of the table's %d cells, and starts with %s", len(cells), d.width, quote(cells[0]))
 	}
 	return fmt.Errorf("has %d cells, but the table has %d columns; a cell that holds the delimiter %q needs quotation marks", filled(cells), d.width, d.delimiter)
-}
-
-// add takes the text that [cells.addRow] does.
-func (d *delimited) add(r *reader, cells [][]byte, text []byte, line int) error {
-	if d.sequence >= 0 {
-		if err := d.enter(r, trim(cells[d.sequence])); err != nil {
-			return &Error{Line: line, Column: d.head.names[d.sequence], Err: err}
-		}
-	}
-	for k, column := range d.fields {
-		if err := r.columns[k].add(cells[column]); err != nil {
-			return &Error{Line: line, Column: r.columns[k].name, Err: err}
-		}
-	}
-	if d.clock != nil {
-		if err := d.clock.tick(cells[d.clock.column], d.current.Index-d.first, line); err != nil {
-			return err
-		}
-	}
-	if r.cells != nil {
-		r.cells.addRow(cells, text)
-	}
-	r.onLine(line)
-	r.added(d.current, 1)
-	return nil
 }
 
 // enter makes the sequence of that name the current one.

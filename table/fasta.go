@@ -66,7 +66,7 @@ func (f *fasta) start(r *reader, b binding) error {
 	return r.keep(cells{names: f.header().namesFor(b, r.Fields), numbered: true, letters: true})
 }
 
-func (f *fasta) step(r *reader) error {
+func (f *fasta) step(r *reader, _ int) error {
 	continued := f.inside
 	piece, err := f.piece()
 	if piece = trim(piece); err != nil || len(piece) == 0 {
@@ -92,7 +92,7 @@ func (f *fasta) step(r *reader) error {
 		codes[k] = f.codes[letter]
 	}
 	if r.cells != nil {
-		r.cells.addLetters(piece)
+		r.cells.addText(piece)
 	}
 	r.added(f.current, len(piece))
 	return nil

@@ -3,10 +3,13 @@ package table_test
 import (
 	"encoding/csv"
 	"errors"
+	"fmt"
+	"io"
 	"math"
 	"strconv"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"unicode"
 
 	"github.com/trellis-go/hmm"
@@ -55,6 +58,38 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("%d rows were read, and %d written: %v", got.Data.Rows(), len(rows)-1, err)
 		}
 		checkError(t, got.Explain(&hmm.DataError{Row: got.Data.Rows() - 1, Cause: "is the last"}), "is the last")
+	})
+}
+
+// FuzzBlocks holds rows that are read in blocks to the same rows when they come a byte at a time.
+func FuzzBlocks(f *testing.F) {
+	for _, odd := range []string{
+		"", ",,", "1,a", "1\n2,a", "1,a,2,", "1,a,2,3", "Total,a,2", "1,,x", "1,a,x\n2,,3", "=1,a, 2", "-1-2,b,+2",
+		"1,\"a\nb\",2", "1,a\"b,2", "1,a,NA\r\r", "1,a,\t2",
+	} {
+		for choice := range 8 {
+			f.Add(odd, uint8(choice))
+		}
+	}
+	f.Fuzz(func(t *testing.T, odd string, choice uint8) {
+		plain := strings.Repeat("1234567,abcdefg,-1.2345\n", 100)
+		text := "n,id,wait\n" + strings.Repeat(plain, 30) + odd + "\n" + plain // past the first buffer
+		text = strings.ReplaceAll(text, ",", string(",;\t "[choice&3]))
+		read := func(r io.Reader) (result string) {
+			o := table.Options{Fields: []hmm.Field{wait}, KeepCells: true, Warn: func(w string) { result += w }}
+			if choice&4 != 0 {
+				o.Sequence = "id"
+			}
+			got, err := table.Read(t.Context(), o, table.Stream("in", r))
+			if err != nil {
+				return result + err.Error()
+			}
+			last := got.Explain(&hmm.DataError{Row: got.Data.Rows() - 1})
+			return fmt.Sprint(result, last, got.Data.Columns()[0].Numbers(), written(t, got))
+		}
+		if read(strings.NewReader(text)) != read(iotest.OneByteReader(strings.NewReader(text))) {
+			t.Error("the results differ")
+		}
 	})
 }
 

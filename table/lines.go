@@ -64,11 +64,15 @@ func (l *lines) complete(first []byte) ([]byte, error) {
 type unixLineEnds struct {
 	r       io.Reader
 	afterCR bool
+	err     error // is final, or a terminal would be asked for more after its end
 }
 
 func (u *unixLineEnds) Read(p []byte) (int, error) {
+	if u.err != nil {
+		return 0, u.err
+	}
 	n, err := u.r.Read(p)
-	if !u.afterCR && bytes.IndexByte(p[:n], '\r') < 0 {
+	if u.err = err; !u.afterCR && bytes.IndexByte(p[:n], '\r') < 0 {
 		return n, err
 	}
 	kept := 0

@@ -83,17 +83,17 @@ func (l *list) start(r *reader, b binding) error {
 	return r.keep(cells{names: l.header().namesFor(b, r.Fields), numbered: r.several})
 }
 
-func (l *list) step(r *reader) error {
+func (l *list) step(r *reader, _ int) error {
 	if l.position == len(l.items) {
 		return io.EOF
 	}
 	row := l.items[l.position : l.position+1]
 	l.position++
-	if err := r.columns[0].add(row[0]); err != nil {
+	if _, err := r.columns[0].add(row, 1, 1); err != nil {
 		return &Error{Position: l.position, Err: err}
 	}
 	if r.cells != nil {
-		r.cells.addRow(row, nil)
+		r.cells.addRow(row)
 	}
 	r.added(l.sequence, 1)
 	return nil

@@ -42,6 +42,9 @@ func (p *pile[T]) grow(n int) {
 	*p.held += int64(p.bytes(cap(p.last)))
 }
 
+// room is how many values fit in the last block.
+func (p *pile[T]) room() int { return cap(p.last) - len(p.last) }
+
 func (p *pile[T]) len() int { return p.size + len(p.last) }
 
 func (p *pile[T]) bytes(n int) int { return n * int(unsafe.Sizeof(*new(T))) }

@@ -19,8 +19,8 @@ type format interface {
 	// start prepares to fill r's columns from those that b names.
 	start(r *reader, b binding) error
 
-	// step adds a row or a few to r. It returns io.EOF at the end.
-	step(r *reader) error
+	// step adds some rows to r, from no more than so many lines. It returns io.EOF at the end.
+	step(r *reader, lines int) error
 }
 
 var errNoRows = errors.New("has no rows of data")
@@ -85,11 +85,18 @@ func (r *reader) fill(ctx context.Context, bounded bool) error {
 	}
 	r.origins = append(r.origins, origin{source: r.sources[0].name, row: r.grouping.rows})
 	loadRows := max(loadValues/len(r.columns), minLoadRows)
-	for steps := 0; !bounded || r.grouping.rows < loadRows && len(r.grouping.sequences) < loadSequences; steps++ {
+	for steps := 0; ; steps++ {
+		room := MaxRows - r.grouping.rows
+		if bounded { // any line may start a sequence
+			room = min(loadRows-r.grouping.rows, loadSequences-len(r.grouping.sequences))
+		}
+		if room <= 0 {
+			return nil
+		}
 		if steps%256 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		switch err := r.format.step(r); {
+		switch err := r.format.step(r, room); {
 		case err == io.EOF && !r.hasRows:
 			return r.inSource(errNoRows)
 		case err == io.EOF:
@@ -104,7 +111,6 @@ func (r *reader) fill(ctx context.Context, bounded bool) error {
 			return r.inSource(fmt.Errorf("is too large: it reaches the limit of %d rows in memory", MaxRows))
 		}
 	}
-	return nil
 }
 
 func (r *reader) open() (err error) {

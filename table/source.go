@@ -44,13 +44,15 @@ const (
 	gzipMagic  = "\x1f\x8b"
 )
 
-// recognize unpacks and decodes r, and picks the format by how the text begins.
-func recognize(r io.Reader, o *Options) (format, error) {
-	r, err := unpack(r)
+// recognize unpacks and decodes its input, and picks the format by how the text begins.
+func recognize(raw io.Reader, o *Options) (format, error) {
+	r, err := unpack(raw)
 	if err != nil {
 		return nil, unreadable(err)
 	}
-	r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	if first, _ := r.Peek(1); len(first) > 0 && first[0] >= 0xef { // no byte order mark starts lower
+		r = bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	}
 	text := bufio.NewReaderSize(&unixLineEnds{r: r}, bufferSize)
 	start, err := text.Peek(bufferSize)
 	switch {
@@ -64,14 +66,15 @@ func recognize(r io.Reader, o *Options) (format, error) {
 	return newDelimited(text, o)
 }
 
-func unpack(r io.Reader) (io.Reader, error) {
+func unpack(r io.Reader) (*bufio.Reader, error) {
 	buffered := bufio.NewReaderSize(r, bufferSize)
 	magic, err := buffered.Peek(len(gzipMagic))
 	switch {
 	case err != nil && err != io.EOF:
 		return nil, err
 	case string(magic) == gzipMagic:
-		return gzip.NewReader(buffered)
+		unpacked, err := gzip.NewReader(buffered)
+		return bufio.NewReader(unpacked), err
 	}
 	return buffered, nil
 }

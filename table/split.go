@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/bits"
 )
 
 const (
 	noDelimiter = 0x1f // for a table of one column; text does not hold it
 	aligned     = ' '  // any run of spaces and tabs
+	longCell    = 32   // bytes after which vector search pays for its call
 )
 
 var errManyColumns = fmt.Errorf("has more cells than the limit of %d", MaxColumns)
@@ -22,7 +24,6 @@ type splitter struct {
 	lines
 	delimiter byte
 	cells     [][]byte
-	hadQuotes bool // the last row did
 
 	quoted   *csv.Reader
 	unread   []byte // what quoted has yet to get of the current line
@@ -45,12 +46,15 @@ func newSplitter(text io.Reader, delimiter byte) *splitter {
 // line end. The cells are valid until the next line is read.
 func (s *splitter) split(line []byte) ([][]byte, error) {
 	number := s.number
-	s.hadQuotes = s.cut(line)
+	hasQuotes := s.hasQuotes(line)
+	if s.cells = s.cells[:0]; !hasQuotes || len(line) >= MaxColumns {
+		s.cut(line)
+	}
 	var err error
 	switch {
 	case len(s.cells) > MaxColumns:
 		err = errManyColumns
-	case s.hadQuotes:
+	case hasQuotes:
 		err = s.unquote(line)
 	}
 	if err != nil {
@@ -59,28 +63,58 @@ func (s *splitter) split(line []byte) ([][]byte, error) {
 	return s.cells, nil
 }
 
-// cut sets s.cells with no regard to quotes, and reports whether a cell starts with one.
-func (s *splitter) cut(line []byte) (hasQuotes bool) {
-	cells := s.cells[:0]
-	for start := 0; start <= len(line) && len(cells) <= MaxColumns; {
-		end := len(line)
-		if s.delimiter == aligned {
-			for end = start; end < len(line) && !isSpace(line[end]); {
-				end++
-			}
-		} else if k := bytes.IndexByte(line[start:], s.delimiter); k >= 0 {
-			end = start + k
-		}
-		if cell := line[start:end]; len(cell) > 0 || s.delimiter != aligned {
-			cells = append(cells, cell)
-			if len(cell) > 0 && cell[0] <= '"' { // as spaces are too
-				hasQuotes = hasQuotes || bytes.HasPrefix(trim(cell), []byte(`"`))
-			}
-		}
-		start = end + 1
+// hasQuotes reports whether a cell starts with a quote, but for spaces.
+func (s *splitter) hasQuotes(line []byte) bool {
+	if !has(line, '"') {
+		return false
 	}
-	s.cells = cells
-	return hasQuotes
+	atStart := true
+	for _, c := range line {
+		if atStart && c == '"' {
+			return true
+		}
+		atStart = c == s.delimiter || isSpace(c) && (atStart || s.delimiter == aligned)
+	}
+	return false
+}
+
+// cut sets s.cells with no regard to quotes.
+func (s *splitter) cut(line []byte) {
+	other := s.delimiter
+	if other == aligned {
+		other = '\t'
+	}
+	s.cutAt(line, other, MaxColumns+1)
+}
+
+// cutAt sets s.cells to the first cells of text, which end in the delimiter or in the other byte.
+func (s *splitter) cutAt(text []byte, other byte, most int) {
+	cells, start, keepsEmpty := s.cells[:0], 0, s.delimiter != aligned
+	delimiters, others := uint64(s.delimiter)*eachByte, uint64(other)*eachByte
+	for at := 0; at < len(text) && len(cells) < most; at += 8 {
+		if at-start >= longCell {
+			at += lengthBefore(text[at:min(at+1024, len(text))], s.delimiter, other)
+		}
+		word := firstWord(text[at:])
+		for ends := flagAbove(word^delimiters, 0)&flagAbove(word^others, 0) ^ flagBits; ends != 0; ends &= ends - 1 {
+			if end := at + bits.TrailingZeros64(ends)>>3; end < len(text) {
+				if end > start || keepsEmpty {
+					cells = append(cells, text[start:end])
+				}
+				start = end + 1
+			}
+		}
+	}
+	if start < len(text) || keepsEmpty {
+		cells = append(cells, text[start:])
+	}
+	s.cells = cells[:min(len(cells), most)]
+}
+
+func lengthBefore(text []byte, a, b byte) int {
+	text, _, _ = bytes.Cut(text, []byte{a})
+	text, _, _ = bytes.Cut(text, []byte{b})
+	return len(text)
 }
 
 func (s *splitter) unquote(line []byte) error {

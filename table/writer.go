@@ -116,7 +116,6 @@ func (s stretch) write(w *bufio.Writer, add func(line []byte, sequence, position
 	var (
 		sequence, start, end int
 		name                 string
-		cells                []byte
 	)
 	line, text := w.AvailableBuffer(), s.text
 	for row := s.first; row < s.first+s.rows; row++ {
@@ -131,11 +130,12 @@ func (s stretch) write(w *bufio.Writer, add func(line []byte, sequence, position
 		if s.cells.numbered {
 			line = append(line, name...)
 		}
-		if cells, text = s.cells.cutRow(text); s.cells.letters {
+		if s.cells.letters {
 			line = append(strconv.AppendInt(line, int64(at-start+1), 10), ',')
-			line = append(appendCell(line, cells), ',')
+			line, text = append(appendCell(line, text[:1]), ','), text[1:]
 		} else {
-			line = append(append(line, cells...), ',')
+			n := s.cells.rowLength(text)
+			line, text = append(append(line, text[:n]...), ','), text[n+1:]
 		}
 		if line = append(add(line, sequence, at-start), '\n'); len(line) >= bufferSize {
 			if _, err := w.Write(line); err != nil {
