@@ -10,6 +10,7 @@ import (
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
 	"github.com/trellis-go/hmm/fit"
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/table"
 )
 
@@ -43,40 +44,8 @@ func describeModel(w io.Writer, m *hmm.Model, shares []float64) {
 	}
 }
 
-// A chance is an outcome, by its index, with a probability above 0.
-type chance struct {
-	outcome     int
-	probability float64
-}
-
-func chancesOf(rows [][]float64) [][]chance {
-	chances := make([][]chance, len(rows))
-	for i, row := range rows {
-		for k, p := range row {
-			if p > 0 {
-				chances[i] = append(chances[i], chance{k, p})
-			}
-		}
-	}
-	return chances
-}
-
-// partsOf returns a chain's start, which is nil if it is stationary, and the moves from each state.
-func partsOf(chain hmm.Chain, states int) (start []float64, moves [][]chance) {
-	switch chain := chain.(type) {
-	case hmm.Matrix:
-		start, moves = chain.Start, chancesOf(chain.Transitions)
-	case hmm.Sparse:
-		start, moves = chain.Start, make([][]chance, states)
-		for _, e := range chain.Edges {
-			moves[e.From] = append(moves[e.From], chance{e.To, e.Probability})
-		}
-	}
-	return start, moves
-}
-
 func describeChain(w io.Writer, states []string, chain hmm.Chain, shares []float64) {
-	start, moves := partsOf(chain, len(states))
+	start, moves := display.PartsOf(chain, len(states))
 	stationary, err := chain.Equilibrium()
 	if start == nil {
 		start = stationary
@@ -93,8 +62,8 @@ func describeChain(w io.Writer, states []string, chain hmm.Chain, shares []float
 	for i, row := range moves {
 		leaving := 0.0 // 1 - P(stay) would lose the digits of a sticky state
 		for _, move := range row {
-			if move.outcome != i {
-				leaving += move.probability
+			if move.Outcome != i {
+				leaving += move.Probability
 			}
 		}
 		stays[i] = 1 / leaving
@@ -114,7 +83,7 @@ func describeEmission(w io.Writer, states []string, e hmm.Emission) {
 	g := byState(states)
 	switch e := e.(type) {
 	case emit.Categorical:
-		column, family, g = e.Column, "categorical", distributions(states, e.Symbols, chancesOf(e.Probabilities))
+		column, family, g = e.Column, "categorical", distributions(states, e.Symbols, display.ChancesOf(e.Probabilities))
 	case emit.Gaussian:
 		column, family = e.Column, "gaussian"
 		g.addColumn("mean", rounded(e.Mean, e.SD))
@@ -133,14 +102,14 @@ func byState(states []string) grid {
 }
 
 // distributions lays out each state's probabilities of the outcomes.
-func distributions(states, outcomes []string, rows [][]chance) grid {
+func distributions(states, outcomes []string, rows [][]display.Chance) grid {
 	if len(outcomes) <= widestMatrix {
 		g := grid{textColumns: 1}
 		g.add(append([]string{"state"}, outcomes...)...)
 		for i, row := range rows {
 			cells := slices.Repeat([]string{probability(0)}, len(outcomes))
 			for _, c := range row {
-				cells[c.outcome] = probability(c.probability)
+				cells[c.Outcome] = probability(c.Probability)
 			}
 			g.add(append([]string{states[i]}, cells...)...)
 		}
@@ -149,8 +118,10 @@ func distributions(states, outcomes []string, rows [][]chance) grid {
 	g := grid{textColumns: 2}
 	g.add("state", fmt.Sprintf("the likeliest of %d", len(outcomes)))
 	for i, row := range rows {
-		slices.SortFunc(row, func(a, b chance) int { return cmp.Or(cmp.Compare(b.probability, a.probability), a.outcome-b.outcome) })
-		top := encodeAll(row[:min(len(row), likeliest)], func(c chance) string { return outcomes[c.outcome] + " " + probability(c.probability) })
+		slices.SortFunc(row, func(a, b display.Chance) int {
+			return cmp.Or(cmp.Compare(b.Probability, a.Probability), a.Outcome-b.Outcome)
+		})
+		top := encodeAll(row[:min(len(row), likeliest)], func(c display.Chance) string { return outcomes[c.Outcome] + " " + probability(c.Probability) })
 		g.add(states[i], strings.Join(top, ", "))
 	}
 	return g

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 const shownDigits = 4
@@ -44,25 +46,18 @@ func rounded(values, scales []float64) []string {
 	}
 	decimals := 0
 	if !math.IsInf(smallest, 1) {
-		decimals = shownDigits - 1 - exponent(smallest)
+		decimals = shownDigits - 1 - display.Exponent(smallest)
 	}
 	texts := make([]string, len(values))
 	for k, x := range values {
 		if decimals <= 8 && math.Abs(x) < 1e12 {
 			texts[k] = strconv.FormatFloat(x, 'f', max(decimals, 0), 64)
 		} else {
-			digits := shownDigits + max(exponent(x)-exponent(scales[k]), 0)
+			digits := shownDigits + max(display.Exponent(x)-display.Exponent(scales[k]), 0)
 			texts[k] = strconv.FormatFloat(x, 'g', min(digits, 17), 64)
 		}
 	}
 	return texts
 }
 
-func exponent(x float64) int { return int(math.Floor(math.Log10(max(math.Abs(x), 1e-307)))) }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
+var count = display.Count

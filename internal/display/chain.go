@@ -1,0 +1,36 @@
+package display
+
+import "github.com/trellis-go/hmm"
+
+// A Chance is an outcome, by its index, with a probability above 0.
+type Chance struct {
+	Outcome     int
+	Probability float64
+}
+
+// ChancesOf returns the chances in each row of probabilities.
+func ChancesOf(rows [][]float64) [][]Chance {
+	chances := make([][]Chance, len(rows))
+	for i, row := range rows {
+		for k, p := range row {
+			if p > 0 {
+				chances[i] = append(chances[i], Chance{k, p})
+			}
+		}
+	}
+	return chances
+}
+
+// PartsOf returns a chain's start, which is nil if it is stationary, and the moves from each state.
+func PartsOf(chain hmm.Chain, states int) (start []float64, moves [][]Chance) {
+	switch chain := chain.(type) {
+	case hmm.Matrix:
+		start, moves = chain.Start, ChancesOf(chain.Transitions)
+	case hmm.Sparse:
+		start, moves = chain.Start, make([][]Chance, states)
+		for _, e := range chain.Edges {
+			moves[e.From] = append(moves[e.From], Chance{e.To, e.Probability})
+		}
+	}
+	return start, moves
+}
