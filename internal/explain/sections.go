@@ -1,0 +1,96 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/trellis-go/hmm/emit"
+)
+
+type section struct {
+	name    string
+	heading heading
+	write   func(*Solution, *document)
+}
+
+var allSections = []section{
+	{"model", "The model and the observations", (*Solution).writeModel},
+	{"forward", "The forward pass", (*Solution).writeForward},
+	{"backward", "The backward pass", (*Solution).writeBackward},
+	{"viterbi", "The best path, by the Viterbi algorithm", (*Solution).writeViterbi},
+	{"posterior", "The posterior probabilities", (*Solution).writePosterior},
+	{"check", "A check at every step", (*Solution).writeCheck},
+	{"compare", "All paths against the best path", (*Solution).writeCompare},
+	{"enumeration", "Direct enumeration", (*Solution).writeEnumeration},
+	{"update", "One Baum-Welch update", (*Solution).writeUpdate},
+}
+
+// Sections are names of parts of a solution. They are written in the order of [AllSections].
+type Sections []string
+
+// AllSections returns the name of every section.
+func AllSections() Sections { return mapped(allSections, func(s section) string { return s.name }) }
+
+// Check refuses a name that no section has.
+func (names Sections) Check() error {
+	for _, name := range names {
+		if !slices.Contains(AllSections(), name) {
+			return fmt.Errorf("there is no section %q; the sections are %s", name, strings.Join(AllSections(), ", "))
+		}
+	}
+	return nil
+}
+
+func (s *Solution) document(names Sections) document {
+	d := document{title("A worked solution")}
+	s.writeOpening(&d)
+	for _, section := range allSections {
+		if slices.Contains(names, section.name) {
+			d.add(section.heading)
+			section.write(s, &d)
+		}
+	}
+	return d
+}
+
+// writeOpening has what every section needs, so that each can be read alone.
+func (s *Solution) writeOpening(d *document) {
+	for _, note := range s.scope() {
+		d.add(paragraph(note))
+	}
+	names := s.model.States()
+	key := tabulate(s.states, func(i int) string { return fmt.Sprintf("%d is %s", i+1, literal(names[i])) })
+	if numbers := tabulate(s.states, ordinal[int]); slices.Equal(names, numbers) {
+		key = numbers
+	}
+	d.say("The model has $N = %d$ hidden %s: %s.", s.states, plural(s.states, "state"), strings.Join(key, ", "))
+	d.say("The sequence $O$ has $T = %d$ %s: %s.", s.rows, plural(s.rows, "observation"), strings.Join(tabulate(s.rows, s.observation), ", "))
+	notes := fmt.Sprintf("At step $t$ the state is $i_t$ and the observation is $o_t$. A path starts in state $i$ with probability $π_i$, "+
+		"and moves from $i$ to $j$ with probability $a_{ij}$. State $j$ gives $o_t$ with probability $b_j(o_t)$. "+
+		"Numbers are shown to %d significant digits, and computed with more.", digits)
+	if s.sparing() {
+		notes += " Terms that are 0 are left out."
+	}
+	if slices.ContainsFunc(slices.Concat(s.alpha...), value.vast) {
+		notes += " A value too small even for a power of ten is written as $exp(x)$."
+	}
+	d.add(paragraph(notes))
+	if verb := s.density(); verb != "" {
+		d.say("Here $b$ %s a density, not a probability, and can be above 1. The same goes for $α$, $β$, $δ$ and $P(O)$.", verb)
+	}
+}
+
+// density returns "is" or "may be" if b is or may be a density, and otherwise "".
+func (s *Solution) density() (verb string) {
+	for _, f := range s.factors {
+		switch f.emission.(type) {
+		case emit.Gaussian:
+			return "is"
+		case emit.Categorical, emit.Poisson:
+		default:
+			verb = "may be"
+		}
+	}
+	return verb
+}
