@@ -18,8 +18,10 @@ type Chain interface {
 	compile() (Chain, *trellis.Graph, error)
 	clone() Chain
 	stationary() bool
-	// with returns a chain of the same kind that has these probabilities.
-	with(start []float64, edges []trellis.Edge) Chain
+	// targets returns, for each state, where the values in its row of "transitions" lead.
+	targets(g *trellis.Graph) [][]int
+	// with returns a chain of the same kind that has such rows.
+	with(start []float64, rows [][]float64) Chain
 }
 
 // checkedStart returns the start distribution. It replaces one that is given by a checked copy.
@@ -41,33 +43,49 @@ func checkedStart(given *[]float64, stationary bool, states int, equilibrium fun
 	return start, nil
 }
 
-func (m *Model) chainParameters() int {
-	count := len(m.graph.Edges()) - len(m.states)
-	if !m.chain.stationary() {
-		count += simplex.Free(m.graph.Start())
+func (m *Model) chainParameters() []Parameter {
+	edges := m.graph.Edges()
+	moves := Parameter{Name: "transitions", Domain: Probabilities, TakesPrior: true, Values: m.inRows(func(edge int) float64 { return edges[edge].Probability })}
+	if m.chain.stationary() {
+		return []Parameter{moves}
 	}
-	return count
+	return []Parameter{{Name: "start", Domain: Probabilities, TakesPrior: true, Values: [][]float64{slices.Clone(m.graph.Start())}}, moves}
 }
 
-// maximizeChain returns the chain that best explains the counts.
-func (m *Model) maximizeChain(counts *trellis.Counts) (Chain, []Warning, error) {
+func (m *Model) chainFrom(parameters []Parameter) Chain {
 	if m.chain.stationary() {
-		// The start then depends on the transitions, and their counts alone no longer give the maximum.
-		return nil, nil, &ModelError{"start", "is stationary, which Baum-Welch cannot train; give its probabilities instead"}
+		return m.chain.with(nil, parameters[0].Values)
 	}
-	start, _ := simplex.Estimate(counts.Start, m.graph.Start())
-	edges := slices.Clone(m.graph.Edges())
-	var warnings []Warning
-	for state, leaving := range spansByState(edges, len(start)) {
-		probabilities, weighted := simplex.Estimate(counts.Moves[leaving.start:leaving.end], nil)
-		if !weighted {
-			warnings = append(warnings, Warning{Kind: NoMoves, State: state})
-		}
-		for k, p := range probabilities {
-			edges[leaving.start+k].Probability = p
+	return m.chain.with(parameters[0].Values[0], parameters[1].Values)
+}
+
+// inRows lays out a value for each edge as the parameter "transitions" is.
+func (m *Model) inRows(value func(edge int) float64) [][]float64 {
+	edges, rows, next := m.graph.Edges(), make([][]float64, len(m.states)), 0
+	for i, targets := range m.chain.targets(m.graph) {
+		rows[i] = make([]float64, len(targets))
+		for k, j := range targets {
+			if next < len(edges) && edges[next].From == i && edges[next].To == j {
+				rows[i][k] = value(next)
+				next++
+			}
 		}
 	}
-	return m.chain.with(start, edges), warnings, nil
+	return rows
+}
+
+// maximizeChain changes the chain's parameters to those that best explain the counts.
+func (m *Model) maximizeChain(counts *trellis.Counts, parameters []Parameter) (warnings []Warning) {
+	moves := m.inRows(func(edge int) float64 { return counts.Moves[edge] })
+	if m.chain.stationary() {
+		maximizeStationary(parameters[0], m.chain.targets(m.graph), counts.Start, moves)
+		return nil
+	}
+	parameters[0].Estimate([][]float64{slices.Clone(counts.Start)})
+	for _, state := range parameters[1].Estimate(moves) {
+		warnings = append(warnings, Warning{Kind: NoMoves, State: state})
+	}
+	return warnings
 }
 
 // spansByState finds the edges that leave each state, among edges that are sorted by From.

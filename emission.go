@@ -15,12 +15,12 @@ type Emission interface {
 
 // A Density is an [Emission] that is ready for use. It never changes, and goroutines share it.
 type Density interface {
-	// Emission returns a copy of the parameters.
-	Emission() Emission
 	// Fields returns the columns that it reads.
 	Fields() []Field
-	// Parameters returns the number of free parameters.
-	Parameters() int
+	// Parameters returns copies of the parameters, of which the model sets Column, TakesPrior and Rule.
+	Parameters() []Parameter
+	// Emission returns the emission that has these in their place, for any number of states.
+	Emission(parameters []Parameter) Emission
 
 	// LogDensities sets each state's log-density at each row of the block: 0 for a missing value,
 	// -Inf in every state for one that Check refuses, and never NaN or +Inf.
@@ -34,8 +34,20 @@ type Density interface {
 	Statistics() int
 	// Accumulate adds a block to the sums, given each state's probability at each row.
 	Accumulate(sums []float64, b *Block)
-	// Maximize returns the parameters that best explain the sums.
-	Maximize(sums []float64) (Emission, []Warning)
+	// Maximize changes its parameters to those that best explain the sums, within their rules.
+	Maximize(sums []float64, parameters []Parameter) []Warning
+}
+
+// A Conjugate is a [Density] that heeds priors on other parameters than [Probabilities].
+type Conjugate interface {
+	// LogPrior returns the log of their density, but for a constant.
+	LogPrior(parameters []Parameter) float64
+}
+
+// A Centered is a [Density] whose sums are taken about its parameters.
+type Centered interface {
+	// Recenter changes the sums of a density of the same kind into its own.
+	Recenter(sums []float64, from Density)
 }
 
 // A Splitter is a [Density] whose logs can be so enormous that rounding hides how the states differ.

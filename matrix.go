@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/trellis-go/hmm/internal/kernel"
 	"github.com/trellis-go/hmm/internal/simplex"
 	"github.com/trellis-go/hmm/internal/trellis"
 )
@@ -67,8 +68,12 @@ func (c Matrix) clone() Chain {
 
 func (c Matrix) stationary() bool { return c.Stationary }
 
-func (Matrix) with(start []float64, edges []trellis.Edge) Chain {
-	return Matrix{Start: start, Transitions: denseRows(len(start), edges)}
+func (Matrix) targets(g *trellis.Graph) [][]int {
+	return slices.Repeat([][]int{kernel.Multiples(nil, g.Nodes(), 1)}, g.Nodes())
+}
+
+func (c Matrix) with(start []float64, rows [][]float64) Chain {
+	return Matrix{start, c.Stationary, rows}
 }
 
 func denseRows(states int, edges []trellis.Edge) [][]float64 {

@@ -28,6 +28,7 @@ type Model struct {
 	graph   *trellis.Graph
 	factors []factor
 	fields  []field // those of all factors, end to end
+	rules   []Rule  // for each parameter; nil if none was ever set
 
 	// For a model that reads just one column of symbols, what kernel.Exp makes of each symbol's
 	// log-densities, with the offsets as a last row. Nil for other models.
@@ -38,6 +39,11 @@ type Model struct {
 type factor struct {
 	Density
 	fields, statistics span
+}
+
+// own returns its part of the emissions' statistics.
+func (f factor) own(statistics []float64) []float64 {
+	return statistics[f.statistics.start:f.statistics.end]
 }
 
 type span struct{ start, end int }
@@ -167,7 +173,7 @@ func (m *Model) Emissions() []Emission {
 	m = m.orZero()
 	emissions := make([]Emission, len(m.factors))
 	for k, f := range m.factors {
-		emissions[k] = f.Emission()
+		emissions[k] = f.Emission(f.Parameters())
 	}
 	return emissions
 }
@@ -180,17 +186,4 @@ func (m *Model) Fields() []Field {
 		fields[k] = Field{f.Column, f.Symbolic, slices.Clone(f.Symbols)}
 	}
 	return fields
-}
-
-// Parameters returns the number of parameters that training can change. A probability of 0 is not
-// one of them.
-func (m *Model) Parameters() int {
-	if !m.made() {
-		return 0
-	}
-	count := m.chainParameters()
-	for _, f := range m.factors {
-		count += f.Parameters()
-	}
-	return count
 }

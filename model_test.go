@@ -101,7 +101,7 @@ func TestAModelNeverChanges(t *testing.T) {
 	model.States()[0], model.Fields()[2].Symbols[0] = "7", "7"
 
 	chain, emissions = parts()
-	got := []any{model.Chain(), model.Emissions(), model.States(), model.Fields()[2].Symbols, model.Parameters()}
+	got := []any{model.Chain(), model.Emissions(), model.States(), model.Fields()[2].Symbols, free(model)}
 	if want := []any{chain, emissions, []string{"1", "2"}, []string{"a", "b"}, 1 + 2 + 4 + 2 + 1}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -180,7 +180,7 @@ func TestAModelMustComeFromNew(t *testing.T) {
 		if data, _ := model.Sampler(1).Next(1); data.Err() == nil {
 			t.Error("sampling gave no error")
 		}
-		if n := len(model.States()) + len(model.Emissions()) + len(model.Fields()) + model.Parameters(); n != 0 {
+		if n := len(model.States()) + len(model.Emissions()) + len(model.Fields()) + len(model.Parameters()); n != 0 {
 			t.Errorf("it has %d parts", n)
 		}
 	}

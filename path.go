@@ -38,13 +38,14 @@ func (m *Model) ScorePaths(ctx context.Context, d *Data, paths []Path) ([]PathSc
 		possible         int // rows
 	}
 	tallies, s := make([]tally, len(paths)), 0
-	err = source.eachBlock(ctx, func(first, rows int, logs kernel.Matrix) {
-		for row := first; row < first+rows; row++ {
+	err = source.eachBlock(ctx, func(r trellis.Reader, b block) {
+		r.LogDensities(b.Matrix)
+		for row := b.first; row < b.first+b.rows; row++ {
 			for row == d.bounds[s+1] {
 				s++
 			}
 			t, states, sum := row-d.bounds[s], paths[s].States, &tallies[s]
-			move, density := m.graph.LogMove(states, t), orImpossible(logs.Row(int(states[t]))[row-first])
+			move, density := m.graph.LogMove(states, t), orImpossible(b.Row(int(states[t]))[row-b.first])
 			sum.moves.Add(move)
 			sum.densities.Add(density)
 			if sum.possible == t && !math.IsInf(move+density, -1) {

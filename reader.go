@@ -1,7 +1,6 @@
 package hmm
 
 import (
-	"context"
 	"math"
 	"slices"
 	"sync"
@@ -120,43 +119,6 @@ func (m *Model) tabulateSymbols() kernel.Matrix {
 
 func (r *reader) Accumulate(statistics []float64, weights kernel.Matrix) {
 	for _, f := range r.model.factors {
-		f.Accumulate(statistics[f.statistics.start:f.statistics.end], r.blockFor(f, weights))
+		f.Accumulate(f.own(statistics), r.blockFor(f, weights))
 	}
-}
-
-// eachBlock calls f with the log-densities of consecutive rows: a row of the matrix for each state.
-func (s *source) eachBlock(ctx context.Context, f func(first, rows int, logs kernel.Matrix)) error {
-	r, states := s.Open(), len(s.model.states)
-	defer r.Close()
-	size := kernel.Padded(min(1+(1<<15)/states, 512, s.data.Rows()))
-	values := kernel.Aligned(states * size)
-	for first := 0; first < s.data.Rows() && ctx.Err() == nil; first += size {
-		rows := min(size, s.data.Rows()-first)
-		logs := kernel.Matrix{Values: values, Rows: states, Cols: kernel.Padded(rows), Stride: size}
-		r.Seek([]int{first}, rows)
-		r.LogDensities(logs)
-		f(first, rows, logs)
-	}
-	return ctx.Err()
-}
-
-// logDensities returns each state's, row by row.
-func (s *source) logDensities(ctx context.Context) ([]float64, error) {
-	all := make([]float64, 0, s.data.Rows()*len(s.model.states))
-	err := s.eachBlock(ctx, func(_, rows int, logs kernel.Matrix) {
-		for t := range rows {
-			for i := range logs.Rows {
-				all = append(all, orImpossible(logs.Row(i)[t]))
-			}
-		}
-	})
-	return all, err
-}
-
-// orImpossible makes -Inf of a log-density that the recursions take as that.
-func orImpossible(log float64) float64 {
-	if log >= kernel.LeastLog && !math.IsInf(log, 1) {
-		return log
-	}
-	return math.Inf(-1)
 }

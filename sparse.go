@@ -108,8 +108,20 @@ func (c Sparse) clone() Chain {
 
 func (c Sparse) stationary() bool { return c.Stationary }
 
-func (Sparse) with(start []float64, edges []trellis.Edge) Chain {
-	return Sparse{Start: start, Edges: publicEdges(edges)}
+func (Sparse) targets(g *trellis.Graph) [][]int {
+	targets := make([][]int, g.Nodes())
+	for _, e := range g.Edges() {
+		targets[e.From] = append(targets[e.From], e.To)
+	}
+	return targets
+}
+
+func (c Sparse) with(start []float64, rows [][]float64) Chain {
+	c.Start, c.Edges = start, slices.Clone(c.Edges)
+	for k, p := range slices.Concat(rows...) {
+		c.Edges[k].Probability = p
+	}
+	return c
 }
 
 func publicEdges(edges []trellis.Edge) []Edge {

@@ -43,8 +43,8 @@ func TestASparseChainEqualsItsMatrix(t *testing.T) {
 			t.Errorf("seed %d: got %v, want %v", seed, got, want)
 		}
 		got, _ := sparse.Chain().Equilibrium()
-		if want, _ := chain.Equilibrium(); !slices.Equal(got, want) || sparse.Parameters() != dense.Parameters() {
-			t.Errorf("seed %d: got %v and %d parameters, want %v and %d", seed, got, sparse.Parameters(), want, dense.Parameters())
+		if want, _ := chain.Equilibrium(); !slices.Equal(got, want) || free(sparse) != free(dense) {
+			t.Errorf("seed %d: got %v and %d parameters, want %v and %d", seed, got, free(sparse), want, free(dense))
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/trellis-go/hmm/internal/trellis"
@@ -16,15 +17,15 @@ type Statistics struct {
 	LogLikelihood float64
 	Rows          int
 	Visits        []float64 // the expected number of rows in each state
-	Sums          []float64 // expected counts and moments, in an order that is the model's own
+	Sums          []float64 // the expected starts in each state, and then counts and moments in the model's own order
 
-	graph *trellis.Graph // of that model; nil in statistics that were stored or sent
+	model *Model // nil in statistics that were stored or sent
 }
 
 var errOtherModel = errors.New("the statistics are those of another model")
 
-func (s *Statistics) suit(graph *trellis.Graph, states, sums int) bool {
-	return len(s.Visits) == states && len(s.Sums) == sums && (s.graph == graph || s.graph == nil || graph == nil)
+func (s *Statistics) suit(m *Model, states, sums int) bool {
+	return len(s.Visits) == states && len(s.Sums) == sums && (s.model == nil || m == nil || s.model.graph == m.graph)
 }
 
 // Add adds the statistics of other sequences. Add them in a fixed order to get the same bits.
@@ -33,8 +34,8 @@ func (s *Statistics) Add(other *Statistics) error {
 	case other == nil || other.Sums == nil:
 		return nil
 	case s.Sums == nil:
-		s.Visits, s.Sums, s.graph = make([]float64, len(other.Visits)), make([]float64, len(other.Sums)), other.graph
-	case !other.suit(s.graph, len(s.Visits), len(s.Sums)):
+		s.Visits, s.Sums, s.model = make([]float64, len(other.Visits)), make([]float64, len(other.Sums)), other.model
+	case !other.suit(s.model, len(s.Visits), len(s.Sums)):
 		return errOtherModel
 	}
 	s.LogLikelihood += other.LogLikelihood
@@ -67,42 +68,63 @@ func (m *Model) Expect(ctx context.Context, d *Data, options ...Option) (*Statis
 	for _, o := range outcomes {
 		total.Add(o.LogProbability)
 	}
+	return m.statistics(total.Value(), d.Rows(), sums), nil
+}
+
+func (m *Model) statistics(logLikelihood float64, rows int, sums []float64) *Statistics {
 	counts := m.graph.CountsOf(sums)
 	visits := slices.Clone(counts.Start)
 	for k, e := range m.graph.Edges() {
 		visits[e.To] += counts.Moves[k]
 	}
-	return &Statistics{total.Value(), d.Rows(), visits, sums, m.graph}, nil
+	return &Statistics{logLikelihood, rows, visits, sums, m}
+}
+
+// Adopt returns statistics that an earlier update of the same model gave, as this model's own. Online
+// training needs that to add them to new ones. Both models must allow the same moves.
+func (m *Model) Adopt(s *Statistics) (*Statistics, error) {
+	if !m.made() {
+		return nil, errNoModel
+	}
+	sameMove := func(a, b trellis.Edge) bool { return a.From == b.From && a.To == b.To }
+	sameKind := func(a, b factor) bool {
+		return a.statistics == b.statistics && reflect.TypeOf(a.Density) == reflect.TypeOf(b.Density)
+	}
+	if s == nil || s.model == nil || !s.suit(nil, len(m.states), m.sums()) ||
+		!slices.EqualFunc(m.graph.Edges(), s.model.graph.Edges(), sameMove) || !slices.EqualFunc(m.factors, s.model.factors, sameKind) {
+		return nil, errOtherModel
+	}
+	adopted := &Statistics{s.LogLikelihood, s.Rows, slices.Clone(s.Visits), slices.Clone(s.Sums), m}
+	for k, f := range m.factors {
+		if c, ok := f.Density.(Centered); ok {
+			c.Recenter(f.own(m.graph.CountsOf(adopted.Sums).Emissions), s.model.factors[k].Density)
+		}
+	}
+	return adopted, nil
 }
 
 // Maximize is the M step of Baum-Welch: it returns the model that best explains the statistics,
-// which must come from this model. Its likelihood is at least this one's. A probability of 0 stays 0.
+// which must come from this model, within the rules of its parameters. Its likelihood, with the
+// prior, is at least this one's. A probability of 0 stays 0.
 func (m *Model) Maximize(s *Statistics) (*Model, []Warning, error) {
 	if !m.made() {
 		return nil, nil, errNoModel
 	}
-	if s == nil || !s.suit(m.graph, len(m.states), m.sums()) {
+	if s == nil || !s.suit(m, len(m.states), m.sums()) {
 		return nil, nil, errOtherModel
 	}
 	if slices.ContainsFunc(s.Sums, math.IsNaN) {
 		return nil, nil, errors.New("the statistics hold a NaN")
 	}
-	counts := m.graph.CountsOf(s.Sums)
-	chain, warnings, err := m.maximizeChain(counts)
-	if err != nil {
-		return nil, nil, err
-	}
-	emissions := make([]Emission, len(m.factors))
+	counts, parts := m.graph.CountsOf(s.Sums), m.parametersByPart()
+	warnings := m.maximizeChain(counts, parts[0])
 	for k, f := range m.factors {
-		var more []Warning
-		emissions[k], more = f.Maximize(counts.Emissions[f.statistics.start:f.statistics.end])
-		warnings = append(warnings, more...)
+		warnings = append(warnings, f.Maximize(f.own(counts.Emissions), parts[k+1])...)
 	}
-	next, err := New(chain, emissions...)
+	next, err := m.assemble(parts, m.rules)
 	if err != nil {
 		return nil, nil, err
 	}
-	next.states = m.states
 	return next, warnings, nil
 }
 
@@ -121,6 +143,6 @@ const (
 	NoMoves WarningKind = iota + 1
 	// NoValues means that the state has no value of the column. Its parameters keep their values.
 	NoValues
-	// Collapsed means that the state has shrunk onto one value, and its spread is held at a floor.
+	// Collapsed means that the state has shrunk onto one value or a few, where the likelihood says little.
 	Collapsed
 )

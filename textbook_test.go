@@ -18,6 +18,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func free(m *hmm.Model) (count int) {
+	for _, p := range m.Parameters() {
+		count += p.Free()
+	}
+	return count
+}
+
 func within(t *testing.T, what string, got, want, tolerance float64) {
 	t.Helper()
 	if !(math.Abs(got-want) <= tolerance) {

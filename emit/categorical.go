@@ -3,7 +3,6 @@ package emit
 import (
 	"fmt"
 	"maps"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -60,15 +59,18 @@ func checkSize(states, symbols int) error {
 	return nil
 }
 
-func (c *categorical) Emission() hmm.Emission {
-	return Categorical{c.Column, slices.Clone(c.Symbols), simplex.Clone(c.Probabilities)}
+func (c *categorical) Parameters() []hmm.Parameter {
+	return []hmm.Parameter{{Name: "probabilities", Domain: hmm.Probabilities, Values: simplex.Clone(c.Probabilities)}}
+}
+
+func (c *categorical) Emission(p []hmm.Parameter) hmm.Emission {
+	return Categorical{c.Column, slices.Clone(c.Symbols), p[0].Values}
 }
 
 func (c *categorical) Fields() []hmm.Field {
 	return []hmm.Field{{Column: c.Column, Symbolic: true, Symbols: c.Symbols}}
 }
 
-func (c *categorical) Parameters() int          { return simplex.Free(c.Probabilities...) }
 func (c *categorical) Check(int, float64) error { return nil }
 
 func (c *categorical) LogDensities(b *hmm.Block) {
@@ -87,24 +89,22 @@ func (c *categorical) Accumulate(sums []float64, b *hmm.Block) {
 	kernel.Tally(counts, matrixOf(b, c.logs.Rows), b.Columns[0], b.Scratch)
 }
 
-func (c *categorical) Maximize(sums []float64) (hmm.Emission, []hmm.Warning) {
-	next := Categorical{c.Column, slices.Clone(c.Symbols), make([][]float64, c.logs.Rows)}
-	var warnings []hmm.Warning
-	counts := make([]float64, len(c.Symbols))
-	for i, previous := range c.Probabilities {
-		for k := range counts {
-			counts[k] = sums[k*len(c.Probabilities)+i]
-		}
-		var weighted bool
-		if next.Probabilities[i], weighted = simplex.Estimate(counts, previous); !weighted {
-			warnings = append(warnings, hmm.Warning{Kind: hmm.NoValues, State: i, Column: c.Column})
+func (c *categorical) Maximize(sums []float64, p []hmm.Parameter) (warnings []hmm.Warning) {
+	counts := make([][]float64, c.logs.Rows)
+	for i := range counts {
+		counts[i] = make([]float64, len(c.Symbols))
+		for k := range counts[i] {
+			counts[i][k] = sums[k*len(counts)+i]
 		}
 	}
-	return next, warnings
+	for _, i := range p[0].Estimate(counts) {
+		warnings = append(warnings, hmm.Warning{Kind: hmm.NoValues, State: i, Column: c.Column})
+	}
+	return warnings
 }
 
-// Starts implements fit.Family. The symbols are those of the data, sorted.
-func (c Categorical) Starts(d *hmm.Data, states int) (func(rows []int, r *rand.Rand) hmm.Emission, error) {
+// Typical implements fit.Family. The symbols are those of the data, sorted.
+func (c Categorical) Typical(d *hmm.Data) (hmm.Emission, error) {
 	column, err := d.Column(hmm.Field{Column: c.Column, Symbolic: true})
 	if err != nil {
 		return nil, err
@@ -122,27 +122,12 @@ func (c Categorical) Starts(d *hmm.Data, states int) (func(rows []int, r *rand.R
 	if len(frequency) == 0 {
 		return nil, noValues(c.Column)
 	}
-	if err := checkSize(states, len(frequency)); err != nil {
-		return nil, &hmm.DataError{Column: c.Column, Row: -1, Cause: err.Error()}
+	symbols, counts := slices.Sorted(maps.Keys(frequency)), make([]float64, len(frequency))
+	for k, symbol := range symbols {
+		counts[k] = frequency[symbol]
 	}
-	symbols := slices.Sorted(maps.Keys(frequency))
-	return func(rows []int, r *rand.Rand) hmm.Emission {
-		start := Categorical{Column: c.Column, Symbols: symbols}
-		contrast := 0.1 + 1.5*r.Float64()*r.Float64()
-		for _, row := range rows {
-			weights := make([]float64, len(symbols))
-			for k, symbol := range symbols {
-				tilt := r.NormFloat64()
-				if code := codes[row]; code >= 0 && names[code] == symbol {
-					tilt++
-				}
-				weights[k] = frequency[symbol] * math.Exp(contrast*tilt)
-			}
-			weights, _ = simplex.Estimate(weights, nil)
-			start.Probabilities = append(start.Probabilities, weights)
-		}
-		return start
-	}, nil
+	shares, _ := simplex.Estimate(counts, nil)
+	return Categorical{c.Column, symbols, [][]float64{shares}}, nil
 }
 
 // Means implements fit.Family. A state's mean is that of its symbol's index.
@@ -154,9 +139,4 @@ func (c Categorical) Means() []float64 {
 		}
 	}
 	return means
-}
-
-// Select implements fit.Family.
-func (c Categorical) Select(states []int) hmm.Emission {
-	return Categorical{c.Column, c.Symbols, simplex.Pick(c.Probabilities, states)}
 }

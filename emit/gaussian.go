@@ -9,7 +9,6 @@ import (
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/kernel"
-	"github.com/trellis-go/hmm/internal/simplex"
 )
 
 // Gaussian is a normal distribution in each state.
@@ -62,9 +61,18 @@ func checkReal(x float64) error {
 	return nil
 }
 
-func (g *gaussian) Emission() hmm.Emission { return g.clone() }
-func (g *gaussian) Fields() []hmm.Field    { return []hmm.Field{{Column: g.Column}} }
-func (g *gaussian) Parameters() int        { return 2 * len(g.states) }
+func (g *gaussian) Fields() []hmm.Field { return []hmm.Field{{Column: g.Column}} }
+
+func (g *gaussian) Parameters() []hmm.Parameter {
+	return []hmm.Parameter{
+		{Name: "mean", Domain: hmm.Real, Values: inRows(g.Mean), Scales: slices.Clone(g.SD)},
+		{Name: "sd", Domain: hmm.Positive, Values: inRows(g.SD), Least: g.Floor},
+	}
+}
+
+func (g *gaussian) Emission(p []hmm.Parameter) hmm.Emission {
+	return Gaussian{g.Column, flat(p[0]), flat(p[1]), g.Floor}
+}
 
 func (g *gaussian) Check(_ int, x float64) error {
 	for _, state := range g.states {
@@ -113,80 +121,4 @@ func (g *gaussian) LogTerm(b *hmm.Block, term int) (more bool) {
 
 func (g *gaussian) Sample(row []float64, state int, r *rand.Rand) {
 	row[0] = g.Mean[state] + g.SD[state]*r.NormFloat64()
-}
-
-func (g *gaussian) Statistics() int { return 3 * len(g.states) }
-
-// Accumulate takes moments about each state's mean, in units of its spread, so that neither the
-// data's offset nor its scale costs precision.
-func (g *gaussian) Accumulate(sums []float64, b *hmm.Block) {
-	kernel.AddMoments(sums, matrixOf(b, len(g.states)), b.Columns[0], g.states)
-}
-
-func (g *gaussian) Maximize(sums []float64) (hmm.Emission, []hmm.Warning) {
-	next := g.clone()
-	var warnings []hmm.Warning
-	for i, state := range g.states {
-		weight := sums[3*i]
-		if !(weight > simplex.NoWeight) {
-			warnings = append(warnings, hmm.Warning{Kind: hmm.NoValues, State: i, Column: g.Column})
-			continue
-		}
-		shift, square := sums[3*i+1]/weight, sums[3*i+2]/weight
-		// After a huge shift the difference is only rounding, and after a huge fall in spread the squares
-		// have underflowed. An overestimate still raises the likelihood, and the next update is exact.
-		variance := max(square-shift*shift, 1e-14*square, 1e-280)
-		next.Mean[i], next.SD[i] = state.Mean+shift/state.Scale, math.Sqrt(variance)/state.Scale
-		if floor := max(g.Floor, leastSD, 0x1p-52*math.Abs(next.Mean[i])); next.SD[i] <= floor {
-			next.SD[i] = min(floor, g.SD[i])
-			warnings = append(warnings, hmm.Warning{Kind: hmm.Collapsed, State: i, Column: g.Column})
-		}
-	}
-	return next, warnings
-}
-
-// Bounded returns g with a floor, unless it has one, that is well below the data's resolution.
-func (g Gaussian) Bounded(d *hmm.Data) (hmm.Emission, error) {
-	s, err := g.survey(d)
-	return g.bounded(s), err
-}
-
-func (g Gaussian) bounded(s survey) Gaussian {
-	if g.Floor == 0 && s.sorted != nil {
-		g.Floor = s.resolution() / 100
-	}
-	return g
-}
-
-func (g Gaussian) survey(d *hmm.Data) (survey, error) {
-	s, err := newSurvey(d, g.Column, checkReal)
-	if err == nil && s.spread() == 0 {
-		err = &hmm.DataError{Column: g.Column, Row: -1, Cause: "is constant, so a Gaussian has no spread to learn"}
-	}
-	return s, err
-}
-
-// Starts implements fit.Family.
-func (g Gaussian) Starts(d *hmm.Data, _ int) (func(rows []int, r *rand.Rand) hmm.Emission, error) {
-	s, err := g.survey(d)
-	if err != nil {
-		return nil, err
-	}
-	floor, spread := g.bounded(s).Floor, s.spread()
-	return func(rows []int, r *rand.Rand) hmm.Emission {
-		start := Gaussian{Column: g.Column, Floor: floor}
-		for _, row := range rows {
-			start.Mean = append(start.Mean, min(max(s.near(row, r)+spread*r.NormFloat64()/20, -largestValue), largestValue))
-			start.SD = append(start.SD, min(max(spread*(0.3+r.Float64()), floor, leastSD), largestValue))
-		}
-		return start
-	}, nil
-}
-
-// Means implements fit.Family.
-func (g Gaussian) Means() []float64 { return slices.Clone(g.Mean) }
-
-// Select implements fit.Family.
-func (g Gaussian) Select(states []int) hmm.Emission {
-	return Gaussian{g.Column, simplex.Pick(g.Mean, states), simplex.Pick(g.SD, states), g.Floor}
 }

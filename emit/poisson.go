@@ -54,12 +54,16 @@ func checkCount(x float64) error {
 	return nil
 }
 
-func (p *poisson) Emission() hmm.Emission       { return p.clone() }
 func (p *poisson) Fields() []hmm.Field          { return []hmm.Field{{Column: p.Column}} }
 func (p *poisson) Check(_ int, x float64) error { return checkCount(x) }
 
-// Parameters leaves out a rate of 0, which training cannot change.
-func (p *poisson) Parameters() int { return simplex.Free(p.Rate) + 1 }
+func (p *poisson) Parameters() []hmm.Parameter {
+	return []hmm.Parameter{{Name: "rate", Domain: hmm.Positive, Values: inRows(p.Rate)}}
+}
+
+func (p *poisson) Emission(rate []hmm.Parameter) hmm.Emission {
+	return Poisson{p.Column, flat(rate[0])}
+}
 
 func (p *poisson) LogDensities(b *hmm.Block) {
 	n, small := b.Rows(), smallCounts()
@@ -116,38 +120,41 @@ func (p *poisson) Accumulate(sums []float64, b *hmm.Block) {
 	kernel.AddMoments(sums, matrixOf(b, len(p.states)), b.Columns[0], p.raw)
 }
 
-func (p *poisson) Maximize(sums []float64) (hmm.Emission, []hmm.Warning) {
-	next := p.clone()
-	var warnings []hmm.Warning
-	for i := range next.Rate {
-		if weight := sums[3*i]; weight > simplex.NoWeight {
-			next.Rate[i] = min(sums[3*i+1]/weight, largestCount)
-		} else {
-			warnings = append(warnings, hmm.Warning{Kind: hmm.NoValues, State: i, Column: p.Column})
+func (p *poisson) Maximize(sums []float64, parameters []hmm.Parameter) (warnings []hmm.Warning) {
+	rate := parameters[0]
+	eachGroup(rate, func(first, end int) {
+		var rows, events float64
+		for i := first; i < end; i++ {
+			weight, center := imagined(rate, i)
+			rows, events = rows+sums[3*i]+weight, events+sums[3*i+1]+weight*center
 		}
-	}
-	return next, warnings
+		if rows > simplex.NoWeight {
+			set(rate.Values[first:end], min(events/rows, largestCount))
+		} else {
+			warnings = append(warnings, hmm.Warning{Kind: hmm.NoValues, State: first, Column: p.Column})
+		}
+	})
+	return warnings
 }
 
-// Starts implements fit.Family.
-func (p Poisson) Starts(d *hmm.Data, _ int) (func(rows []int, r *rand.Rand) hmm.Emission, error) {
+// LogPrior is that of a gamma distribution.
+func (p *poisson) LogPrior(rate []hmm.Parameter) (log float64) {
+	for i, state := range p.states {
+		if weight, center := imagined(rate[0], i); weight > 0 {
+			log += weight * (center*state.Log - state.Value)
+		}
+	}
+	return log
+}
+
+// Typical implements fit.Family.
+func (p Poisson) Typical(d *hmm.Data) (hmm.Emission, error) {
 	s, err := newSurvey(d, p.Column, checkCount)
 	if err != nil {
 		return nil, err
 	}
-	return func(rows []int, r *rand.Rand) hmm.Emission {
-		start := Poisson{Column: p.Column}
-		for _, row := range rows {
-			start.Rate = append(start.Rate, min(s.near(row, r)+0.05+r.Float64(), largestCount))
-		}
-		return start
-	}, nil
+	return Poisson{p.Column, []float64{max(quantile(s.sorted, 0.5), 0.5)}}, nil
 }
 
 // Means implements fit.Family.
 func (p Poisson) Means() []float64 { return slices.Clone(p.Rate) }
-
-// Select implements fit.Family.
-func (p Poisson) Select(states []int) hmm.Emission {
-	return Poisson{p.Column, simplex.Pick(p.Rate, states)}
-}

@@ -13,7 +13,6 @@ import (
 // A survey is a look at a column of numbers before training. It goes by quantiles, so that neither
 // the column's unit nor a few wild values matter.
 type survey struct {
-	values []float64
 	sorted []float64 // a sample of those that are present, with the least and the largest
 	// The first so many distinct values. Where one value fills nearly all rows, the sample lacks them.
 	distinct map[float64]bool
@@ -25,10 +24,10 @@ func newSurvey(d *hmm.Data, name string, check func(float64) error) (survey, err
 	if err != nil {
 		return survey{}, err
 	}
-	s := survey{values: column.Numbers(), distinct: map[float64]bool{}}
+	s := survey{distinct: map[float64]bool{}}
 	least, largest, present := math.Inf(1), math.Inf(-1), 0
 	random := rand.New(rand.NewPCG(1, 1))
-	for row, x := range s.values {
+	for row, x := range column.Numbers() {
 		if math.IsNaN(x) {
 			continue
 		}
@@ -80,12 +79,4 @@ func (s survey) resolution() float64 {
 	}
 	slices.Sort(gaps)
 	return quantile(gaps, 0.25)
-}
-
-// near returns the value in a row, or any other where it is missing.
-func (s survey) near(row int, r *rand.Rand) float64 {
-	if x := s.values[row]; !math.IsNaN(x) {
-		return x
-	}
-	return quantile(s.sorted, r.Float64())
 }

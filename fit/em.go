@@ -7,52 +7,90 @@ import (
 	"github.com/trellis-go/hmm"
 )
 
-// A run is EM from one start. It can be paused and taken up again.
-type run struct {
+// A point is a model, with what is known of it.
+type point struct {
 	model      *hmm.Model
-	statistics *hmm.Statistics // of the data under model
-	warnings   []hmm.Warning   // from the update that gave model
-	iterations int
-	gain       float64 // in the last update
-	converged  bool
+	warnings   []hmm.Warning   // from the update that gave it
+	statistics *hmm.Statistics // of the data under it
+	objective  float64         // what training raises: the log-likelihood with the prior
+}
+
+func (p point) collapsed() bool {
+	return slices.ContainsFunc(p.warnings, func(w hmm.Warning) bool { return w.Kind == hmm.Collapsed })
 }
 
 // An expectation gives the statistics of all the data, wherever that is.
 type expectation func(context.Context, *hmm.Model) (*hmm.Statistics, error)
 
-// advance is the EM loop. It updates the model until it converges or has had so many updates.
-func (r *run) advance(ctx context.Context, expect expectation, iterations int, tolerance float64, updated func(*run)) error {
-	var err error
-	if r.statistics == nil {
-		if r.statistics, err = expect(ctx, r.model); err != nil {
-			return err
-		}
+func (expect expectation) at(ctx context.Context, m *hmm.Model, warnings []hmm.Warning) (point, error) {
+	statistics, err := expect(ctx, m)
+	if err != nil {
+		return point{}, err
 	}
-	for !r.converged && r.iterations < iterations {
-		before := r.logLikelihood()
-		if r.model, r.warnings, err = r.model.Maximize(r.statistics); err != nil {
+	return point{m, warnings, statistics, statistics.LogLikelihood + m.LogPrior()}, nil
+}
+
+// A run is EM from one start. It can be paused and taken up again.
+type run struct {
+	point
+	leaper
+	iterations int
+	converged  bool
+	ended      bool    // as far as a race cares
+	mark, gain float64 // the objective when it was last looked at, and by how much it had then risen
+}
+
+func newRun(start *hmm.Model) *run { return &run{point: point{model: start}} }
+
+// A course is how runs are to go.
+type course struct {
+	expect     expectation
+	iterations int
+	tolerance  float64
+	leaps      bool
+	updated    func(*run)
+}
+
+// advance is the EM loop. It updates the model until it converges or has had so many updates. After
+// an error the run is as the last update left it.
+func (r *run) advance(ctx context.Context, c course) error {
+	if r.statistics == nil {
+		first, err := c.expect.at(ctx, r.model, nil)
+		if err != nil {
 			return err
 		}
-		if r.statistics, err = expect(ctx, r.model); err != nil {
+		r.point, r.mark = first, first.objective
+	}
+	for !r.converged && r.iterations < c.iterations {
+		model, warnings, err := r.model.Maximize(r.statistics)
+		if err != nil {
 			return err
 		}
-		gain := r.logLikelihood() - before
-		r.converged = tolerance > 0 && settled(r.gain, gain, tolerance)
-		r.iterations, r.gain = r.iterations+1, gain
-		updated(r)
+		next, leapt := point{}, false
+		if c.leaps {
+			next, leapt = r.leap(ctx, c.expect, r.point, model)
+		}
+		if !leapt {
+			if next, err = c.expect.at(ctx, model, warnings); err != nil {
+				return err
+			}
+		}
+		stalled := next.objective <= r.objective
+		r.point, r.iterations = next, r.iterations+1
+		r.converged = c.tolerance > 0 && (stalled || r.settled(c))
+		c.updated(r)
 	}
 	return nil
 }
 
 // settled reports whether the gains still to come are below the tolerance. Near an optimum they
 // shrink by a steady ratio, so this one and all later ones sum to gain/(1-ratio). A small gain alone
-// proves little: EM can crawl for hundreds of updates.
-func settled(previous, gain, tolerance float64) bool {
-	return gain <= 0 || gain < previous && gain/(1-gain/previous) < tolerance
-}
-
-func (r *run) logLikelihood() float64 { return r.statistics.LogLikelihood }
-
-func (r *run) collapsed() bool {
-	return slices.ContainsFunc(r.warnings, func(w hmm.Warning) bool { return w.Kind == hmm.Collapsed })
+// proves little: EM can crawl for hundreds of updates. Leaps gain unevenly, and so are judged over two.
+func (r *run) settled(c course) bool {
+	if c.leaps && r.iterations%4 != 0 {
+		return false
+	}
+	previous := r.gain
+	r.mark, r.gain = r.objective, r.objective-r.mark
+	return r.gain < previous && r.gain/(1-r.gain/previous) < c.tolerance && (!c.leaps || previous < 100*c.tolerance)
 }

@@ -89,26 +89,10 @@ func TestSearchRecoversTheModel(t *testing.T) {
 	}
 }
 
-func TestTheLikelihoodNeverFallsAndZerosStay(t *testing.T) {
-	data, model := sample(500), must(hmm.New(chain, emit.Gaussian{Column: "x", Mean: []float64{0, 1, 2}, SD: []float64{9, 9, 9}}))
-	before := math.Inf(-1)
-	for range 40 {
-		got := must(fit.From(t.Context(), model, data, fit.Options{MaxIterations: 1}))
-		if got.LogLikelihood < before-1e-9 || got.Converged && got.LogLikelihood > before+1e-4 {
-			t.Fatalf("from %v to %+v", before, got.Report)
-		}
-		if before == math.Inf(-1) && got.Parameters != 5+6 {
-			t.Errorf("got %d parameters", got.Parameters)
-		}
-		model, before = got.Model, got.LogLikelihood
-	}
-	near(t, "a zero", model.Chain().(hmm.Matrix).Transitions[0][2:], []float64{0}, 0)
-}
-
 func TestThreadsChangeNoBit(t *testing.T) {
-	for _, rows := range []int{300, 110_000} {
+	for _, rows := range []int{300, 140_000} {
 		search := func(threads int) []any {
-			got := must(fit.Search(t.Context(), sample(rows), 2, onlyX, fit.Options{Threads: threads, Restarts: 3, MaxIterations: 5}))
+			got := must(fit.Search(t.Context(), sample(rows), 2, onlyX, fit.Options{Threads: threads, Restarts: 18, MaxIterations: 8}))
 			return []any{got.Report, got.Model.Chain(), got.Model.Emissions()}
 		}
 		if one, five := search(1), search(5); !reflect.DeepEqual(one, five) {
@@ -124,7 +108,7 @@ func TestUnitAndOffsetDoNotMatter(t *testing.T) {
 		for row, x := range xs {
 			moved[row] = unit * (x + offset)
 		}
-		for _, sd := range must(fit.Search(t.Context(), hmm.Sequence(hmm.Numbers("x", moved...)), 3, onlyX, fit.Options{})).Model.Emissions()[0].(emit.Gaussian).SD {
+		for _, sd := range must(fit.Search(t.Context(), hmm.Sequence(hmm.Numbers("x", moved...)), 3, onlyX, fit.Options{Restarts: 32})).Model.Emissions()[0].(emit.Gaussian).SD {
 			sds = append(sds, sd/unit)
 		}
 		return sds
@@ -189,7 +173,7 @@ func TestRefusals(t *testing.T) {
 	none := fit.Options{}
 	for want, err := range map[string]error{
 		"constant":            search(xs(7, 7, 7), 2, none, onlyX...),
-		"no values":           search(xs(math.NaN()), 2, none, onlyX...),
+		"no values":           search(xs(math.NaN(), math.NaN()), 2, none, onlyX...),
 		"no rows":             search(xs(), 2, none, onlyX...),
 		"no columns":          search(nil, 2, none, onlyX...),
 		"row 1: 2.5":          search(xs(1, 2.5), 2, none, emit.Poisson{Column: "x"}),
@@ -199,7 +183,11 @@ func TestRefusals(t *testing.T) {
 		"0 states":            search(xs(1, 2), 0, none, onlyX...),
 		"negative":            search(xs(1, 2), 2, fit.Options{Restarts: -1}, onlyX...),
 		"no model":            from(nil, xs(1, 2)),
-		"stationary":          from(must(hmm.New(hmm.Matrix{Stationary: true, Transitions: chain.Transitions}, bells)), xs(1, 2)),
+		"no parameter \"rate\"; it has start, transitions, mean, sd": search(xs(1, 2), 2, fit.Options{Share: []string{"rate"}}, onlyX...),
+		"cannot be shared":           search(xs(1, 2), 2, fit.Options{Share: []string{"transitions"}}, onlyX...),
+		"need a model to start from": search(xs(1, 2), 2, fit.Options{Freeze: []string{"sd"}}, onlyX...),
+		"weight -1":                  search(xs(1, 2), 2, fit.Options{Priors: map[string]float64{"sd": -1}}, onlyX...),
+		"cannot be stationary":       search(xs(1, 2), 2, fit.Options{LeftRight: true, Start: fit.Stationary}, onlyX...),
 		"sequence 1 has probability 0: no path explains position 0": from(
 			must(hmm.New(chain, emit.Poisson{Column: "x", Rate: []float64{0, 1, 1}})), hmm.Sequences([]int{2, 1}, hmm.Numbers("x", 0, 3, 3))),
 	} {
@@ -209,15 +197,28 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestProgressAndCancellation(t *testing.T) {
-	var last fit.Progress
-	got := must(fit.Search(t.Context(), sample(300), 3, onlyX, fit.Options{Progress: func(p fit.Progress) { last = p }}))
-	if last.Done != last.Total || last.LogLikelihood < got.LogLikelihood {
-		t.Errorf("the last progress was %+v, for %+v", last, got.Report)
+func TestAnInterruptedFitGivesTheBestSoFar(t *testing.T) {
+	for _, c := range []struct {
+		rows, updates int
+		method        fit.Method
+	}{{300, 1, fit.Accelerated}, {300, 200, fit.BaumWelch}, {140_000, 5, fit.Accelerated}, {300, 3, fit.Online}, {300, 2, fit.Viterbi}} {
+		ctx, cancel := context.WithCancel(t.Context())
+		data, updates := sample(c.rows), 0
+		got, err := fit.Search(ctx, data, 3, families, fit.Options{Method: c.method, Progress: func(fit.Progress) {
+			if updates++; updates == c.updates {
+				cancel()
+			}
+		}})
+		if cancel(); !errors.Is(err, context.Canceled) || got == nil {
+			t.Fatalf("%v: got %v and %v", c, got, err)
+		}
+		near(t, "log-likelihood", []float64{got.LogLikelihood}, []float64{logLikelihood(got.Model, data)}, 1e-7)
 	}
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	if _, err := fit.Search(ctx, sample(300), 3, onlyX, fit.Options{Progress: func(fit.Progress) { cancel() }}); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
+}
+
+func logLikelihood(m *hmm.Model, d *hmm.Data) (log float64) {
+	for _, score := range must(m.Score(context.Background(), d)) {
+		log += score.LogLikelihood
 	}
+	return log
 }

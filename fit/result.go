@@ -1,16 +1,21 @@
 package fit
 
 import (
-	"fmt"
+	"cmp"
+	"context"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/trellis-go/hmm"
 )
 
 // A Report is what a model file keeps of the fit that made it.
 type Report struct {
-	LogLikelihood float64 // of the training data, under the model as it is
+	// LogLikelihood is that of the training data, under the model as it is and with no prior. It is NaN,
+	// as AIC and BIC then are, if online training has let rows go; see [Report.SetLogLikelihood].
+	LogLikelihood float64
 	Parameters    int     // the free ones, with those that were fitted as 0
 	AIC, BIC      float64 // BIC's n is the number of rows
 	Iterations    int
@@ -18,61 +23,52 @@ type Report struct {
 	Warnings      []string // reasons to distrust the model, each with what to do
 }
 
+// SetLogLikelihood sets that of so many rows, and the criteria that follow from it.
+func (r *Report) SetLogLikelihood(log float64, rows int) {
+	k := float64(r.Parameters)
+	r.LogLikelihood, r.AIC, r.BIC = log, 2*k-2*log, math.Log(float64(rows))*k-2*log
+}
+
 // A Result is a fitted model.
 type Result struct {
 	Model *hmm.Model
 	Report
-	Restarts  int       // the starts that were tried
-	Finalists int       // the best of them, which were run to the end
-	Agreed    int       // the finalists that reached this likelihood
+	Rows      int
 	Shares    []float64 // each state's expected share of the rows
+	Restarts  int       // the starts that were tried
+	Agreed    int       // those that reached this optimum
+	Sampled   bool      // they were tried on only some of the rows
+	Collapsed bool      // some state has, which inflates the likelihood
+
+	inflation float64 // what the log-likelihood owes to collapsed states
 }
 
-// result is that of a fit with this run alone.
-func (r *run) result(parameters int) *Result {
-	rows, k := float64(r.statistics.Rows), float64(parameters)
-	result := &Result{Model: r.model, Restarts: 1, Finalists: 1, Agreed: 1, Report: Report{
-		LogLikelihood: r.logLikelihood(),
-		Parameters:    parameters,
-		AIC:           2*k - 2*r.logLikelihood(),
-		BIC:           math.Log(rows)*k - 2*r.logLikelihood(),
-		Iterations:    r.iterations,
-		Converged:     r.converged,
-		Warnings:      r.describeWarnings(),
-	}}
-	for _, visits := range r.statistics.Visits {
-		result.Shares = append(result.Shares, visits/rows)
+// Pick returns the result with the least BIC, or nil if there is none. What a likelihood owes to a
+// collapsed state does not count.
+func Pick(results []*Result) *Result {
+	if len(results) == 0 {
+		return nil
 	}
-	return result
+	return slices.MinFunc(results, func(a, b *Result) int { return cmp.Compare(a.BIC+2*a.inflation, b.BIC+2*b.inflation) })
 }
 
-func (r *run) describeWarnings() []string {
-	const noRows, mostWarnings = 0.01, 20
-	names, lines := r.model.States(), []string{}
-	for i, visits := range r.statistics.Visits {
-		if visits < noRows {
-			lines = append(lines, fmt.Sprintf("state %q explains no rows, so its parameters mean nothing; try fewer states", names[i]))
+// result is that of a fit with this run alone. It is made even if the context has ended.
+func (t *trainer) result(ctx context.Context, r *run, parameters int) (*Result, error) {
+	statistics := r.statistics
+	if t.Method == Viterbi || t.Method == Online && statistics.Rows <= t.data.Rows() {
+		var err error
+		if statistics, err = r.model.Expect(context.WithoutCancel(ctx), t.data, hmm.Threads(t.Threads)); err != nil {
+			return nil, err
 		}
+	} else if t.Method == Online {
+		statistics.LogLikelihood = math.NaN()
 	}
-	empty := len(lines)
-	for _, w := range r.warnings {
-		if r.statistics.Visits[w.State] < noRows {
-			continue
-		}
-		state := fmt.Sprintf("state %q ", names[w.State])
-		switch w.Kind {
-		case hmm.NoMoves:
-			lines = append(lines, state+"is never followed by another row, so its transitions were not learnt; use longer sequences or fewer states")
-		case hmm.NoValues:
-			lines = append(lines, state+fmt.Sprintf("has no values of %q, so that emission was not learnt; try fewer states", w.Column))
-		case hmm.Collapsed:
-			lines = append(lines, state+fmt.Sprintf("has collapsed onto one value of %q, which inflates the likelihood; "+
-				"look for repeated values or an outlier, or try fewer states", w.Column))
-		}
+	result := &Result{Model: r.model, Rows: statistics.Rows, Shares: slices.Clone(statistics.Visits), Restarts: 1, Agreed: 1, Collapsed: r.collapsed()}
+	floats.Scale(1/float64(result.Rows), result.Shares)
+	result.Report = Report{Parameters: parameters, Iterations: r.iterations, Converged: r.converged, Warnings: stateWarnings(r.model, r.warnings, statistics.Visits)}
+	result.SetLogLikelihood(statistics.LogLikelihood, result.Rows)
+	if !r.converged && r.iterations >= t.MaxIterations && t.Tolerance > 0 && t.Method != Online {
+		result.Warnings = append(result.Warnings, "training reached its limit of updates before it converged; allow more, or go on from this model")
 	}
-	lines = slices.Concat(lines[empty:], lines[:empty]) // the graver ones first
-	if len(lines) > mostWarnings {
-		lines = append(lines[:mostWarnings], fmt.Sprintf("and %d more such warnings", len(lines)-mostWarnings))
-	}
-	return lines
+	return result, nil
 }

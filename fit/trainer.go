@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"sync/atomic"
 
 	"github.com/trellis-go/hmm"
 )
@@ -13,52 +12,65 @@ import (
 // A trainer advances runs on data in memory, and reports their progress.
 type trainer struct {
 	Options
-	data *hmm.Data
-	runs int // in the whole fit
+	data   *hmm.Data
+	passes atomic.Int64 // over the data, so far
 
-	mutex    sync.Mutex
-	progress Progress
+	mutex sync.Mutex
+	share float64 // of the search that is done
 }
+
+func newTrainer(o Options, d *hmm.Data) *trainer { return &trainer{Options: o, data: d} }
 
 // rowsPerThread is about where one more thread starts to speed up a single run.
 const rowsPerThread = 100_000
 
-// train advances each run to so many updates. Small data gives the threads to the runs, and large
-// data to the rows.
-func (t *trainer) train(ctx context.Context, runs []*run, iterations int) error {
+// each calls do with the numbers below n. Small data gives the threads to the calls, and large data
+// to the rows.
+func (t *trainer) each(n int, do func(k int, expect expectation) error) error {
 	within := min(t.data.Rows()/rowsPerThread+1, t.Threads)
-	together := min(t.Threads/within, len(runs))
-	expect := func(ctx context.Context, m *hmm.Model) (*hmm.Statistics, error) {
-		return m.Expect(ctx, t.data, hmm.Threads(t.Threads/together))
+	together := max(min(t.Threads/within, n), 1)
+	errs, expect := make([]error, n), t.expectation(t.Threads/together) // in a fixed order, whichever thread meets one first
+	var next atomic.Int64
+	work := func() {
+		for k := int(next.Add(1)) - 1; k < n; k = int(next.Add(1)) - 1 {
+			errs[k] = do(k, expect)
+		}
 	}
-	var group errgroup.Group
-	group.SetLimit(together)
-	errs := make([]error, len(runs)) // in a fixed order, whichever thread meets one first
-	for k, r := range runs {
-		group.Go(func() error {
-			errs[k] = r.advance(ctx, expect, iterations, t.Tolerance, func(r *run) { t.report(r, 0) })
-			if errs[k] == nil {
-				t.report(r, 1)
-			}
-			return errs[k]
-		})
+	var others sync.WaitGroup
+	for range together - 1 {
+		others.Go(work)
 	}
-	if group.Wait() != nil {
-		return cmp.Or(errs...)
-	}
-	return nil
+	work()
+	others.Wait()
+	return cmp.Or(errs...)
 }
 
-func (t *trainer) report(r *run, finished int) {
+func (t *trainer) expectation(threads int) expectation {
+	return func(ctx context.Context, m *hmm.Model) (*hmm.Statistics, error) {
+		if t.passes.Add(1); t.Method != Viterbi {
+			return m.Expect(ctx, t.data, hmm.Threads(threads))
+		}
+		paths, err := m.Viterbi(ctx, t.data, hmm.Threads(threads))
+		if err != nil {
+			return nil, err
+		}
+		return m.Count(ctx, t.data, paths)
+	}
+}
+
+// train gives each run up to so many more updates.
+func (t *trainer) train(ctx context.Context, runs []*run, updates int) error {
+	leaps := (t.Method == Accelerated || t.Method == Online) && t.Tolerance > 0
+	return t.each(len(runs), func(k int, expect expectation) error {
+		return runs[k].advance(ctx, course{expect, min(runs[k].iterations+updates, t.MaxIterations), t.Tolerance, leaps, t.report})
+	})
+}
+
+func (t *trainer) report(r *run) {
 	if t.Progress == nil {
 		return
 	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	p := &t.progress
-	if p.Total == 0 || r.logLikelihood() > p.LogLikelihood {
-		p.LogLikelihood = r.logLikelihood()
-	}
-	p.Done, p.Total, p.Iteration = p.Done+finished, t.runs, r.iterations
-	t.Progress(*p)
+	t.Progress(Progress{t.share, r.iterations, r.statistics.LogLikelihood})
 }

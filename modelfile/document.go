@@ -1,6 +1,8 @@
 package modelfile
 
 import (
+	"math"
+
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/fit"
 )
@@ -60,7 +62,7 @@ func readDocument(d *decoder) (doc document, err error) {
 
 var report = codec[*fit.Report]{
 	read: func(d *decoder) (*fit.Report, error) {
-		r := new(fit.Report)
+		r := &fit.Report{LogLikelihood: math.NaN(), AIC: math.NaN(), BIC: math.NaN()}
 		return r, reportMembers(r).read(d)
 	},
 	write: func(e *encoder, r *fit.Report) { reportMembers(r).write(e) },
@@ -68,10 +70,10 @@ var report = codec[*fit.Report]{
 
 func reportMembers(r *fit.Report) object {
 	return object{
-		optional("log_likelihood", number, &r.LogLikelihood),
+		optional("log_likelihood", number, &r.LogLikelihood).omittedIf(math.IsNaN(r.LogLikelihood)),
 		optional("parameters", integer, &r.Parameters),
-		optional("aic", number, &r.AIC),
-		optional("bic", number, &r.BIC),
+		optional("aic", number, &r.AIC).omittedIf(math.IsNaN(r.AIC)),
+		optional("bic", number, &r.BIC).omittedIf(math.IsNaN(r.BIC)),
 		optional("iterations", integer, &r.Iterations),
 		optional("converged", boolean, &r.Converged),
 		optional("warnings", listOf(name, maxItems, oneALine), &r.Warnings),

@@ -70,7 +70,7 @@ func TestRoundTripChangesNoBit(t *testing.T) {
 // An ownFamily is an emission from outside package emit.
 type ownFamily struct{ hmm.Density }
 
-func (f ownFamily) Emission() hmm.Emission { return f }
+func (f ownFamily) Emission([]hmm.Parameter) hmm.Emission { return f }
 
 func (ownFamily) Compile(states int) (hmm.Density, error) {
 	density, err := emit.Poisson{Column: "n", Rate: make([]float64, states)}.Compile(states)

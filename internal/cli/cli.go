@@ -28,6 +28,7 @@ const (
 
 // app is what all commands share.
 type app struct {
+	interruption
 	output  output
 	threads int
 	memory  int64 // the bytes that the process may use
@@ -45,12 +46,21 @@ func Main() int {
 	// The work has its own goroutine, because nothing can cancel a blocked read or write.
 	a := &app{memory: limitMemory()}
 	defer a.output.discard()
+	var interrupt context.CancelFunc
+	a.interrupted, interrupt = context.WithCancel(context.Background())
+	defer interrupt()
 	status := make(chan int, 1)
 	go func() { status <- report(a.root().ExecuteContextC(context.Background())) }()
 	select {
 	case code := <-status:
 		return code
 	case s := <-signals:
+		if interrupt(); a.awaited.Load() {
+			select {
+			case <-status:
+			case s = <-signals: // the user will not wait
+			}
+		}
 		a.output.discard()
 		dieOf(s)
 		return exitSignal + int(s.(syscall.Signal))
@@ -150,7 +160,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func report(cmd *cobra.Command, err error) int {
 	f, failed := errors.AsType[failure](err)
 	switch {
-	case err == nil || errors.Is(f.error, syscall.EPIPE):
+	case err == nil || errors.Is(f.error, syscall.EPIPE) || errors.Is(f.error, context.Canceled):
 		return exitDone
 	case failed:
 		note("%v%s", err, hint(f.error))

@@ -9,7 +9,6 @@ import (
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
-	"github.com/trellis-go/hmm/fit"
 	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/table"
 )
@@ -19,20 +18,6 @@ const (
 	widestMatrix = 12
 	likeliest    = 6
 )
-
-// summarize tells people what a fit found.
-func summarize(w io.Writer, r *fit.Result, d *hmm.Data) {
-	fmt.Fprintf(w, "Fitted %s to %s in %s.", count(len(r.Shares), "state"), count(d.Rows(), "row"), count(d.Len(), "sequence"))
-	switch {
-	case r.Finalists < r.Restarts:
-		fmt.Fprintf(w, "\nOf %d starts, the best %d were run to the end, and %d of those reached this fit.", r.Restarts, r.Finalists, r.Agreed)
-	case r.Restarts > 1:
-		fmt.Fprintf(w, " Of %d starts, %d reached this fit.", r.Restarts, r.Agreed)
-	}
-	fmt.Fprint(w, "\n\n")
-	describeModel(w, r.Model, r.Shares)
-	describeFit(w, &r.Report)
-}
 
 // describeModel prints the parameters, with each state's share of the data if that is known.
 func describeModel(w io.Writer, m *hmm.Model, shares []float64) {
@@ -125,16 +110,4 @@ func distributions(states, outcomes []string, rows [][]display.Chance) grid {
 		g.add(states[i], strings.Join(top, ", "))
 	}
 	return g
-}
-
-func describeFit(w io.Writer, r *fit.Report) {
-	outcome := "Converged"
-	if !r.Converged {
-		outcome = "Not converged"
-	}
-	fmt.Fprintf(w, "\nLog-likelihood %.4f with %s; AIC %.2f, BIC %.2f.\n", r.LogLikelihood, count(r.Parameters, "parameter"), r.AIC, r.BIC)
-	fmt.Fprintf(w, "%s after %s.\n", outcome, count(r.Iterations, "update"))
-	for _, warning := range r.Warnings {
-		fmt.Fprintln(w, "Warning:", table.Printable(warning))
-	}
 }

@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -15,115 +15,136 @@ import (
 	"github.com/trellis-go/hmm/table"
 )
 
-type fitFlags struct {
-	dataFlags
-	fit.Options
-	states       int
-	emissions    emissions
-	from, method string
-}
-
 func (a *app) fit() *cobra.Command {
-	var flags fitFlags
+	f := &fitting{app: a}
 	cmd := &cobra.Command{
 		Use:   "fit DATA... (--states N | --from MODEL)",
 		Short: "Learn a model from data",
-		Long: `Learn a model from data, by Baum-Welch from several starts. The model goes to
--o or to standard output, and a summary to standard error.`,
+		Long: `Learn a model from data, by EM from many starts. The model goes to -o or to
+standard output, and a summary to standard error. Ctrl-C saves the best so far.`,
 		Example: `  hmm fit nile.csv --emit volume=gaussian --states 2 -o nile.json
-  hmm fit lambda.fa --states 2 -o lambda.json
+  hmm fit lambda.fa --states 1-3 -o lambda.json
+  hmm fit nile.csv --emit volume=gaussian --states 2 --share sd --start stationary
   hmm fit --obs red,white,red --from boxes.json --max-iter 1 --tol 0`,
-		PreRunE: func(*cobra.Command, []string) error { return flags.check() },
-		RunE:    a.run(func(ctx context.Context, paths []string) error { return flags.run(ctx, a, paths) }),
+		PreRunE: func(*cobra.Command, []string) error { return f.settle() },
+		RunE:    a.run(f.run),
 	}
-	flags.register(cmd, 0)
-	set := cmd.Flags()
-	set.IntVar(&flags.states, "states", 0, "fit `N` states")
-	set.Var(&flags.emissions, "emit", "model these columns with this family: "+familyNames+" (repeatable)")
-	set.StringVar(&flags.from, "from", "", "start from this `model`, once, and keep its structure, names and zeros")
-	set.StringVar(&flags.method, "method", "auto", "the training method: `auto|baum-welch`")
-	set.IntVar(&flags.MaxIterations, "max-iter", fit.DefaultMaxIterations, "make at most `K` updates from each start")
-	set.Float64Var(&flags.Tolerance, "tol", fit.DefaultTolerance, "stop when the log-likelihood has less than `E` to gain; 0 makes exactly K updates")
-	set.IntVar(&flags.Restarts, "restarts", fit.DefaultRestarts, "try `R` starts")
-	set.Uint64Var(&flags.Seed, "seed", defaultSeed, "the `number` that fixes the starts")
+	f.register(cmd)
 	return cmd
 }
 
-func (f *fitFlags) check() error {
-	given := f.command.Flags().Changed
-	switch {
-	case f.from == "" && !given("states"):
-		return errors.New("give the number of states with --states N, or a model to start from with --from")
-	case f.from != "" && (given("emit") || given("restarts") && f.Restarts != 1):
-		return errors.New("--from starts once and keeps the model's emissions, so it takes no --emit or --restarts")
-	case given("states") && (f.states < 1 || f.states > hmm.MaxStates):
-		return fmt.Errorf("--states must be from 1 to the limit of %d", hmm.MaxStates)
-	case f.MaxIterations < 1 || f.Restarts < 1:
-		return errors.New("--max-iter and --restarts must be at least 1")
-	case f.Tolerance < 0 || math.IsNaN(f.Tolerance):
-		return errors.New("--tol must be 0 or more")
-	}
-	return checkChoice("method", f.method, "auto", "baum-welch")
+// A fitting is one run of the command.
+type fitting struct {
+	*app
+	fitFlags
+	given   *hmm.Model // that of --from, or nil
+	reading table.Options
+	latest  *table.Table // the rows that training has come to
 }
 
-func (f *fitFlags) run(ctx context.Context, a *app, paths []string) error {
-	start, err := f.readStart(a)
+func (f *fitting) run(ctx context.Context, paths []string) error {
+	if err := f.readModels(); err != nil {
+		return err
+	}
+	train := f.trainInMemory
+	if f.Method == fit.Online {
+		train = f.trainOnline
+	}
+	results, err := train(ctx, paths)
+	if len(results) == 0 {
+		return err
+	}
+	best := fit.Pick(results)
+	file := &modelfile.File{Model: best.Model, Sequence: f.reading.Sequence, Fit: &best.Report}
 	if err != nil {
+		return f.saveInterrupted(file)
+	}
+	f.awaited.Store(false)
+	if err := modelfile.Write(f.output.Writer, file); err != nil {
 		return err
 	}
-	o := f.options(a, start)
-	if start == nil {
-		o.Fields, o.Choose = f.emissions.fields(), f.emissions.choose
-	}
-	t, err := table.Read(ctx, o, f.sources(paths)...)
-	if err != nil {
+	if err := f.output.commit(); err != nil {
 		return err
 	}
-	if err := f.checkMemory(a, start, t.Data); err != nil {
-		return err
-	}
-	result, err := f.train(ctx, start, t.Data, a.threads)
-	if err != nil {
-		return t.Explain(err)
-	}
-	if err := modelfile.Write(a.output.Writer, &modelfile.File{Model: result.Model, Sequence: o.Sequence, Fit: &result.Report}); err != nil {
-		return err
-	}
-	if err := a.output.commit(); err != nil {
-		return err
-	}
-	summarize(os.Stderr, result, t.Data)
-	return nil
+	f.summarize(os.Stderr, best)
+	return f.compare(ctx, results, best)
 }
 
-// readStart returns the model of --from, or nil.
-func (f *fitFlags) readStart(a *app) (*modelfile.File, error) {
+func (f *fitting) readModels() (err error) {
 	if f.from == "" {
-		return nil, nil
+		f.reading = f.options(f.app, nil)
+		f.reading.Fields, f.reading.Choose = f.emissions.fields(), f.emissions.choose
+	} else {
+		file, err := f.readModel(f.from)
+		if err != nil {
+			return err
+		}
+		f.given, f.reading = file.Model, f.options(f.app, file)
+		if n := len(f.given.States()); f.states.most != 0 && f.states != (stateRange{n, n}) {
+			return usagef("--states must be left out or be %d, as %s has", n, f.from)
+		}
 	}
-	start, err := a.readModel(f.from)
-	if err == nil && f.states != 0 && f.states != len(start.Model.States()) {
-		return nil, usagef("--states is %d, but %s has %d", f.states, f.from, len(start.Model.States()))
+	if f.priorModel != "" {
+		file, err := f.readModel(f.priorModel)
+		if err != nil {
+			return err
+		}
+		f.PriorModel = file.Model
 	}
-	return start, err
+	for _, path := range f.heldOut { // now, and not after all the training
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("%s: %w", path, table.WithoutPath(err))
+		}
+	}
+	return f.output.spare(f.heldOut)
+}
+
+func (f *fitting) trainInMemory(ctx context.Context, paths []string) (results []*fit.Result, err error) {
+	if f.latest, err = table.Read(ctx, f.reading, f.sources(paths)...); err != nil {
+		return nil, err
+	}
+	return f.train()
+}
+
+// train returns results beside an error only if it was interrupted.
+func (f *fitting) train() (results []*fit.Result, err error) {
+	d := f.latest.Data
+	if err := f.checkMemory(d); err != nil {
+		return nil, err
+	}
+	progress, stop := showProgress()
+	defer stop()
+	f.Threads, f.Progress = f.threads, progress
+	ctx := f.interruptible()
+	if f.given == nil {
+		results, err = fit.Compare(ctx, d, f.states.fewest, f.states.most, f.emissions.families(), f.Options)
+	} else if result, failure := fit.From(ctx, f.given, d, f.Options); result != nil {
+		results, err = []*fit.Result{result}, failure
+	} else {
+		err = failure
+	}
+	if errors.Is(err, fit.ErrNoParameter) {
+		return nil, usageError{err}
+	}
+	return results, f.latest.Explain(cmp.Or(err, ctx.Err()))
 }
 
 // checkMemory refuses a model whose copies and statistics will not fit.
-func (f *fitFlags) checkMemory(a *app, start *modelfile.File, d *hmm.Data) error {
+func (f *fitting) checkMemory(d *hmm.Data) error {
 	const (
-		sharedBytes, runBytes = 200, 130 // for each parameter, as measured
-		mostRuns              = 5        // held at once: the finalists and a trial
+		sharedBytes, runBytes = 250, 160 // for each parameter
+		mostRuns              = 12       // held at once where they are large: the finalists, and each revived
 	)
-	states, runs := f.states, min(f.Restarts, mostRuns)
+	states, runs := f.states.most, min(cmp.Or(f.Restarts, mostRuns), mostRuns)
 	moves := states * states
-	if start != nil {
-		states, runs = len(start.Model.States()), 1
+	if f.given != nil {
+		states, runs = len(f.given.States()), 1
 		moves = states * states
-		if chain, ok := start.Model.Chain().(hmm.Sparse); ok {
+		if chain, ok := f.given.Chain().(hmm.Sparse); ok {
 			moves = len(chain.Edges)
 		}
 	}
-	return a.afford(moves+states*countSymbols(d), "parameters", sharedBytes+runs*runBytes, engineFor(states, d.Rows(), bothWays))
+	return f.afford(moves+states*countSymbols(d), "parameters", sharedBytes+runs*runBytes, engineFor(states, d.Rows(), bothWays))
 }
 
 func countSymbols(d *hmm.Data) (symbols int) {
@@ -132,18 +153,4 @@ func countSymbols(d *hmm.Data) (symbols int) {
 		symbols += len(listed)
 	}
 	return symbols
-}
-
-func (f *fitFlags) train(ctx context.Context, start *modelfile.File, d *hmm.Data, threads int) (*fit.Result, error) {
-	progress, stop := showProgress()
-	defer stop()
-	o := f.Options
-	o.Threads, o.Progress = threads, progress
-	if o.Tolerance == 0 {
-		o.Tolerance = -1 // the library's way to ask for exactly MaxIterations updates
-	}
-	if start != nil {
-		return fit.From(ctx, start.Model, d, o)
-	}
-	return fit.Search(ctx, d, f.states, f.emissions.families(), o)
 }

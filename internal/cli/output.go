@@ -47,8 +47,8 @@ func (o *output) open(inputs []string) (err error) {
 			return nil
 		}
 	}
-	if existing.Mode().IsRegular() && isInput(existing, inputs) {
-		return usagef("-o %s would replace an input", o.path)
+	if err := o.spare(inputs); err != nil {
+		return err
 	}
 	// A rename would not heed the file's permissions, so open it even if only to close it.
 	if o.file, err = os.OpenFile(o.path, os.O_WRONLY, 0); err != nil || !existing.Mode().IsRegular() {
@@ -56,6 +56,14 @@ func (o *output) open(inputs []string) (err error) {
 	}
 	o.file.Close()
 	return o.failed(o.createTemporary(existing))
+}
+
+// spare refuses to replace any of these files.
+func (o *output) spare(inputs []string) error {
+	if existing, err := os.Stat(o.path); err == nil && existing.Mode().IsRegular() && isInput(existing, inputs) {
+		return usagef("-o %s would replace an input", o.path)
+	}
+	return nil
 }
 
 func isInput(file fs.FileInfo, inputs []string) bool {
@@ -148,13 +156,15 @@ func (o *output) failed(err error) error {
 	return fmt.Errorf("cannot write %s: %w", o.path, table.WithoutPath(err))
 }
 
-type fileWriter struct{ *output }
+// A fileWriter must not embed the output, or the output's buffer would find its own WriteString here.
+type fileWriter struct{ of *output }
 
 func (w fileWriter) Write(p []byte) (int, error) {
-	n, err := w.file.Write(p)
-	if w.unsent += n; w.unsent >= 8<<20 && w.target != "" {
-		startWriteback(w.file) // so that commit has little left to wait for
-		w.unsent = 0
+	o := w.of
+	n, err := o.file.Write(p)
+	if o.unsent += n; o.unsent >= 8<<20 && o.target != "" {
+		startWriteback(o.file) // so that commit has little left to wait for
+		o.unsent = 0
 	}
-	return n, w.failed(err)
+	return n, o.failed(err)
 }

@@ -42,6 +42,30 @@ func TestInterruptLeavesTheOutputAsItWas(t *testing.T) {
 	}
 }
 
+func TestInterruptSavesAFitAndReplacesNothing(t *testing.T) {
+	folder := t.TempDir()
+	path := filepath.Join(folder, "out.json")
+	for _, saved := range []string{"out.json", "out.interrupted-1.json", "out.interrupted-2.json"} {
+		cmd := exec.CommandContext(t.Context(), "hmm", "fit", "-", "--from", boxes, "--method", "online", "-o", path)
+		input, messages := must(cmd.StdinPipe()), new(bytes.Buffer)
+		if cmd.Stderr = messages; cmd.Start() != nil {
+			t.Fatal("the command did not start")
+		}
+		// The second load is read only once the first has been trained on. The pipe then stays open.
+		must(io.WriteString(input, strings.Repeat("red\nwhite\n", 3<<18)))
+		cmd.Process.Signal(os.Interrupt)
+		cmd.Wait()
+		saved = filepath.Join(folder, saved)
+		if cmd.ProcessState.String() != "signal: interrupt" || !strings.Contains(messages.String(), saved) {
+			t.Fatalf("got the status %q and %q", cmd.ProcessState, messages)
+		}
+		must(exec.Command("hmm", "fit", "--obs", "red,white", "--from", saved).Output())
+	}
+	if files := must(os.ReadDir(folder)); len(files) != 3 {
+		t.Errorf("got the files %v", files)
+	}
+}
+
 func TestModelTooLargeForMemoryIsRefused(t *testing.T) {
 	cmd := exec.Command("hmm", "show", "/dev/stdin")
 	cmd.Env = append(os.Environ(), "GOMEMLIMIT=16MiB")

@@ -26,13 +26,11 @@ func showProgress() (update func(fit.Progress), stop func()) {
 		return fmt.Sprintf(" update %d, log-likelihood %.2f", p.Iteration, p.LogLikelihood)
 	})
 	bars := mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(24))
-	bar := bars.AddBar(0,
-		mpb.PrependDecorators(decor.CountersNoUnit("fitting %d/%d")),
-		mpb.AppendDecorators(decor.Elapsed(decor.ET_STYLE_GO), status))
+	const steps = 1000
+	bar := bars.AddBar(steps+1, mpb.PrependDecorators(decor.Name("fitting")), mpb.AppendDecorators(decor.Elapsed(decor.ET_STYLE_GO), status))
 	update = func(p fit.Progress) {
-		if before := latest.Swap(&p); before == nil || before.Done != p.Done || before.Total != p.Total {
-			bar.SetTotal(int64(p.Total), false)
-			bar.SetCurrent(int64(p.Done))
+		if before := latest.Swap(&p); before == nil || before.Share != p.Share {
+			bar.SetCurrent(int64(steps * p.Share))
 		}
 	}
 	return update, func() {

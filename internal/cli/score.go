@@ -46,7 +46,12 @@ func (f *scoreFlags) check() error {
 func (f *scoreFlags) run(ctx context.Context, a *app, args []string) error {
 	s, byPath := scorer{app: a, json: f.json}, f.command.Flags().Changed("path")
 	if f.method == "forward" && !byPath {
-		return s.stream(ctx, &f.dataFlags, args)
+		file, err := a.readModel(args[0])
+		if err != nil {
+			return err
+		}
+		s.model, s.take = file.Model, func(name string, score hmm.Score) error { return s.write(name, score) }
+		return s.stream(ctx, f.options(a, file), f.sources(args[1:]))
 	}
 	file, t, err := f.readAll(ctx, a, args, false)
 	if err != nil {
@@ -71,9 +76,11 @@ func (f *scoreFlags) run(ctx context.Context, a *app, args []string) error {
 type scorer struct {
 	*app
 	model   *hmm.Model
-	json    bool
-	written int           // sequences
+	take    func(name string, score hmm.Score) error
+	taken   int           // sequences
 	waiting []namedStream // those after them
+
+	json, headed bool // for write
 }
 
 type namedStream struct {
@@ -81,13 +88,8 @@ type namedStream struct {
 	stream *hmm.Stream
 }
 
-func (s *scorer) stream(ctx context.Context, flags *dataFlags, args []string) error {
-	file, err := s.readModel(args[0])
-	if err != nil {
-		return err
-	}
-	s.model = file.Model
-	for t, err := range table.Loads(ctx, flags.options(s.app, file), flags.sources(args[1:])...) {
+func (s *scorer) stream(ctx context.Context, o table.Options, sources []table.Source) error {
+	for t, err := range table.Loads(ctx, o, sources...) {
 		if err == nil {
 			err = s.feed(ctx, t)
 		}
@@ -102,10 +104,10 @@ func (s *scorer) feed(ctx context.Context, t *table.Table) error {
 	const streamBytes = 320 // beside its vector of states, and with what the collector leaves
 	streams := make([]*hmm.Stream, len(t.Sequences))
 	for k, sequence := range t.Sequences {
-		if sequence.Index == s.written+len(s.waiting) {
+		if sequence.Index == s.taken+len(s.waiting) {
 			s.waiting = append(s.waiting, namedStream{sequence.Name, new(hmm.Stream)})
 		}
-		streams[k] = s.waiting[sequence.Index-s.written].stream
+		streams[k] = s.waiting[sequence.Index-s.taken].stream
 	}
 	states := len(s.model.States())
 	if err := s.afford(len(s.waiting), "unfinished sequences", streamBytes+8*states, engineFor(states, 0, oneWay)); err != nil {
@@ -114,8 +116,8 @@ func (s *scorer) feed(ctx context.Context, t *table.Table) error {
 	if err := s.model.Feed(ctx, t.Data, streams, hmm.Threads(s.threads)); err != nil {
 		return t.Explain(err)
 	}
-	for ; s.written < t.Finished; s.waiting = s.waiting[1:] {
-		if err := s.write(s.waiting[0].name, s.waiting[0].stream.Score()); err != nil {
+	for ; s.taken < t.Finished; s.taken, s.waiting = s.taken+1, s.waiting[1:] {
+		if err := s.take(s.waiting[0].name, s.waiting[0].stream.Score()); err != nil {
 			return err
 		}
 	}
@@ -141,7 +143,7 @@ func (s *scorer) write(name string, score hmm.Score, more ...namedLog) error {
 		}
 		line = append(line, '}')
 	} else {
-		if s.written == 0 {
+		if !s.headed {
 			names := encodeAll(more, func(column namedLog) string { return "," + column.name })
 			line = fmt.Appendln(line, "sequence,length,log_likelihood,impossible_at"+strings.Join(names, ""))
 		}
@@ -153,7 +155,7 @@ func (s *scorer) write(name string, score hmm.Score, more ...namedLog) error {
 			line = appendNumber(append(line, ','), column.log)
 		}
 	}
-	s.written++
+	s.headed = true
 	_, err := s.output.Write(append(line, '\n'))
 	return err
 }

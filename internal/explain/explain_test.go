@@ -72,10 +72,9 @@ func TestNumbers(t *testing.T) {
 type stranger struct{ hmm.Density }
 
 func (s stranger) Compile(int) (hmm.Density, error) { return s, nil }
-func (s stranger) Emission() hmm.Emission           { return s }
-func (s stranger) Maximize(sums []float64) (hmm.Emission, []hmm.Warning) {
-	next, warnings := s.Density.Maximize(sums)
-	return stranger{must(next.Compile(3))}, warnings
+
+func (s stranger) Emission(p []hmm.Parameter) hmm.Emission {
+	return stranger{must(s.Density.Emission(p).Compile(3))}
 }
 
 func TestSpecialCases(t *testing.T) {

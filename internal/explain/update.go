@@ -19,7 +19,7 @@ type update struct {
 }
 
 func (s *Solution) solveUpdate(ctx context.Context) error {
-	if !s.possible() {
+	if !s.possible() || s.stationary {
 		return nil
 	}
 	statistics, err := s.model.Expect(ctx, s.data)
@@ -55,9 +55,10 @@ func (s *Solution) writeUpdate(d *document) {
 	case !s.possible():
 		d.say("%s There is no posterior to count with, and so no update.", s.death())
 		return
-	case refusal != nil && s.stationary:
+	case s.stationary:
 		d.say("This model has no such update. Its start is the stationary distribution, which changes with $A$, " +
-			"so the counts alone do not give the best $A$. Write the start as probabilities to see an update.")
+			"so the counts alone do not give the best $A$, and training has to search for it. " +
+			"Write the start as probabilities to see an update.")
 		return
 	case refusal != nil:
 		d.say("This model cannot be updated: %s.", literal(refusal.Error()))

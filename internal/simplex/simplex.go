@@ -92,6 +92,28 @@ func Pick[T any](values []T, indices []int) []T {
 	return picked
 }
 
+// Map returns f of each value.
+func Map(rows [][]float64, f func(float64) float64) [][]float64 {
+	rows = Clone(rows)
+	for _, row := range rows {
+		for k, x := range row {
+			row[k] = f(x)
+		}
+	}
+	return rows
+}
+
+// Blend returns rows that have gone a share of the way toward others.
+func Blend(rows, toward [][]float64, share float64) [][]float64 {
+	rows = Clone(rows)
+	for i, row := range rows {
+		for k, x := range row {
+			row[k] = (1-share)*x + share*toward[i][k]
+		}
+	}
+	return rows
+}
+
 // NoWeight is the expected count below which nothing is estimated. It is far above what the
 // recursions may add to a count or drop from it.
 const NoWeight = 1e-20

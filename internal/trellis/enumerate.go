@@ -53,11 +53,3 @@ func (s *logSum) add(log float64) {
 	}
 	s.scaled.Add(math.Exp(log - s.top))
 }
-
-// LogMove returns the log-probability of a path's move into a position, or of its start there.
-func (g *Graph) LogMove(path []int32, position int) float64 {
-	if position == 0 {
-		return Log(g.plainStart[path[0]])
-	}
-	return g.logWeights().At(int(path[position]), int(path[position-1]), logZero)
-}

@@ -1,0 +1,48 @@
+package fit
+
+import (
+	"math"
+
+	"github.com/trellis-go/hmm"
+)
+
+// A budget says how many starts a search tries. It counts work and not time, so that the result is
+// the same on every machine.
+type budget struct {
+	fewest, most int     // starts
+	passes       float64 // over the data, after which there are no starts beyond the fewest
+	together     int     // starts in a round
+}
+
+func newBudget(blank *hmm.Model, d *hmm.Data, restarts int) budget {
+	const roundStarts, roundParameters = 16, 1 << 20 // which bounds the memory
+	states, rows := float64(len(blank.States())), float64(d.Rows())
+	b := budget{fewest: restarts, most: restarts, together: min(max(roundParameters/max(freeIn(blank), 1), 1), roundStarts)}
+	switch {
+	case states == 1:
+		b.fewest, b.most = 1, 1
+	case restarts == 0:
+		b.fewest, b.most = roundStarts, int(min(64*math.Pow(states-1, 3), 2048))
+	}
+	// In about nanoseconds of one core. The first rows cost more, as they leave the vectors half empty.
+	perRow := 3 + 2*states*float64(len(blank.Fields())) + states*states/12
+	pass := 15e3 + 30*float64(freeIn(blank)) + 60*min(rows, 1500) + perRow*rows
+	if blank.Parameters()[0].Name != "start" {
+		pass += 8e3 * states // a stationary start's M step
+	}
+	b.passes = min(5e8+6e5*rows, 6e9) * max(states/5, 1) / pass
+	return b
+}
+
+// spent returns the share of the budget that so many starts and passes have used.
+func (b budget) spent(starts int, passes int64) float64 {
+	return min(max(float64(starts)/float64(b.most), float64(passes)/b.passes), float64(starts)/float64(b.fewest), 1)
+}
+
+// round returns the number of starts to try next.
+func (b budget) round(starts int, passes int64) int {
+	if b.spent(starts, passes) == 1 {
+		return 0
+	}
+	return min(b.together, b.most-starts)
+}

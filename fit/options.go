@@ -1,0 +1,97 @@
+package fit
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"math"
+	"runtime"
+
+	"github.com/trellis-go/hmm"
+)
+
+// The defaults of [Options].
+const (
+	DefaultMaxIterations = 2000
+	DefaultTolerance     = 1e-5
+)
+
+// Options are the settings of a fit. In each, 0 stands for the default.
+type Options struct {
+	Method Method
+	// MaxIterations caps the updates of each run of EM. To reach it is not to converge.
+	MaxIterations int
+	// Tolerance ends a run once its log-likelihood has less than this still to gain. If it is
+	// negative, a run makes exactly MaxIterations plain updates.
+	Tolerance float64
+	// Restarts is the number of starts that [Search] tries, and Seed picks them. By default there
+	// are more for more states and fewer for more data.
+	Restarts int
+	Seed     uint64
+
+	Start Start
+	// LeftRight has [Search] fit a chain that starts in its first state, and stays or moves to the next.
+	LeftRight bool
+	// Share names parameters that are the same in all states, and Freeze those that keep the values
+	// that [From] is given. A name is that of an [hmm.Parameter], such as "sd"; or that after a column,
+	// as in "wind.sd"; or "emissions" for all of theirs.
+	Share, Freeze []string
+	// Priors gives so many imagined observations in each state to the named parameters. They are typical
+	// of PriorModel, which only [From] takes. Without it they are typical of the data as a whole, and
+	// for probabilities there are so many of each outcome.
+	Priors     map[string]float64
+	PriorModel *hmm.Model
+
+	// More has the rows that [Online] goes on to after the data that it is given.
+	More iter.Seq2[Part, error]
+
+	// Threads limits the goroutines, and changes no bit of the result. The default is GOMAXPROCS.
+	Threads int
+	// Progress is called after each update, from one goroutine at a time.
+	Progress func(Progress)
+}
+
+// A Method is a way to train.
+type Method int
+
+const (
+	// Accelerated is Baum-Welch with leaps along its way, each taken only if it raises the likelihood.
+	Accelerated Method = iota
+	// BaumWelch is the plain iteration of the textbooks.
+	BaumWelch
+	// Viterbi counts along the best paths alone. It raises their probability, not the likelihood.
+	Viterbi
+	// Online goes through the rows once, and updates after every few hundred.
+	Online
+)
+
+// A Start says where the distribution of a sequence's first state comes from.
+type Start int
+
+// By default the start is as in the model that [From] is given, and Free in a [Search].
+const (
+	Free       Start = iota + 1 // it is a parameter
+	Stationary                  // it is the chain's equilibrium
+)
+
+// Progress says how far a fit has come.
+type Progress struct {
+	Share         float64 // of a search, roughly; 0 if it is not known
+	Iteration     int     // of the run that was just updated
+	LogLikelihood float64 // of that run, on the rows that it has
+}
+
+func (o Options) withDefaults() (Options, error) {
+	switch {
+	case o.MaxIterations < 0 || o.Restarts < 0 || o.Threads < 0 || math.IsNaN(o.Tolerance):
+		return o, errors.New("the numbers of iterations, restarts and threads cannot be negative, nor the tolerance NaN")
+	case o.Method < Accelerated || o.Method > Online || o.Start < 0 || o.Start > Stationary:
+		return o, errors.New("there is no such method, or kind of start")
+	case o.More != nil && o.Method != Online:
+		return o, errors.New("only online training takes more rows")
+	}
+	o.MaxIterations = cmp.Or(o.MaxIterations, DefaultMaxIterations)
+	o.Tolerance = cmp.Or(o.Tolerance, DefaultTolerance)
+	o.Threads = cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
+	return o, nil
+}

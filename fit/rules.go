@@ -1,0 +1,192 @@
+package fit
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/simplex"
+)
+
+// ErrNoParameter is the cause if the options name a parameter that the model lacks.
+var ErrNoParameter = errors.New("the model has no parameter")
+
+// A bounder is an emission whose likelihood has no maximum until its parameters are bounded.
+type bounder interface {
+	Bounded(d *hmm.Data) (hmm.Emission, error)
+}
+
+// prepare returns a given model with the kind of start, the bounds and the rules that it is trained under.
+func (o Options) prepare(m *hmm.Model, d *hmm.Data) (*hmm.Model, error) {
+	chain, err := withStart(m.Chain(), o.Start)
+	if err != nil {
+		return nil, err
+	}
+	emissions := m.Emissions()
+	for k, emission := range emissions {
+		if b, ok := emission.(bounder); ok {
+			if emissions[k], err = b.Bounded(d); err != nil {
+				return nil, err
+			}
+		}
+	}
+	ready, err := hmm.New(chain, emissions...)
+	if err == nil {
+		ready, err = ready.WithStates(m.States()...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return o.withRules(ready, m.Parameters(), d)
+}
+
+func withStart(chain hmm.Chain, kind Start) (_ hmm.Chain, err error) {
+	change := func(start *[]float64, stationary *bool) {
+		if kind == Stationary {
+			*start, *stationary = nil, true
+		} else if kind == Free && *stationary {
+			*start, err = chain.Equilibrium()
+			*stationary = false
+		}
+	}
+	switch c := chain.(type) {
+	case hmm.Matrix:
+		change(&c.Start, &c.Stationary)
+		chain = c
+	case hmm.Sparse:
+		change(&c.Start, &c.Stationary)
+		chain = c
+	}
+	return chain, err
+}
+
+// namesOf returns the names that a parameter goes by, from the narrowest.
+func namesOf(p hmm.Parameter) []string {
+	if p.Column == "" {
+		return []string{p.Name}
+	}
+	return []string{p.Column + "." + p.Name, p.Name, "emissions"}
+}
+
+func isNamed(p hmm.Parameter, names []string) bool {
+	return slices.ContainsFunc(namesOf(p), func(name string) bool { return slices.Contains(names, name) })
+}
+
+func find(parameters []hmm.Parameter, like hmm.Parameter) (hmm.Parameter, bool) {
+	k := slices.IndexFunc(parameters, func(p hmm.Parameter) bool { return p.Name == like.Name && p.Column == like.Column })
+	if k < 0 {
+		return hmm.Parameter{}, false
+	}
+	return parameters[k], true
+}
+
+// withRules adds the options' rules to those that some earlier parameters had.
+func (o Options) withRules(m *hmm.Model, earlier []hmm.Parameter, d *hmm.Data) (*hmm.Model, error) {
+	parameters := m.Parameters()
+	if err := o.checkNames(parameters); err != nil {
+		return nil, err
+	}
+	for k := range parameters {
+		p := &parameters[k]
+		was, _ := find(earlier, *p)
+		p.Rule = was.Rule
+		p.Frozen, p.Shared = p.Frozen || isNamed(*p, o.Freeze), p.Shared || isNamed(*p, o.Share)
+		if p.Shared && p.Column != "" && !p.Frozen {
+			p.Values = averaged(p.Values)
+		}
+		for _, name := range slices.Backward(namesOf(*p)) {
+			if weight, ok := o.Priors[name]; ok {
+				p.Weight, p.Center = weight, nil
+			}
+		}
+		if p.Weight > 0 && p.Center == nil {
+			var err error
+			if p.Center, err = o.center(m, *p, d); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return m.WithParameters(parameters)
+}
+
+func (o Options) checkNames(parameters []hmm.Parameter) error {
+	for _, name := range slices.Concat(o.Share, o.Freeze, slices.Sorted(maps.Keys(o.Priors))) {
+		if slices.ContainsFunc(parameters, func(p hmm.Parameter) bool { return isNamed(p, []string{name}) }) {
+			continue
+		}
+		var known []string
+		for _, p := range parameters {
+			if !slices.Contains(known, p.Name) {
+				known = append(known, p.Name)
+			}
+		}
+		return fmt.Errorf("%w %q; it has %s", ErrNoParameter, name, strings.Join(known, ", "))
+	}
+	return nil
+}
+
+// averaged gives each row the mean of all. Rows that are alike keep their bits.
+func averaged(rows [][]float64) [][]float64 {
+	mean := slices.Clone(rows[0])
+	for _, row := range rows {
+		for k, x := range row {
+			mean[k] += (x - rows[0][k]) / float64(len(rows))
+		}
+	}
+	return slices.Repeat([][]float64{mean}, len(rows))
+}
+
+// center returns what the imagined observations of a prior are typical of.
+func (o Options) center(m *hmm.Model, p hmm.Parameter, d *hmm.Data) ([][]float64, error) {
+	if o.PriorModel != nil {
+		given, ok := find(o.PriorModel.Parameters(), p)
+		if !ok || !sameSymbols(o.PriorModel, m, p.Column) {
+			return nil, fmt.Errorf("the prior's model lacks %s, or has it for other symbols", namesOf(p)[0])
+		}
+		return positive(given), nil
+	}
+	if p.Domain == hmm.Probabilities {
+		return ones(p.Values), nil
+	}
+	var families []Family
+	for _, emission := range m.Emissions() {
+		if family, ok := emission.(Family); ok {
+			families = append(families, family)
+		}
+	}
+	whole, err := typical(d, families)
+	if err != nil {
+		return nil, err
+	}
+	if one, ok := find(whole.Parameters(), p); ok {
+		return slices.Repeat(one.Values, len(p.Values)), nil
+	}
+	return nil, errors.New("a prior on " + namesOf(p)[0] + " needs a model to center it")
+}
+
+func sameSymbols(a, b *hmm.Model, column string) bool {
+	symbols := func(m *hmm.Model) []string {
+		for _, f := range m.Fields() {
+			if f.Column == column {
+				return f.Symbols
+			}
+		}
+		return nil
+	}
+	return slices.Equal(symbols(a), symbols(b))
+}
+
+// positive returns the values with zeros raised to next to nothing, as a prior's center must have them.
+func positive(p hmm.Parameter) [][]float64 {
+	if p.Domain == hmm.Real {
+		return p.Values
+	}
+	return simplex.Map(p.Values, func(x float64) float64 { return max(x, 1e-300) })
+}
+
+func ones(rows [][]float64) [][]float64 {
+	return simplex.Map(rows, func(float64) float64 { return 1 })
+}

@@ -1,0 +1,133 @@
+package fit
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/simplex"
+)
+
+// A starter makes the models that runs start from. It gives each row a state, counts as if those
+// were known, and softens the result. So a family needs no starts of its own.
+type starter struct {
+	blank     *hmm.Model
+	data      *hmm.Data
+	features  features
+	states    int
+	leftRight bool
+}
+
+// fresh returns a start that owes nothing to any other.
+func (s *starter) fresh(ctx context.Context, r *rand.Rand) (*hmm.Model, error) {
+	labels := make([]int32, s.data.Rows())
+	s.split(labels, 0, s.states, r)
+	return s.count(ctx, labels, r)
+}
+
+// varied returns a start that has the parent's states, but for one that is split in two. Unless the
+// parent has a state too few, two neighbouring ones are merged to make room.
+func (s *starter) varied(ctx context.Context, parent *hmm.Model, r *rand.Rand) (*hmm.Model, error) {
+	paths, err := parent.Viterbi(ctx, s.data, hmm.Threads(1))
+	if err != nil {
+		return nil, err
+	}
+	ranks := make([]int32, len(parent.States()))
+	for rank, state := range stateOrder(parent) {
+		if ranks[state] = int32(rank); s.leftRight {
+			ranks[state] = int32(state)
+		}
+	}
+	merged := int32(s.states)
+	if len(ranks) == s.states {
+		merged = r.Int32N(int32(s.states - 1))
+	}
+	labels := make([]int32, 0, s.data.Rows())
+	for _, path := range paths {
+		for _, state := range path.States {
+			if labels = append(labels, ranks[state]); ranks[state] > merged {
+				labels[len(labels)-1]--
+			}
+		}
+	}
+	s.split(labels, r.Int32N(int32(s.states-1)), 2, r)
+	return s.count(ctx, labels, r)
+}
+
+// split divides the rows that have a label among so many labels from that one on. Higher ones move up.
+func (s *starter) split(labels []int32, label int32, parts int, r *rand.Rand) {
+	var rows []int
+	for row, old := range labels {
+		if old == label {
+			rows = append(rows, row)
+		} else if old > label {
+			labels[row] += int32(parts - 1)
+		}
+	}
+	if len(rows) == 0 {
+		return
+	}
+	var groups []int32
+	if s.leftRight {
+		groups = inTurn(s.data, rows, parts, r)
+	} else {
+		groups = s.features.group(rows, parts, r)
+	}
+	for k, row := range rows {
+		labels[row] += groups[k]
+	}
+}
+
+func (s *starter) count(ctx context.Context, labels []int32, r *rand.Rand) (*hmm.Model, error) {
+	paths := make([]hmm.Path, s.data.Len())
+	for k := range paths {
+		start, end := s.data.Span(k)
+		paths[k].States = labels[start:end]
+		for t, highest := start, int32(0); t < end && s.leftRight; t++ { // a short sequence must not skip a state
+			labels[t] = min(labels[t], highest)
+			highest = labels[t] + 1
+		}
+	}
+	statistics, err := s.blank.Count(ctx, s.data, paths)
+	if err != nil {
+		return nil, err
+	}
+	counted, _, err := s.blank.Maximize(statistics)
+	if err != nil {
+		return nil, err
+	}
+	// EM seldom turns a loose chain into a sticky one, so some starts are made so.
+	stay := 1.0
+	if r.IntN(3) == 0 {
+		stay = logUniform(r, 2, max(float64(len(labels))/20, 4))
+	}
+	return s.soften(counted, logUniform(r, 0.01, 0.5), stay)
+}
+
+// soften takes a model a share of the way back to the blank, which revives what it has ruled out,
+// and forgets its start. Its states are then left only once in so many rows that they were.
+func (s *starter) soften(m *hmm.Model, share, stay float64) (*hmm.Model, error) {
+	parameters, blank := m.Parameters(), s.blank.Parameters()
+	for k, p := range parameters {
+		switch toward := blank[k].Values; {
+		case p.Column == "" && p.Name == "start":
+			copy(p.Values, toward)
+		case p.Column == "":
+			for i, row := range p.Values {
+				surprise := 1 - slices.Max(row) + 1/float64(s.data.Rows()) // so that a sticky state stays so
+				row = simplex.Blend(p.Values[i:i+1], toward[i:], share*min(surprise, 1))[0]
+				row[i] += stay - 1
+				p.Values[i], _ = simplex.Estimate(row, nil)
+			}
+		case p.Domain != hmm.Real:
+			copy(p.Values, simplex.Blend(p.Values, toward, share))
+		}
+	}
+	return m.WithParameters(parameters)
+}
+
+func logUniform(r *rand.Rand, low, high float64) float64 {
+	return low * math.Pow(max(high/low, 1), r.Float64())
+}

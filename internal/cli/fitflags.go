@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/fit"
+)
+
+type fitFlags struct {
+	dataFlags
+	fit.Options
+	states                  stateRange
+	emissions               emissions
+	method, start, topology string
+	from, priorModel        string
+	heldOut                 []string
+}
+
+func (f *fitFlags) register(cmd *cobra.Command) {
+	f.dataFlags.register(cmd, 0)
+	f.Priors = map[string]float64{}
+	set := cmd.Flags()
+	set.Var(&f.states, "states", "fit so many states, or each number in a range such as 2-6, from which BIC picks")
+	set.Var(&f.emissions, "emit", "model these columns with this family: "+familyNames+" (repeatable)")
+	set.StringVar(&f.from, "from", "", "start from this `model`, once, and keep its structure, names and zeros")
+	set.StringVar(&f.method, "method", "auto", "the training method: `auto|baum-welch|viterbi|online`")
+	set.IntVar(&f.MaxIterations, "max-iter", fit.DefaultMaxIterations, "make at most `K` updates from each start")
+	set.Float64Var(&f.Tolerance, "tol", fit.DefaultTolerance, "stop when the log-likelihood has less than `E` to gain; 0 makes exactly K updates")
+	set.IntVar(&f.Restarts, "restarts", 0, "try `R` starts (default as many as suit the states and the data)")
+	set.Uint64Var(&f.Seed, "seed", defaultSeed, "the `number` that fixes the starts")
+	set.StringVar(&f.start, "start", "free", "the first state's distribution is `free|stationary`; --from keeps the model's kind")
+	set.StringVar(&f.topology, "topology", "full", "the moves that the chain may make: `full|left-right`")
+	set.StringSliceVar(&f.Share, "share", nil, "make these `parameters` the same in all states, such as sd or wind.sd")
+	set.StringSliceVar(&f.Freeze, "freeze", nil, "keep the --from values of these `parameters`, such as start,transitions,mean")
+	set.Var(priors(f.Priors), "prior", "add so many imagined observations to a parameter in each state, such as transitions=1,sd=2")
+	set.StringVar(&f.priorModel, "prior-model", "", "with --from, take the imagined observations to be typical of this `model`")
+	set.StringArrayVar(&f.heldOut, "held-out", nil, "also give the log-likelihood of this `file`, which is not trained on (repeatable)")
+}
+
+// settle checks the flags, and turns them into the library's options.
+func (f *fitFlags) settle() error {
+	methods := []string{fit.Accelerated: "auto", fit.BaumWelch: "baum-welch", fit.Viterbi: "viterbi", fit.Online: "online"}
+	err := cmp.Or(checkChoice("method", f.method, methods...), checkChoice("start", f.start, "free", "stationary"),
+		checkChoice("topology", f.topology, "full", "left-right"), f.checkCombination())
+	f.Method, f.LeftRight = fit.Method(slices.Index(methods, f.method)), f.topology == "left-right"
+	if f.command.Flags().Changed("start") {
+		f.Start = map[string]fit.Start{"free": fit.Free, "stationary": fit.Stationary}[f.start]
+	}
+	if f.Tolerance == 0 {
+		f.Tolerance = -1 // the library's way to ask for exactly MaxIterations updates
+	}
+	for _, names := range [][]string{f.Share, f.Freeze} {
+		copy(names, encodeAll(names, strings.TrimSpace))
+	}
+	return err
+}
+
+func (f *fitFlags) checkCombination() error {
+	switch given := f.command.Flags().Changed; {
+	case f.from == "" && !given("states"):
+		return errors.New("give the number of states with --states N, or a model to start from with --from")
+	case f.from != "" && (given("emit") || given("topology") || f.Restarts > 1):
+		return errors.New("--from starts once and keeps the model's structure, so it takes no --emit, --topology or --restarts")
+	case f.from == "" && (given("freeze") || given("prior-model")):
+		return errors.New("--freeze and --prior-model need a model to start from, with --from")
+	case given("prior-model") && len(f.Priors) == 0:
+		return errors.New("--prior-model needs --prior, which says how much it weighs")
+	case f.topology == "left-right" && f.start == "stationary":
+		return errors.New("a left-right chain starts in its first state, so its --start cannot be stationary")
+	case f.method == "online" && (given("max-iter") || given("tol") || f.states.fewest < f.states.most):
+		return errors.New("--method online goes through the data once, so it takes no --max-iter, --tol or range of --states")
+	case f.MaxIterations < 1 || given("restarts") && f.Restarts < 1:
+		return errors.New("--max-iter and --restarts must be at least 1")
+	case f.Tolerance < 0 || math.IsNaN(f.Tolerance):
+		return errors.New("--tol must be 0 or more")
+	}
+	return nil
+}
+
+// stateRange is the value of --states.
+type stateRange struct{ fewest, most int }
+
+func (r *stateRange) Type() string   { return "N|A-B" }
+func (r *stateRange) String() string { return "" }
+
+func (r *stateRange) Set(value string) error {
+	low, high, isRange := strings.Cut(value, "-")
+	if !isRange {
+		high = low
+	}
+	var lowErr, highErr error
+	r.fewest, lowErr = strconv.Atoi(strings.TrimSpace(low))
+	r.most, highErr = strconv.Atoi(strings.TrimSpace(high))
+	if lowErr != nil || highErr != nil || r.fewest < 1 || r.most < r.fewest || r.most > hmm.MaxStates {
+		return fmt.Errorf("write a whole number from 1 to the limit of %d, or a rising range such as 2-6", hmm.MaxStates)
+	}
+	return nil
+}
+
+// priors is the value of --prior.
+type priors map[string]float64
+
+func (p priors) Type() string   { return "NAME=WEIGHT[,...]" }
+func (p priors) String() string { return "" }
+
+func (p priors) Set(value string) error {
+	for item := range strings.SplitSeq(value, ",") {
+		at := strings.LastIndexByte(item, '=')
+		weight, err := strconv.ParseFloat(strings.TrimSpace(item[at+1:]), 64)
+		if at < 0 || err != nil || !(weight >= 0 && weight <= hmm.MaxWeight) {
+			return fmt.Errorf("write it as NAME=WEIGHT, such as transitions=1, with a weight from 0 to %g", hmm.MaxWeight)
+		}
+		p[strings.TrimSpace(item[:at])] = weight
+	}
+	return nil
+}

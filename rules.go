@@ -1,0 +1,129 @@
+package hmm
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/trellis-go/hmm/internal/simplex"
+)
+
+// Parameters returns copies of the parameters: "start" unless it is stationary, "transitions", and
+// then each emission's.
+func (m *Model) Parameters() []Parameter {
+	if !m.made() {
+		return nil
+	}
+	all := slices.Concat(m.parametersByPart()...)
+	for k := range all {
+		all[k].Center = simplex.Clone(all[k].Center)
+	}
+	return all
+}
+
+// parametersByPart returns the chain's, and then each emission's.
+func (m *Model) parametersByPart() [][]Parameter {
+	parts, rules := append(make([][]Parameter, 0, 1+len(m.factors)), m.chainParameters()), m.rules
+	for _, f := range m.factors {
+		own := f.Parameters()
+		for k := range own {
+			_, conjugate := f.Density.(Conjugate)
+			own[k].Column, own[k].TakesPrior = m.fields[f.fields.start].Column, conjugate || own[k].Domain == Probabilities
+		}
+		parts = append(parts, own)
+	}
+	for _, part := range parts {
+		for k := 0; k < len(part) && rules != nil; k++ {
+			part[k].Rule, rules = rules[0], rules[1:]
+		}
+	}
+	return parts
+}
+
+// WithParameters returns a model of the same kind with other values and rules. They are those of
+// [Model.Parameters], changed. If the number of states has changed, they are named "1", "2" and so on.
+func (m *Model) WithParameters(all []Parameter) (*Model, error) {
+	if !m.made() {
+		return nil, errNoModel
+	}
+	parts, rules := m.parametersByPart(), make([]Rule, 0, len(all))
+	if !slices.EqualFunc(slices.Concat(parts...), all, func(a, b Parameter) bool { return a.Name == b.Name && a.Domain == b.Domain }) {
+		return nil, &ModelError{"parameters", "are not those of this model"}
+	}
+	for k, part := range parts {
+		for j := range part {
+			given := all[len(rules)]
+			if err := m.checkParameter(k, part[j], given); err != nil {
+				return nil, err
+			}
+			given.Center = simplex.Clone(given.Center)
+			part[j].Values, rules = given.Values, append(rules, given.Rule)
+		}
+	}
+	return m.assemble(parts, rules)
+}
+
+// checkParameter checks what is given in place of a parameter of a part, as far as [New] will not.
+func (m *Model) checkParameter(part int, own, given Parameter) error {
+	_, sparse := m.chain.(Sparse)
+	sameLength := func(a, b []float64) bool { return len(a) == len(b) }
+	misshapen := func(row []float64) bool { return len(row) != len(own.Values[0]) }
+	unsuitable := func(x float64) bool { return !own.Domain.suits(x) || x == 0 && own.Domain != Real }
+	var cause string
+	switch {
+	case len(given.Values) == 0 || part > 0 && slices.ContainsFunc(given.Values, misshapen),
+		part == 0 && sparse && !slices.EqualFunc(given.Values, own.Values, sameLength):
+		cause = "has values of another shape than the model's"
+	case given.Shared && part == 0:
+		cause = "cannot be shared; only an emission's parameters can"
+	case given.Shared && slices.ContainsFunc(given.Values, func(row []float64) bool { return !slices.Equal(row, given.Values[0]) }):
+		cause = "is shared, but differs between the states"
+	case !(given.Weight >= 0 && given.Weight <= MaxWeight):
+		cause = fmt.Sprintf("has a prior of weight %v, which must be from 0 to %g", given.Weight, MaxWeight)
+	case given.Weight == 0:
+	case !own.TakesPrior:
+		cause = "has no conjugate prior"
+	case !slices.EqualFunc(given.Center, given.Values, sameLength):
+		cause = "has a prior whose center is of another shape"
+	case slices.ContainsFunc(slices.Concat(given.Center...), unsuitable):
+		cause = "has a prior whose center is not finite, or not above 0"
+	}
+	if cause != "" {
+		return &ModelError{own.Name, cause}
+	}
+	return nil
+}
+
+// assemble makes a model of this kind from parameters of the right shape.
+func (m *Model) assemble(parts [][]Parameter, rules []Rule) (*Model, error) {
+	emissions := make([]Emission, len(m.factors))
+	for k, f := range m.factors {
+		emissions[k] = f.Emission(parts[k+1])
+	}
+	next, err := New(m.chainFrom(parts[0]), emissions...)
+	if err != nil {
+		return nil, err
+	}
+	if next.rules = rules; len(next.states) == len(m.states) {
+		next.states = m.states
+	}
+	return next, nil
+}
+
+// LogPrior returns the log of the priors' density at the parameters, but for a constant. Training
+// raises its sum with the log-likelihood.
+func (m *Model) LogPrior() (log float64) {
+	if !slices.ContainsFunc(m.orZero().rules, func(r Rule) bool { return r.Weight > 0 }) {
+		return 0
+	}
+	for k, part := range m.parametersByPart() {
+		for _, p := range part {
+			if p.Domain == Probabilities {
+				log += p.logDirichlet()
+			}
+		}
+		if c, ok := m.factors[max(k-1, 0)].Density.(Conjugate); ok && k > 0 {
+			log += c.LogPrior(part)
+		}
+	}
+	return log
+}
