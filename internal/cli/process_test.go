@@ -14,13 +14,6 @@ import (
 
 const boxes = "../../examples/models/boxes.json"
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func TestInterruptLeavesTheOutputAsItWas(t *testing.T) {
 	folder := t.TempDir()
 	path := filepath.Join(folder, "out.csv")
