@@ -3,6 +3,7 @@ package main
 import (
 	"flag"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,4 +62,13 @@ func (c stateCounts) or(defaults ...int) []int {
 		return defaults
 	}
 	return c
+}
+
+// orExample returns a flag's path, or if that is empty the path of name in examples/data.
+func orExample(path, name string) (string, error) {
+	if path != "" {
+		return path, nil
+	}
+	root, err := goCommand("list", "-m", "-f", "{{.Dir}}")
+	return filepath.Join(root, "examples", "data", name), err
 }

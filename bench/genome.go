@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/trellis-go/hmm"
@@ -19,12 +18,8 @@ func readGenome(path, modelPath string) (*workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	if path == "" {
-		root, err := goCommand("list", "-m", "-f", "{{.Dir}}")
-		if err != nil {
-			return nil, err
-		}
-		path = filepath.Join(root, "examples", "data", "lambda.fa")
+	if path, err = orExample(path, "lambda.fa"); err != nil {
+		return nil, err
 	}
 	field := hmm.Field{Column: "symbol", Symbolic: true, Symbols: w.symbols}
 	bases, err := table.Read(context.Background(), table.Options{Fields: []hmm.Field{field}}, table.File(path))

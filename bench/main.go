@@ -3,6 +3,7 @@
 //
 //	go run ./bench
 //	go run ./bench -suite grid -states 4,32 -emissions gaussian -shapes long -jobs score,em -peers jax
+//	go run ./bench -suite fits -data DIR
 //
 // Unless -python names an interpreter that has the peers, the first run installs them with micromamba
 // in the user's cache folder.
@@ -15,6 +16,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"time"
 
 	"github.com/trellis-go/hmm"
 )
@@ -34,6 +36,7 @@ var allSuites = []suite{
 	{"sparse", "Sparse chains", sparse},
 	{"short", "One call on a short sequence", short},
 	{"process", "The whole process", process},
+	{"fits", "Finding the best fit", fits},
 }
 
 var (
@@ -53,13 +56,18 @@ var (
 
 	genome      = flag.String("genome", "", "FASTA `file` of the case genome (default examples/data/lambda.fa)")
 	genomeModel = flag.String("genome-model", "", "model `file` of the case genome (default: two very sticky states)")
+
+	dataFolder = flag.String("data", "", "`folder` of the files of the suite fits (default examples/data)")
+	seeds      = flag.Int("seeds", 30, "seeds for each hit rate in the suite fits, and the hits that end a timing")
+	bound      = flag.Duration("bound", 20*time.Second, "the time that ends a timing with fewer hits")
+	restarts   = flag.Int("restarts", 4, "restarts of our short search in the suite fits")
 )
 
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
 	flag.Parse()
-	if flag.NArg() > 0 || *fixedRows < 0 || *runs < 1 || *threads < 1 {
+	if flag.NArg() > 0 || *fixedRows < 0 || *runs < 1 || *threads < 1 || *seeds < 1 || *restarts < 1 {
 		flag.Usage()
 		os.Exit(2)
 	}

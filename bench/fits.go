@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/fit"
+)
+
+const hitMargin = 0.01
+
+// A contest has the attempts of each side on one case.
+type contest struct {
+	fitCase
+	ourDefault, ourShort     tally
+	theirDefault, theirTuned tally
+}
+
+func fits() error {
+	folder, err := orExample(*dataFolder, "")
+	if err != nil {
+		return err
+	}
+	var present []fitCase
+	for _, c := range fitCases {
+		if _, err := os.Stat(filepath.Join(folder, c.file)); errors.Is(err, fs.ErrNotExist) {
+			fmt.Printf("- Skipped, as the data folder lacks its file: %s.\n", c)
+		} else {
+			present = append(present, c)
+		}
+	}
+	if len(present) == 0 {
+		return fmt.Errorf("%s has none of the files", folder)
+	} else if len(present) < len(fitCases) {
+		fmt.Println()
+	}
+	defer hmmlearnFits.stop()
+
+	fmt.Printf("Each side's defaults. A hit ends at most %g below the best known log-likelihood, with no collapsed state.\n\n", hitMargin)
+	printHeader([]string{"Fit"}, "Best known", "Our hits", "Median seconds", "hmmlearn's hits")
+	var contested []contest
+	for _, c := range present {
+		result, err := c.measure(folder)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c, err)
+		}
+		theirs := "-"
+		if result.theirDefault.seconds != nil {
+			theirs, contested = result.theirDefault.hitRate(), append(contested, result)
+		}
+		printRow(c.String(), fmt.Sprintf("%.4f", c.best), result.ourDefault.hitRate(), fmt.Sprintf("%.3f", result.ourDefault.medianSeconds()), theirs)
+	}
+	if len(contested) > 0 {
+		printTimesToHit(contested)
+	}
+	return nil
+}
+
+func (c fitCase) measure(folder string) (result contest, err error) {
+	result.fitCase = c
+	data, families, err := c.read(folder)
+	if err != nil {
+		return result, err
+	}
+	result.ourDefault, err = c.ourAttempter(data, families, 0).until(everySeed)
+	if err != nil || !slices.Contains(*peers, hmmlearn) || len(families) > 1 || c.options.Start == fit.Stationary || c.options.Share != nil {
+		return result, err
+	}
+	if result.ourShort, err = c.ourAttempter(data, families, *restarts).until(enoughHitsOrTime); err != nil {
+		return result, err
+	}
+	if err := c.loadInHmmlearn(data); err != nil {
+		return result, err
+	}
+	// These are also the warm-up for the timed ones.
+	if result.theirDefault, err = c.hmmlearnAttempter("default", data, families[0]).until(everySeed); err != nil {
+		return result, err
+	}
+	result.theirTuned, err = c.hmmlearnAttempter("tuned", data, families[0]).until(enoughHitsOrTime)
+	return result, err
+}
+
+func (c fitCase) ourAttempter(data *hmm.Data, families []fit.Family, restarts int) attempter {
+	return func(seed int) (bool, float64, error) {
+		options := c.options
+		options.Restarts, options.Seed = restarts, uint64(seed)
+		fewest, most := c.stateRange()
+		start := time.Now()
+		results, err := fit.Compare(context.Background(), data, fewest, most, families, options)
+		if err != nil {
+			return false, 0, err
+		}
+		picked := fit.Pick(results)
+		return c.isHit(len(picked.Model.States()), picked.LogLikelihood, picked.Collapsed), time.Since(start).Seconds(), nil
+	}
+}
+
+func printTimesToHit(contests []contest) {
+	fmt.Print("\nExpected milliseconds of restarting until a hit, with hits/attempts. Each ratio is hmmlearn's time over ours.\n\n")
+	printHeader([]string{"Fit"}, "hmmlearn, tuned", "Our default", "Ratio", fmt.Sprintf("Ours, %d restarts", *restarts), "Ratio")
+	var byDefault, byShort meanRatio
+	for _, c := range contests {
+		printRow(c.String(), c.theirTuned.String(),
+			c.ourDefault.String(), byDefault.add(c.theirTuned, c.ourDefault),
+			c.ourShort.String(), byShort.add(c.theirTuned, c.ourShort))
+	}
+	printRow("Geometric mean", "", "", byDefault.String(), "", byShort.String())
+}
+
+// A meanRatio is a geometric mean. It is only a bound if one of its ratios is.
+type meanRatio struct {
+	logs, count  float64
+	lower, upper bool
+}
+
+// add returns the new ratio as a table's cell.
+func (m *meanRatio) add(theirs, ours tally) string {
+	one := meanRatio{math.Log(theirs.secondsToHit() / ours.secondsToHit()), 1, theirs.hits == 0, ours.hits == 0}
+	*m = meanRatio{m.logs + one.logs, m.count + 1, m.lower || one.lower, m.upper || one.upper}
+	return one.String()
+}
+
+func (m meanRatio) String() string {
+	return boundSign(m.lower, m.upper) + figure(math.Exp(m.logs/m.count)) + "x"
+}
