@@ -17,11 +17,12 @@ type Pairs struct {
 // AppendPairs appends P(state i at t, state j at t+1 | all rows): for each i, each j. Like an index,
 // t must be below Len - 1.
 func (p Pairs) AppendPairs(dst []float64, t int) []float64 {
-	dst = append(dst, make([]float64, p.states*p.states)...)
-	pairs := dst[len(dst)-p.states*p.states:]
+	n := len(p.At(t)) // which checks t
+	dst = append(dst, make([]float64, n*n)...)
+	pairs := dst[len(dst)-n*n:]
 	for j, next := range p.At(t + 1) {
 		for i, log := range p.alpha.Sources(p.first+t, j) {
-			pairs[i*p.states+j] = next * math.Exp(log)
+			pairs[i*n+j] = next * math.Exp(log)
 		}
 	}
 	return dst

@@ -13,7 +13,8 @@ const MaxBestPaths = 1_000_000
 
 // BestPaths returns for each sequence its k most probable paths, from the best, or all that are
 // possible if those are fewer. Each is made when it is asked for, in time in proportion to its
-// length. All share 48 bytes a state a row. A sequence of probability 0 is an [*ImpossibleError].
+// length, and the context no longer matters by then. All share 48 bytes a state a row, and ranking
+// takes some 200 a path. A sequence of probability 0 is an [*ImpossibleError].
 func (m *Model) BestPaths(ctx context.Context, d *Data, k int, options ...Option) ([]iter.Seq[Path], error) {
 	if k < 0 || k > MaxBestPaths {
 		return nil, fmt.Errorf("cannot rank %d paths; the limit is %d", k, MaxBestPaths)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/emit"
 	"github.com/trellis-go/hmm/internal/oracle"
 )
 
@@ -186,6 +187,37 @@ func TestAPathMustFitItsSequence(t *testing.T) {
 	for _, paths := range [][]hmm.Path{nil, {{States: make([]int32, 7)}}, {{States: []int32{0, 0, 0, 3, 0, 0, 0, 0}}}, {{States: slices.Repeat([]int32{-1}, 8)}}} {
 		if _, err := evenBoxes.ScorePaths(t.Context(), eightBalls, paths); err == nil {
 			t.Errorf("%v was scored", paths)
+		}
+	}
+}
+
+// Rows that say nothing, of a chain with no memory: all paths are equally likely.
+func coinFlips(lengths ...int) (*hmm.Model, *hmm.Data) {
+	c := trial{chain: hmm.Matrix{Start: []float64{.5, .5}, Transitions: [][]float64{{.5, .5}, {.5, .5}}}, lengths: lengths}
+	c.logs = slices.Repeat([][][]float64{{{0, 0}}}, lengths[0]*len(lengths))
+	model, data, _ := c.build(1)
+	return model, data
+}
+
+func TestEachSequenceHasItsOwnDraws(t *testing.T) {
+	model, data := coinFlips(3000, 3000)
+	drawn := must(model.DrawPaths(t.Context(), data, 1, 1))
+	first, second := slices.Collect(drawn[0])[0], slices.Collect(drawn[1])[0]
+	if within(t, "log-probability", first.LogProbability, -3000*math.Ln2, 1e-9); slices.Equal(first.States, second.States) {
+		t.Error("both sequences got the same path")
+	}
+}
+
+func TestRoundingDecidesNoTie(t *testing.T) {
+	alike := emit.Gaussian{Column: "x", Mean: []float64{0, 0, 0}, SD: []float64{1, 1, 1}}
+	third := []float64{1. / 3, 1. / 3, 1. / 3}
+	model := must(hmm.New(hmm.Markov(third, [][]float64{{.375, .375, .25}, {.5, .25, .25}, {.375, .375, .25}}), alike))
+	even := must(hmm.New(hmm.Markov(third, [][]float64{{.1, .2, .7}, {.7, .1, .2}, {.2, .7, .1}}), alike))
+	for outlier := 0.0; outlier < 3000; outlier += 37 {
+		data := hmm.Sequence(hmm.Numbers("x", 0, -outlier, 1))
+		best, pointwise := must(model.Viterbi(t.Context(), data))[0].States, must(even.Pointwise(t.Context(), data))[0].States
+		if !slices.Equal(best, []int32{1, 0, 0}) || slices.Max(pointwise) > 0 {
+			t.Errorf("at %v: got the paths %v and %v", outlier, best, pointwise)
 		}
 	}
 }

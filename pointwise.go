@@ -1,6 +1,10 @@
 package hmm
 
-import "context"
+import (
+	"context"
+
+	"github.com/trellis-go/hmm/internal/trellis"
+)
 
 // Pointwise returns for each sequence the path of each row's most probable state, given all rows. It
 // gets the most rows right on average, but may make a move that the chain cannot. Its
@@ -29,10 +33,9 @@ func (m *Model) Pointwise(ctx context.Context, d *Data, options ...Option) ([]Pa
 }
 
 func likeliest(probabilities []float64) int32 {
-	const tie = 1e-11 // so that rounding does not decide
 	best := 0
 	for i, p := range probabilities {
-		if p > probabilities[best]+tie {
+		if p > probabilities[best]*(1+trellis.Tie) {
 			best = i
 		}
 	}

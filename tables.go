@@ -44,7 +44,7 @@ type Tables struct {
 // Xi returns ξ: P(state i at t, state j at t+1 | all rows), with a row for each i and a column for
 // each j. Like an index, t must be below Length - 1.
 func (s *Tables) Xi(t int) Table {
-	n := s.Gamma.columns
+	n := len(s.Psi[t]) // which checks t
 	xi := Table{slices.Repeat([]float64{math.Inf(-1)}, n*n), n}
 	for j := range n {
 		for i, log := range s.alpha.Sources(s.first+t, j) {
@@ -88,8 +88,8 @@ func (m *Model) Tables(ctx context.Context, d *Data, options ...Option) ([]Table
 	for s, score := range d.scores(outcomes) {
 		start, end := d.Span(s)
 		of := func(logs []float64) Table { return Table{logs[start*n : end*n : end*n], n} }
-		psi := backPointers(delta, start, end, n)
-		tables[s] = Tables{score, of(densities), of(alphas), of(betas), of(gammas), of(deltas), psi, alpha, start}
+		tables[s] = Tables{Score: score, B: of(densities), Alpha: of(alphas), Beta: of(betas), Gamma: of(gammas), Delta: of(deltas),
+			Psi: backPointers(delta, start, end, n), alpha: alpha, first: start}
 	}
 	return tables, nil
 }

@@ -55,8 +55,8 @@ func (f *decodeFlags) check() error {
 		return errors.New("--draw must be at least 1")
 	case f.top > 0 && f.draw > 0:
 		return errors.New("give either --top or --draw, not both")
-	case f.top > 0 && f.method == "posterior":
-		return errors.New("--top ranks whole paths, and --method posterior picks states row by row; give one of them")
+	case f.top+f.draw > 0 && f.method == "posterior":
+		return errors.New("--top and --draw give whole paths, and --method posterior picks states row by row; give one of them")
 	}
 	return checkChoice("method", f.method, "viterbi", "posterior")
 }
@@ -110,6 +110,7 @@ func (f *decodeFlags) run(ctx context.Context, a *app, args []string) error {
 
 func (f *decodeFlags) checkMemory(d *decoding) error {
 	const pathBytes, tableBytes, stretchBytes = 4, 56, 112 // for each row; a table's for each state too
+	const rankBytes = 200                                  // for each path
 	states, rows := len(d.model.States()), d.table.Data.Rows()
 	bytes, ways := pathBytes, int64(oneWay)
 	if f.top+f.draw > 0 {
@@ -120,7 +121,9 @@ func (f *decodeFlags) checkMemory(d *decoding) error {
 	if f.segments || f.method == "posterior" {
 		ways = bothWays
 	}
-	return d.afford(rows, "rows", bytes, engineFor(states, rows, ways))
+	engine := engineFor(states, rows, ways)
+	engine.shared += rankBytes * int64(min(float64(f.top), math.Pow(float64(states), float64(rows))))
+	return d.afford(rows, "rows", bytes, engine)
 }
 
 func (f *decodeFlags) find(ctx context.Context, d *decoding) (err error) {

@@ -64,9 +64,9 @@ step. It takes up to %d rows and %d states. The sections are:
 func (f *explainFlags) settle(output string) (err error) {
 	byExtension := map[string]string{".md": "markdown", ".markdown": "markdown", ".svg": "svg"}
 	f.format = cmp.Or(f.format, byExtension[strings.ToLower(filepath.Ext(output))], "text")
-	switch {
-	case !slices.Contains([]string{"text", "markdown", "svg"}, f.format):
-		return fmt.Errorf("--format is text, markdown or svg, not %q", f.format)
+	switch err := checkChoice("format", f.format, "text", "markdown", "svg"); {
+	case err != nil:
+		return err
 	case len(f.sections) == 0:
 		f.sections = explain.AllSections()
 	case f.format == "svg":

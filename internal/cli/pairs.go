@@ -16,7 +16,9 @@ func (a *app) writePairs(ctx context.Context, m *hmm.Model, t *table.Table, json
 	if states > hmm.MaxStates || !json && states*(states+1) > table.MaxColumns {
 		return fmt.Errorf("%d states have too many pairs: CSV has at most %d columns, and --json takes up to %d states", states, table.MaxColumns, hmm.MaxStates)
 	}
-	if err := a.afford(rows, "rows", pairsBytes*states, engineFor(states, rows, bothWays)); err != nil {
+	engine := engineFor(states, rows, bothWays)
+	engine.shared += 16 * int64(states) * int64(states) // one row's pairs, and what the collector leaves
+	if err := a.afford(rows, "rows", pairsBytes*states, engine); err != nil {
 		return err
 	}
 	pairs, err := m.Pairs(ctx, t.Data, hmm.Threads(a.threads))
@@ -55,7 +57,6 @@ func (a *app) writePairsCSV(t *table.Table, pairs []hmm.Pairs, states []string) 
 }
 
 func writePairsJSON(w posteriorJSON, pairs []hmm.Pairs, states int) error {
-	var line []byte
 	var values []float64
 	for s, p := range pairs {
 		if err := w.write(s, 0, p.Posterior); err != nil {
@@ -63,11 +64,12 @@ func writePairsJSON(w posteriorJSON, pairs []hmm.Pairs, states int) error {
 		}
 		w.WriteString(`],"pairs":[`)
 		for t := range p.Len() - 1 {
-			line, values = append(appendComma(line[:0], t), '['), p.AppendPairs(values[:0], t)
+			values = p.AppendPairs(values[:0], t)
+			w.Write(append(appendComma(w.AvailableBuffer(), t), '[')) // the writer keeps its error
 			for i := range states {
-				line = appendList(appendComma(line, i), values[i*states:][:states])
+				w.Write(appendList(appendComma(w.AvailableBuffer(), i), values[i*states:][:states]))
 			}
-			if _, err := w.Write(append(line, ']')); err != nil {
+			if err := w.WriteByte(']'); err != nil {
 				return err
 			}
 		}

@@ -34,24 +34,30 @@ func (s *scorer) alongPath(ctx context.Context, t *table.Table, list string) err
 	return t.Explain(err)
 }
 
-// readStates reads a list as --obs does. Where no name is a number, a state's number from 1 will do.
+// readStates reads a list as --obs does, in brackets too. Where no name is a number, a state's
+// number from 1 will do.
 func readStates(ctx context.Context, list string, names []string) ([]int32, error) {
-	field := hmm.Field{Column: "state", Symbolic: true, Symbols: slices.Clone(names)}
-	if !slices.ContainsFunc(names, func(name string) bool { return strings.Trim(name, "0123456789") == "" }) {
+	if !strings.ContainsAny(strings.Join(names, ""), "()[]") {
+		list = strings.Trim(list, "()[] ")
+	}
+	isNumber := func(name string) bool {
+		_, err := strconv.ParseFloat(name, 64)
+		return err == nil
+	}
+	if strings.Trim(list, "0123456789,， ") == "" && !slices.ContainsFunc(names, isNumber) {
+		names = slices.Clone(names)
 		for i := range names {
-			field.Symbols = append(field.Symbols, strconv.Itoa(i+1))
+			names[i] = strconv.Itoa(i + 1)
 		}
 	}
-	t, err := table.Read(ctx, table.Options{Fields: []hmm.Field{field}, UnknownMissing: true}, table.List("--path", list))
+	field := hmm.Field{Column: "state", Symbolic: true, Symbols: names}
+	t, err := table.Read(ctx, table.Options{Fields: []hmm.Field{field}}, table.List("--path", list))
 	if err != nil {
-		return nil, errors.New("--path is a list of states, such as " + names[0] + "," + names[len(names)-1])
+		return nil, errors.New(err.Error()) // without its cause, whose hint is about data
 	}
 	_, codes := t.Data.Columns()[0].Codes()
-	for position, code := range codes {
-		if code < 0 {
-			return nil, fmt.Errorf("--path, position %d: the model has no such state; its first are %q", position+1, names[:min(len(names), 8)])
-		}
-		codes[position] %= int32(len(names))
+	if position := slices.Index(codes, -1); position >= 0 {
+		return nil, fmt.Errorf("--path, position %d: the state is missing", position+1)
 	}
 	return codes, nil
 }

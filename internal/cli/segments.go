@@ -22,6 +22,9 @@ func (d *decoding) writeSegments(ctx context.Context, json bool) error {
 	case json:
 		format = d.segmentsAsJSON()
 	case d.suitsBED():
+		if err := d.checkBEDNames(); err != nil {
+			return err
+		}
 		format = d.segmentsAsBED()
 	default:
 		format = d.segmentsAsCSV()
@@ -59,8 +62,25 @@ func (d *decoding) writeSegments(ctx context.Context, json bool) error {
 }
 
 func (d *decoding) suitsBED() bool {
-	other := slices.ContainsFunc(d.table.Sequences, func(s table.Sequence) bool { return !s.FASTA })
-	return !other && !strings.EqualFold(filepath.Ext(d.output.path), ".csv")
+	switch strings.ToLower(filepath.Ext(d.output.path)) {
+	case ".bed":
+		return true
+	case ".csv", ".tsv":
+		return false
+	}
+	return !slices.ContainsFunc(d.table.Sequences, func(s table.Sequence) bool { return !s.FASTA })
+}
+
+// checkBEDNames refuses what would be taken for a header or a formula, since BED cannot quote.
+func (d *decoding) checkBEDNames() error {
+	records := encodeAll(d.table.Sequences, func(s table.Sequence) string { return s.Name })
+	for k, name := range slices.Concat(records, d.model.States()) {
+		header := k < len(records) && (name[0] == '#' || name == "track" || name == "browser")
+		if formula := strings.HasPrefix(strings.TrimPrefix(table.Cell(name), `"`), "'"); header || formula {
+			return fmt.Errorf("BED cannot hold the name %q; write the runs with -o FILE.csv, or --json", name)
+		}
+	}
+	return nil
 }
 
 // segmentsAsCSV writes the header too.

@@ -3,10 +3,12 @@ package explain
 import (
 	"fmt"
 	"strings"
+
+	"github.com/trellis-go/hmm/internal/trellis"
 )
 
 // tie is the share by which two values may differ and count as equal, as they do in the library.
-const tie = 0x1p-36
+const tie = trellis.Tie
 
 func (s *Solution) writeViterbi(d *document) {
 	d.say("Of all paths that are in state $i$ at step $t$, one is the most probable together with the first $t$ observations. " +

@@ -56,7 +56,7 @@ func ParseWindow(text string) (Window, error) {
 // within shortens the window to a sequence of so many rows.
 func (w Window) within(rows int) (Window, error) {
 	if rows == 0 {
-		return w, errors.New("the sequence has no rows, so there is nothing to explain")
+		return w, errors.New("the sequence has no rows, so there is nothing to explain; pick another")
 	}
 	if w.start >= rows {
 		return w, fmt.Errorf("the window starts at row %d, but the sequence has %s", w.start+1, display.Count(rows, "row"))

@@ -20,10 +20,10 @@ func (t *Table) DrawPaths(first, end, k int, seed, stream uint64) iter.Seq2[[]in
 	}
 }
 
-// likeliest gives as the margin the best source's probability.
+// likeliest notes the best source's probability.
 func (t *Table) likeliest(row, node int) choice {
 	best, top := t.best(row, node)
-	return choice{made: true, best: int32(best), margin: top.Over(t.total(row, node))}
+	return choice{made: true, best: int32(best), mark: top.Over(t.total(row, node))}
 }
 
 type drawer struct {
@@ -36,7 +36,7 @@ func (d *drawer) draw() ([]int32, float64) {
 	path, product := make([]int32, d.rows), 1.0
 	for position, node := d.rows-1, -1; position >= 0; position-- {
 		c, u := d.choose(position, node), float64(d.random.Uint64()>>11)*0x1p-53
-		source, probability := int(c.best), c.margin
+		source, probability := int(c.best), c.mark
 		if u >= probability {
 			source, probability = d.drawOther(position, node, c, u-probability)
 		}
@@ -62,5 +62,5 @@ func (d *drawer) drawOther(position, node int, c *choice, u float64) (int, float
 			}
 		}
 	}
-	return int(c.best), c.margin
+	return int(c.best), c.mark
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/trellis-go/hmm/internal/kernel"
 )
 
-// tie is the margin, in logs, within which two paths count as equally good. Sums of the same terms
+// Tie is the margin, in logs, within which two paths count as equally good. Sums of the same terms
 // in another order differ by less, so rounding does not decide a tie.
-const tie = 0x1p-36
+const Tie = 0x1p-36
 
 // maxPlus is the best path in float64 logs, less the best score at the start of each tile.
 //
@@ -25,6 +25,8 @@ type maxPlus struct {
 }
 
 const (
+	// Beyond this size a score's rounding comes near a tie.
+	largeScore = 1 << 15
 	// No prior is handed on that is further behind the best than this, unless it is 0.
 	raisedLog = -200
 	// A margin below this, but above a tie, may be only the rounding of a long way.
@@ -36,7 +38,7 @@ var raised = kernel.WideExp(raisedLog)
 // begin sets out on a batch, and keeps what a trace back needs if there is to be one.
 func (a *maxPlus) begin(w *walker, b batch, traced bool) *maxPlus {
 	a.stepper.begin(w, b, forward, 1)
-	a.recursion.Weights, a.recursion.Tie, a.offset = w.graph.logWeights(), tie, [kernel.Lanes]Sum{}
+	a.recursion.Weights, a.recursion.Tie, a.offset = w.graph.logWeights(), Tie, [kernel.Lanes]Sum{}
 	a.recursion.Logs, a.recursion.From, a.leads = true, nil, nil
 	if a.keepsScores = traced && a.recursion.Retreats(); traced && !a.keepsScores {
 		a.leads = w.graph.leads()
@@ -77,7 +79,7 @@ func (a *maxPlus) rescale() {
 
 // book adds a lane's best score to its offset.
 func (a *maxPlus) book(lane int, best float64) float64 {
-	if !(math.Abs(best) <= largeLog) {
+	if !(math.Abs(best) <= largeScore) {
 		a.batch[lane].hard = true
 		return 0
 	}
@@ -99,7 +101,7 @@ func (a *maxPlus) unload(low, high int) {
 		if s := p.exit(forward); s != nil {
 			best = a.measures.Top[lane]
 			s.found[forward] = a.handOn(lane, best)
-		} else if margin > tie && margin < closeMargin {
+		} else if margin > Tie && margin < closeMargin {
 			p.hard, p.closeCall = true, true
 		}
 		a.book(lane, best)
@@ -111,7 +113,7 @@ func (a *maxPlus) unload(low, high int) {
 func (a *maxPlus) findEnd(lane int) (best, margin float64) {
 	best, a.ends[lane] = logZero, 0
 	for i := range a.graph.nodes {
-		if score := a.latest.Values[i*a.latest.Stride+lane]; score > best+tie {
+		if score := a.latest.Values[i*a.latest.Stride+lane]; score > best+Tie {
 			best, margin, a.ends[lane] = score, score-best, int32(i)
 		}
 	}

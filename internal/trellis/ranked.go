@@ -34,13 +34,13 @@ func (t *Table) BestPaths(first, end, k int) iter.Seq2[[]int32, float64] {
 	}
 }
 
-// runnerUp gives as the margin what the second best source loses.
+// runnerUp notes what the second best source loses.
 func (t *Table) runnerUp(row, node int) choice {
 	best, top := t.best(row, node)
-	c := choice{made: true, best: int32(best), margin: math.Inf(1)}
+	c := choice{made: true, best: int32(best), mark: math.Inf(1)}
 	for source, x := range t.offers(row, node) {
 		if source != best {
-			c.margin = min(c.margin, -logShare(x, top))
+			c.mark = min(c.mark, -logShare(x, top))
 		}
 	}
 	return c
@@ -63,7 +63,7 @@ func (r *ranker) follow(d *detour) []int32 {
 	for position, node := r.rows-1, -1; position >= 0; position-- {
 		if path[position] < 0 {
 			c := r.choose(position, node)
-			if path[position] = c.best; d.loss+c.margin < r.bound && position < d.position && r.wanted > 0 {
+			if path[position] = c.best; d.loss+c.mark < r.bound && position < d.position && r.wanted > 0 {
 				r.branch(d, position, node)
 			}
 		}

@@ -77,7 +77,7 @@ func (a *maxPlus) stayOrSearch(step int, scores kernel.Matrix) {
 	}
 	for lane, margin := range margins[:a.tile.busy] {
 		if sources[lane] = nodes[lane]; !(margin > 0) {
-			sources[lane], _ = a.recursion.Weights.Best(int(nodes[lane]), scores.Values[lane:], scores.Stride, tie)
+			sources[lane], _ = a.recursion.Weights.Best(int(nodes[lane]), scores.Values[lane:], scores.Stride, Tie)
 		}
 	}
 }

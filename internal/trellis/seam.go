@@ -14,7 +14,7 @@ type seam struct {
 const (
 	// agreement is the relative difference up to which two priors are the same. It is above what
 	// rounding does to them, and below a tie.
-	agreement = tie / 8
+	agreement = Tie / 8
 	// leastTolerance leaves room for any slack that has not grown much.
 	leastTolerance = grownSlack * (1 << 24)
 )

@@ -87,7 +87,7 @@ func (t *Table) offers(row, node int) iter.Seq2[int, kernel.Wide] {
 func (t *Table) best(row, node int) (source int, offer kernel.Wide) {
 	source, offer = -1, kernel.Zero
 	for i, x := range t.offers(row, node) {
-		if x = x.Normalized(); x.Exceeds(offer, tie) {
+		if x = x.Normalized(); x.Exceeds(offer, Tie) {
 			source, offer = i, x
 		}
 	}

@@ -11,9 +11,9 @@ type tracer struct {
 
 // A choice is among the sources of a node.
 type choice struct {
-	made   bool
-	best   int32
-	margin float64 // by how much that is the best
+	made bool
+	best int32
+	mark float64 // what the judge notes of it
 }
 
 func (t *Table) newTracer(first, end int) *tracer {

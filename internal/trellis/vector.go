@@ -52,7 +52,7 @@ func (v vector) sum() kernel.Wide {
 func (v vector) best() int {
 	best := 0
 	for i, x := range v {
-		if x.Exceeds(v[best], tie) {
+		if x.Exceeds(v[best], Tie) {
 			best = i
 		}
 	}
