@@ -7,7 +7,7 @@ import (
 )
 
 // Count is [Model.Expect] for states that are known: it counts along a path for each sequence. The
-// paths must be possible. The LogLikelihood is the sum of their LogProbability.
+// paths must be possible, with the rows. The LogLikelihood is the sum of their LogProbability.
 func (m *Model) Count(ctx context.Context, d *Data, paths []Path) (*Statistics, error) {
 	source, err := newSource(ctx, m, d)
 	if err != nil {

@@ -16,7 +16,7 @@ type Parameter struct {
 	// Values has a row for each state, but only one for "start". A row of "transitions" in a [Sparse]
 	// chain has the edges that leave its state.
 	Values [][]float64
-	Scales []float64 // for Real: in each state, the size of a change that matters
+	Scales []float64 // for Real and Positive: in each state, a change that one observation could about show
 	Least  float64   // for Positive: the least that training gives
 
 	TakesPrior bool // its Rule may have a Weight
@@ -51,7 +51,7 @@ type Rule struct {
 func (p Parameter) Free() int {
 	rows := p.Values
 	switch {
-	case p.Frozen:
+	case p.Frozen || len(rows) == 0:
 		return 0
 	case p.Shared:
 		rows = rows[:1]

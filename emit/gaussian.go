@@ -16,7 +16,8 @@ type Gaussian struct {
 	Column   string
 	Mean, SD []float64
 	// Floor is the least SD that training gives. A state that shrinks onto one value would otherwise
-	// raise the likelihood without bound. Package fit replaces 0 by a floor that suits the data.
+	// raise the likelihood without bound. Package fit replaces 0 by a thousandth of the step between
+	// the data's values, and any other floor is taken to be such a thousandth too.
 	Floor float64
 }
 
@@ -66,7 +67,7 @@ func (g *gaussian) Fields() []hmm.Field { return []hmm.Field{{Column: g.Column}}
 func (g *gaussian) Parameters() []hmm.Parameter {
 	return []hmm.Parameter{
 		{Name: "mean", Domain: hmm.Real, Values: inRows(g.Mean), Scales: slices.Clone(g.SD)},
-		{Name: "sd", Domain: hmm.Positive, Values: inRows(g.SD), Least: g.Floor},
+		{Name: "sd", Domain: hmm.Positive, Values: inRows(g.SD), Scales: slices.Clone(g.SD), Least: g.Floor},
 	}
 }
 

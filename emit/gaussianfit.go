@@ -10,7 +10,7 @@ import (
 )
 
 // floorsPerStep is how far a floor is below the smallest usual step between a column's values.
-const floorsPerStep = 100
+const floorsPerStep = 1000
 
 func (g *gaussian) Statistics() int { return 3 * len(g.states) }
 
@@ -77,7 +77,7 @@ func (g *gaussian) Maximize(sums []float64, p []hmm.Parameter) (warnings []hmm.W
 			weight, center := imagined(sd, i)
 			rows += sums[3*i] + weight
 			squares += all[i].about(g.standardized(i, mean.Values[i][0])) + weight*(center*scale)*(center*scale)
-			floor = max(floor, g.Floor, leastSD, 0x1p-52*math.Abs(mean.Values[i][0]))
+			floor = max(floor, g.floorAt(mean.Values[i][0]))
 		}
 		if rows > simplex.NoWeight {
 			spread := math.Sqrt(max(squares/rows, 1e-280)) / scale // after a huge fall the squares have underflowed
@@ -92,14 +92,16 @@ func (g *gaussian) Maximize(sums []float64, p []hmm.Parameter) (warnings []hmm.W
 	return warnings
 }
 
+func (g Gaussian) floorAt(mean float64) float64 { return max(g.Floor, leastSD, 0x1p-52*math.Abs(mean)) }
+
 // collapsed reports whether a state is at its floor, or else is far narrower than the others and
 // holds only a few distinct values. Any sample has some that lie close by chance.
 func (g *gaussian) collapsed(sums []float64, state int, mean float64, sds [][]float64) bool {
-	const fewRows, fewSteps, narrower = 10, 2, 10
+	const fewRows, fewSteps, narrower = 10, 0.6, 10 // below 0.6 steps, rounding starts to inflate the density
 	switch rows, sd := sums[3*state], sds[state][0]; {
 	case !(rows > simplex.NoWeight):
 		return false
-	case sd <= max(g.Floor, leastSD, 0x1p-52*math.Abs(mean)):
+	case sd <= g.floorAt(mean):
 		return true
 	case rows >= fewRows && sd >= fewSteps*floorsPerStep*g.Floor:
 		return false

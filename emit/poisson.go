@@ -58,7 +58,8 @@ func (p *poisson) Fields() []hmm.Field          { return []hmm.Field{{Column: p.
 func (p *poisson) Check(_ int, x float64) error { return checkCount(x) }
 
 func (p *poisson) Parameters() []hmm.Parameter {
-	return []hmm.Parameter{{Name: "rate", Domain: hmm.Positive, Values: inRows(p.Rate)}}
+	spreads := simplex.Map([][]float64{p.Rate}, math.Sqrt)[0]
+	return []hmm.Parameter{{Name: "rate", Domain: hmm.Positive, Values: inRows(p.Rate), Scales: spreads}}
 }
 
 func (p *poisson) Emission(rate []hmm.Parameter) hmm.Emission {

@@ -78,5 +78,5 @@ func (s survey) resolution() float64 {
 		return 0
 	}
 	slices.Sort(gaps)
-	return quantile(gaps, 0.25)
+	return quantile(gaps, 0.01)
 }

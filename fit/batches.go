@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"math"
+	"math/rand/v2"
 
 	"github.com/trellis-go/hmm"
 )
@@ -19,54 +20,59 @@ type batch struct {
 	part             *hmm.Data
 	opening, goingOn []stretch // those that begin a sequence, and those that do not
 	rows             int
-	fill             float64 // below 1 for a short one, at the end of a part
+	worth            float64 // in batches of the usual size
 }
 
-// firstBatches is how many batches the first counts as, since nothing else steadies it.
-const firstBatches = 4
+// A batcher cuts parts into batches that grow as the root of the rows.
+type batcher struct {
+	fewest, seen int // rows
+	random       *rand.Rand
+	yield        func(batch, error) bool
+}
 
-// batches cuts the data, and then all that follows it, into batches that grow as the root of the rows.
-func (t *trainer) batches(fewest int) iter.Seq2[batch, error] {
+// batches yields the data, whole or in batches, and then all that follows it.
+func (t *trainer) batches(fewest int, whole bool) iter.Seq2[batch, error] {
 	return func(yield func(batch, error) bool) {
-		seen := 0
-		cut := func(part Part) bool {
-			d, b := part.Data, batch{part: part.Data}
-			for s := range d.Len() {
-				first, end := d.Span(s)
-				for start := first; start < end; {
-					size := max(fewest, 2*int(math.Sqrt(float64(seen))))
-					if seen == 0 {
-						size *= firstBatches
-					}
-					rows := stretch{start, end}
-					if end-start > 2*size {
-						rows.end = start + size
-					}
-					if start > first || s < len(part.Continued) && part.Continued[s] {
-						b.goingOn = append(b.goingOn, rows)
-					} else {
-						b.opening = append(b.opening, rows)
-					}
-					if start, b.rows = rows.end, b.rows+rows.end-start; b.rows >= size || start == d.Rows() {
-						if seen, b.fill = seen+b.rows, float64(b.rows)/float64(size); !yield(b, nil) {
-							return false
-						}
-						b = batch{part: d}
-					}
-				}
-			}
-			return true
-		}
-		if !cut(Part{Data: t.data}) || t.More == nil {
+		c := batcher{fewest: fewest, random: rand.New(rand.NewPCG(t.Seed, 0)), yield: yield}
+		if !c.cut(Part{Data: t.data}, whole) || t.More == nil {
 			return
 		}
 		for part, err := range t.More {
 			if err = cmp.Or(err, part.Data.Err()); err != nil {
 				yield(batch{}, err)
 			}
-			if err != nil || !cut(part) {
+			if err != nil || !c.cut(part, false) {
 				return
 			}
 		}
 	}
+}
+
+// cut takes a part's stretches in a random order, so that a long regime does not push out the others.
+func (c *batcher) cut(part Part, whole bool) bool {
+	const first = 8 // batches that go into the first, since nothing else steadies it
+	d := part.Data
+	size := max(c.fewest, 2*int(math.Sqrt(float64(c.seen+d.Rows()))))
+	longest := size
+	if whole {
+		longest = d.Rows()
+	}
+	stretches, b, left := stretchesOf(d, longest), batch{part: d}, d.Rows()
+	for _, k := range c.random.Perm(len(stretches)) {
+		rows := stretches[k]
+		if s, position := d.Locate(rows.start); position > 0 || s < len(part.Continued) && part.Continued[s] {
+			b.goingOn = append(b.goingOn, rows)
+		} else {
+			b.opening = append(b.opening, rows)
+		}
+		b.rows, left = b.rows+rows.rows(), left-rows.rows()
+		if b.worth = float64(b.rows) / float64(size); left > 0 && (whole || b.worth < 1 || c.seen == 0 && b.worth < first) {
+			continue
+		}
+		if c.seen += b.rows; !c.yield(b, nil) {
+			return false
+		}
+		b = batch{part: d}
+	}
+	return true
 }

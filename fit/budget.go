@@ -11,6 +11,7 @@ import (
 type budget struct {
 	fewest, most int     // starts
 	passes       float64 // over the data, after which there are no starts beyond the fewest
+	enough       int     // starts, if most of them agree
 	together     int     // starts in a round
 }
 
@@ -23,11 +24,12 @@ func newBudget(blank *hmm.Model, d *hmm.Data, restarts int) budget {
 		b.fewest, b.most = 1, 1
 	case restarts == 0:
 		b.fewest, b.most = roundStarts, int(min(64*math.Pow(states-1, 3), 2048))
+		b.enough = roundStarts * int((states-1)*(states-1))
 	}
 	// In about nanoseconds of one core. The first rows cost more, as they leave the vectors half empty.
 	perRow := 3 + 2*states*float64(len(blank.Fields())) + states*states/12
 	pass := 15e3 + 30*float64(freeIn(blank)) + 60*min(rows, 1500) + perRow*rows
-	if blank.Parameters()[0].Name != "start" {
+	if !isStart(blank.Parameters()[0]) {
 		pass += 8e3 * states // a stationary start's M step
 	}
 	b.passes = min(5e8+6e5*rows, 6e9) * max(states/5, 1) / pass
@@ -37,6 +39,11 @@ func newBudget(blank *hmm.Model, d *hmm.Data, restarts int) budget {
 // spent returns the share of the budget that so many starts and passes have used.
 func (b budget) spent(starts int, passes int64) float64 {
 	return min(max(float64(starts)/float64(b.most), float64(passes)/b.passes), float64(starts)/float64(b.fewest), 1)
+}
+
+// convinced reports whether so many starts have agreed that more are not worth their time.
+func (b budget) convinced(starts, agreed int) bool {
+	return b.fewest < b.most && starts >= b.enough && 5*agreed >= 4*starts
 }
 
 // round returns the number of starts to try next.

@@ -36,7 +36,7 @@ type run struct {
 	leaper
 	iterations int
 	converged  bool
-	ended      bool    // as far as a race cares
+	online     bool
 	mark, gain float64 // the objective when it was last looked at, and by how much it had then risen
 }
 

@@ -19,6 +19,9 @@ type Family interface {
 	Means() []float64
 }
 
+func isStart(p hmm.Parameter) bool { return ofChain(p) && p.Name == "start" }
+func ofChain(p hmm.Parameter) bool { return p.Column == "" }
+
 // typical returns a model of one state.
 func typical(d *hmm.Data, families []Family) (*hmm.Model, error) {
 	if len(families) == 0 || slices.Contains(families, nil) {
@@ -58,10 +61,10 @@ func (o Options) blank(one *hmm.Model, states int, d *hmm.Data) (*hmm.Model, err
 // they are, since in a search they are alike for all states.
 func pickStates(parameters []hmm.Parameter, states []int) []hmm.Parameter {
 	for k, p := range parameters {
-		if p.Name != "start" || p.Column != "" {
+		if !isStart(p) {
 			p.Values = simplex.Pick(p.Values, states)
 		}
-		for i := 0; i < len(p.Values) && p.Column == ""; i++ {
+		for i := 0; i < len(p.Values) && ofChain(p); i++ {
 			p.Values[i] = simplex.Pick(p.Values[i], states)
 		}
 		parameters[k] = p
@@ -78,7 +81,7 @@ func stateOrder(m *hmm.Model) []int {
 		}
 	}
 	for _, p := range m.Parameters() {
-		for i := 0; i < len(keys) && p.Column != ""; i++ {
+		for i := 0; i < len(keys) && !ofChain(p); i++ {
 			keys[i] = append(keys[i], p.Values[i][0])
 		}
 	}

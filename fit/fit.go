@@ -31,7 +31,7 @@ func From(ctx context.Context, start *hmm.Model, d *hmm.Data, o Options) (*Resul
 	}
 	t, r := newTrainer(o, d), newRun(start)
 	if o.Method == Online {
-		err = t.trainOnline(ctx, r)
+		err = t.trainOnline(ctx, r, false)
 	} else {
 		err = t.train(ctx, []*run{r}, o.MaxIterations)
 	}

@@ -174,6 +174,7 @@ func TestRefusals(t *testing.T) {
 	for want, err := range map[string]error{
 		"constant":            search(xs(7, 7, 7), 2, none, onlyX...),
 		"no values":           search(xs(math.NaN(), math.NaN()), 2, none, onlyX...),
+		"row 2: 1e+200":       search(xs(1, 2, 1e200, 3, 4, 5, 6, 7, 8), 2, none, onlyX...),
 		"no rows":             search(xs(), 2, none, onlyX...),
 		"no columns":          search(nil, 2, none, onlyX...),
 		"row 1: 2.5":          search(xs(1, 2.5), 2, none, emit.Poisson{Column: "x"}),

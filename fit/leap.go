@@ -75,7 +75,7 @@ func unit(p hmm.Parameter, i, k int) float64 {
 	case p.Domain == hmm.Real:
 		return p.Scales[i]
 	case p.Domain == hmm.Positive && p.Values[i][k] > 0:
-		return coordinate(p, i, k) / 2
+		return p.Scales[i] / coordinate(p, i, k) / 2
 	}
 	return 0.5
 }

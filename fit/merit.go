@@ -31,34 +31,32 @@ func leaders(runs []*run, most int) []*run {
 // likelihood at will and so must do more than that. The data may truly have a state of one value, such
 // as a stuck sensor's or a lone outlier's. That is taken to be so if the sound run is hardly better
 // than one state, or if the collapsed one wins clearly even with its narrow states widened.
-func (s *searcher) champion(ctx context.Context, t *trainer, runs []*run) (*run, error) {
+// It also returns what the champion's objective owes to collapse.
+func (s *searcher) champion(ctx context.Context, runs []*run) (_ *run, inflation float64, _ error) {
 	best := leaders(runs, 1)
-	if len(best) == 1 || best[0].objective >= best[1].objective {
-		return best[0], nil
+	sound, last := best[0], best[len(best)-1]
+	if !sound.collapsed() && sound.objective >= last.objective {
+		return sound, 0, nil
 	}
-	sound, collapsed := best[0], best[1]
-	one, extra := newRun(s.blank), float64(freeIn(s.blank)-freeIn(s.one))
-	if err := one.advance(ctx, course{expect: t.expectation(t.Threads), iterations: 2, updated: func(*run) {}}); err != nil {
-		return nil, err
+	one, expect := newRun(s.blank), s.all.expectation(s.all.Threads)
+	if err := one.advance(ctx, course{expect: expect, iterations: 2, updated: func(*run) {}}); err != nil {
+		return nil, 0, err
 	}
-	merit, err := s.merit(ctx, t, collapsed)
-	if sound.objective <= one.objective+extra || merit > sound.objective {
-		return collapsed, err
+	merit, err := s.merit(ctx, expect, last)
+	if sound == last || sound.objective <= one.objective+float64(freeIn(s.blank)-freeIn(s.one)) || merit > sound.objective {
+		return last, last.objective - merit, err
 	}
-	return sound, err
+	return sound, 0, err
 }
 
-// merit is a run's objective, without what it owes to collapse. Each collapsed state is made as wide
+// merit is a collapsed run's objective, without what it owes to collapse. Each collapsed state is made as wide
 // as the whole column, and costs as much as BIC asks for two parameters.
-func (s *searcher) merit(ctx context.Context, t *trainer, r *run) (float64, error) {
-	if !r.collapsed() {
-		return r.objective, nil
-	}
+func (s *searcher) merit(ctx context.Context, expect expectation, r *run) (float64, error) {
 	parameters, blank, penalty := r.model.Parameters(), s.blank.Parameters(), 0.0
 	for k, p := range parameters {
 		for i := 0; i < len(p.Values) && p.Domain == hmm.Positive; i++ {
 			if p.Shared || slices.Contains(r.warnings, hmm.Warning{Kind: hmm.Collapsed, State: i, Column: p.Column}) {
-				p.Values[i], penalty = blank[k].Values[i], penalty+math.Log(float64(t.data.Rows()))
+				p.Values[i], penalty = blank[k].Values[i], penalty+math.Log(float64(s.all.data.Rows()))
 			}
 		}
 	}
@@ -66,6 +64,6 @@ func (s *searcher) merit(ctx context.Context, t *trainer, r *run) (float64, erro
 	if err != nil {
 		return 0, err
 	}
-	at, err := t.expectation(t.Threads).at(ctx, widened, nil)
+	at, err := expect.at(ctx, widened, nil)
 	return at.objective - penalty, err
 }

@@ -20,7 +20,7 @@ type stream struct {
 	threads hmm.Option
 	rows    int
 	recent  *hmm.Statistics
-	updates int
+	batches float64
 
 	// The fit at the end comes from all batches, each weighed by how late it came.
 	average *hmm.Statistics
@@ -28,18 +28,19 @@ type stream struct {
 }
 
 // trainOnline leaves the run with statistics, also if the context ends, unless that is before any row.
-func (t *trainer) trainOnline(ctx context.Context, r *run) error {
+// A model that is fitted to the trainer's data already takes all of that as its first batch.
+func (t *trainer) trainOnline(ctx context.Context, r *run, fitted bool) error {
 	const fewestRows = 64
 	s := &stream{threads: hmm.Threads(t.Threads)}
 	var stop func()
-	s.next, stop = iter.Pull2(t.batches(max(fewestRows, 4*freeIn(r.model))))
+	s.next, stop = iter.Pull2(t.batches(max(fewestRows, 4*freeIn(r.model)), fitted))
 	defer stop()
 	rules := r.model.Parameters()
 	model, err := r.model.WithParameters(guarded(r.model.Parameters()))
 	if err != nil {
 		return err
 	}
-	r.model = model
+	r.model, r.online = model, true
 	stopped := r.advance(ctx, course{expect: s.expect, iterations: math.MaxInt, updated: t.report})
 	if stopped == io.EOF {
 		stopped = nil
@@ -89,17 +90,19 @@ func (s *stream) expect(ctx context.Context, m *hmm.Model) (*hmm.Statistics, err
 	if err != nil {
 		return nil, err
 	}
-	s.rows, s.updates = s.rows+b.rows, s.updates+1
-	weight := float64(b.rows) * float64(s.rows)
-	if s.weight += weight; s.recent == nil {
+	weight := float64(b.rows) * (float64(s.rows) + float64(b.rows)/2)
+	if s.rows, s.batches, s.weight = s.rows+b.rows, s.batches+b.worth, s.weight+weight; s.recent == nil {
 		s.recent, s.average = latest, latest
 		return latest, nil
 	}
-	step := math.Pow(float64(s.updates+firstBatches), -0.6) * min(b.fill, 1)
-	if s.recent, err = s.blend(m, s.recent, latest, step); err == nil {
-		s.average, err = s.blend(m, s.average, latest, weight/s.weight)
+	if s.recent, err = s.blend(m, s.recent, latest, min(2*math.Pow(s.batches, -0.6), 1)*min(b.worth, 1)); err != nil {
+		return nil, err
 	}
-	return s.recent, err
+	if s.average, err = s.blend(m, s.average, latest, weight/s.weight); err != nil {
+		return nil, err
+	}
+	// The average holds a state in its place while recent rows have no use for it.
+	return s.blend(m, s.average, s.recent, 0.75)
 }
 
 // blend takes old statistics a share of the way to the latest, row for row, and scales them to all rows so far.
@@ -124,8 +127,11 @@ func (s *stream) statistics(ctx context.Context, m *hmm.Model, b batch) (*hmm.St
 		return sum, err
 	}
 	midway, parameters := m, m.Parameters()
-	if start := parameters[0]; start.Name == "start" {
-		visits := cmp.Or(s.recent, sum).Visits
+	if start := parameters[0]; isStart(start) {
+		visits := make([]float64, len(sum.Visits))
+		if s.average != nil {
+			visits = s.average.Visits
+		}
 		start.Values[0], _ = simplex.Estimate(simplex.Map([][]float64{visits}, func(x float64) float64 { return x + 1e-3 })[0], nil)
 		if midway, err = m.WithParameters(parameters); err != nil {
 			return nil, err

@@ -61,7 +61,8 @@ const (
 	BaumWelch
 	// Viterbi counts along the best paths alone. It raises their probability, not the likelihood.
 	Viterbi
-	// Online goes through the rows once, and updates after every few hundred.
+	// Online goes through the rows once, and updates after each batch of them. A [Search] does so
+	// only with [Options.More], from the best fit of its data.
 	Online
 )
 

@@ -17,20 +17,24 @@ const (
 
 // A record is the best objective of the runs that gain little any more: for those that have not
 // collapsed, and for those that have, which must not crowd them out.
-type record map[bool]float64
+type record struct{ sound, collapsed float64 }
 
-func (r record) note(p point) { r[p.collapsed()] = max(r.of(p), p.objective) }
+func newRecord() *record { return &record{math.Inf(-1), math.Inf(-1)} }
 
-func (r record) of(p point) float64 {
-	if best, ok := r[p.collapsed()]; ok {
-		return best
+func (r *record) of(p point) *float64 {
+	if p.collapsed() {
+		return &r.collapsed
 	}
-	return math.Inf(-1)
+	return &r.sound
 }
+
+func (r *record) note(p point) { *r.of(p) = max(*r.of(p), p.objective) }
+
+func (t *trainer) ended(r *run) bool { return r.converged || r.iterations >= t.MaxIterations }
 
 // race advances runs until each has ended, gains less than enough in a lap, or has no hope of the
 // record. What is given up depends on whole laps alone, and so not on the threads.
-func (t *trainer) race(ctx context.Context, runs []*run, best record, enough float64) error {
+func (t *trainer) race(ctx context.Context, runs []*run, best *record, enough float64) error {
 	err := t.train(ctx, runs, 0)
 	for running, before := slices.Clone(runs), map[*run]float64{}; err == nil && len(running) > 0; {
 		for _, r := range running {
@@ -38,13 +42,13 @@ func (t *trainer) race(ctx context.Context, runs []*run, best record, enough flo
 		}
 		err = t.train(ctx, running, lap)
 		for _, r := range running {
-			gain := r.objective - before[r]
-			if r.ended = r.converged || r.iterations >= t.MaxIterations || gain < enough; r.ended || gain < 1 {
+			if r.converged || r.objective-before[r] < 1 {
 				best.note(r.point)
 			}
 		}
 		running = slices.DeleteFunc(running, func(r *run) bool {
-			return r.ended || r.objective+patience*(r.objective-before[r]) < best.of(r.point)-sameOptimum
+			gain := r.objective - before[r]
+			return t.ended(r) || gain < enough || r.objective+patience*gain < *best.of(r.point)-sameOptimum
 		})
 	}
 	return err
@@ -52,18 +56,18 @@ func (t *trainer) race(ctx context.Context, runs []*run, best record, enough flo
 
 // contest races new runs, and returns the leaders among them and the old ones. It sees the best
 // to its end, since a run that seemed to settle may yet collapse or join another.
-func (t *trainer) contest(ctx context.Context, old, runs []*run, most int, enough float64) ([]*run, error) {
-	best, all := record{}, slices.Concat(old, runs)
+func (t *trainer) contest(ctx context.Context, old, runs []*run, most int) ([]*run, error) {
+	best, all := newRecord(), slices.Concat(old, runs)
 	for _, r := range old {
 		best.note(r.point)
 	}
-	err := t.race(ctx, runs, best, enough)
+	err := t.race(ctx, runs, best, sameOptimum/10)
 	for {
 		leading := leaders(all, 1)
-		open := slices.IndexFunc(leading, func(r *run) bool { return !r.ended })
+		open := slices.IndexFunc(leading, func(r *run) bool { return !t.ended(r) })
 		if open < 0 || err != nil {
 			return leaders(all, most), err
 		}
-		err = t.race(ctx, leading[open:open+1], record{}, enough)
+		err = t.race(ctx, leading[open:open+1], newRecord(), math.Inf(-1))
 	}
 }

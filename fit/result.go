@@ -33,12 +33,13 @@ func (r *Report) SetLogLikelihood(log float64, rows int) {
 type Result struct {
 	Model *hmm.Model
 	Report
-	Rows      int
-	Shares    []float64 // each state's expected share of the rows
-	Restarts  int       // the starts that were tried
-	Agreed    int       // those that reached this optimum
-	Sampled   bool      // they were tried on only some of the rows
-	Collapsed bool      // some state has, which inflates the likelihood
+	Rows       int
+	Shares     []float64 // each state's expected share of the rows
+	Restarts   int       // the starts that were tried
+	Agreed     int       // those that reached this optimum
+	Sampled    bool      // they were tried on only some of the rows
+	PassedOver bool      // a fit with a collapsed state had a higher likelihood
+	Collapsed  bool      // some state has, which inflates the likelihood
 
 	inflation float64 // what the log-likelihood owes to collapsed states
 }
@@ -46,7 +47,7 @@ type Result struct {
 // Pick returns the result with the least BIC, or nil if there is none. What a likelihood owes to a
 // collapsed state does not count.
 func Pick(results []*Result) *Result {
-	if len(results) == 0 {
+	if results = slices.DeleteFunc(slices.Clone(results), func(r *Result) bool { return r == nil }); len(results) == 0 {
 		return nil
 	}
 	return slices.MinFunc(results, func(a, b *Result) int { return cmp.Compare(a.BIC+2*a.inflation, b.BIC+2*b.inflation) })
@@ -55,19 +56,19 @@ func Pick(results []*Result) *Result {
 // result is that of a fit with this run alone. It is made even if the context has ended.
 func (t *trainer) result(ctx context.Context, r *run, parameters int) (*Result, error) {
 	statistics := r.statistics
-	if t.Method == Viterbi || t.Method == Online && statistics.Rows <= t.data.Rows() {
+	if t.Method == Viterbi || r.online && statistics.Rows <= t.data.Rows() {
 		var err error
 		if statistics, err = r.model.Expect(context.WithoutCancel(ctx), t.data, hmm.Threads(t.Threads)); err != nil {
 			return nil, err
 		}
-	} else if t.Method == Online {
+	} else if r.online {
 		statistics.LogLikelihood = math.NaN()
 	}
 	result := &Result{Model: r.model, Rows: statistics.Rows, Shares: slices.Clone(statistics.Visits), Restarts: 1, Agreed: 1, Collapsed: r.collapsed()}
 	floats.Scale(1/float64(result.Rows), result.Shares)
 	result.Report = Report{Parameters: parameters, Iterations: r.iterations, Converged: r.converged, Warnings: stateWarnings(r.model, r.warnings, statistics.Visits)}
 	result.SetLogLikelihood(statistics.LogLikelihood, result.Rows)
-	if !r.converged && r.iterations >= t.MaxIterations && t.Tolerance > 0 && t.Method != Online {
+	if !r.converged && r.iterations >= t.MaxIterations && t.Tolerance > 0 && !r.online {
 		result.Warnings = append(result.Warnings, "training reached its limit of updates before it converged; allow more, or go on from this model")
 	}
 	return result, nil

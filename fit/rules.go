@@ -65,7 +65,7 @@ func withStart(chain hmm.Chain, kind Start) (_ hmm.Chain, err error) {
 
 // namesOf returns the names that a parameter goes by, from the narrowest.
 func namesOf(p hmm.Parameter) []string {
-	if p.Column == "" {
+	if ofChain(p) {
 		return []string{p.Name}
 	}
 	return []string{p.Column + "." + p.Name, p.Name, "emissions"}
@@ -94,7 +94,7 @@ func (o Options) withRules(m *hmm.Model, earlier []hmm.Parameter, d *hmm.Data) (
 		was, _ := find(earlier, *p)
 		p.Rule = was.Rule
 		p.Frozen, p.Shared = p.Frozen || isNamed(*p, o.Freeze), p.Shared || isNamed(*p, o.Share)
-		if p.Shared && p.Column != "" && !p.Frozen {
+		if p.Shared && !ofChain(*p) && !p.Frozen {
 			p.Values = averaged(p.Values)
 		}
 		for _, name := range slices.Backward(namesOf(*p)) {

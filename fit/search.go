@@ -34,13 +34,12 @@ func Compare(ctx context.Context, d *hmm.Data, fewest, most int, families []Fami
 	if err != nil {
 		return nil, err
 	}
+	if _, err := one.Score(ctx, d, hmm.Threads(o.Threads)); err != nil { // finds a value that no state can have
+		return nil, err
+	}
 	var smaller *hmm.Model
 	for states := fewest; states <= most; states++ {
-		s, err := newSearcher(o, d, one, states)
-		if err != nil {
-			return nil, err
-		}
-		result, err := s.search(ctx, smaller)
+		result, err := search(ctx, o, d, one, states, smaller)
 		if result != nil {
 			results, smaller = append(results, result), result.Model
 		}

@@ -100,12 +100,50 @@ func TestWhatTheSampleLacksStaysPossible(t *testing.T) {
 	}
 }
 
+func TestARareStateIsFoundInLargeData(t *testing.T) {
+	two := must(hmm.New(hmm.Markov([]float64{1, 0}, [][]float64{{.98, .02}, {.02, .98}}), emit.Gaussian{Column: "x", Mean: []float64{0, 6}, SD: []float64{1, 1}}))
+	data, _ := two.Sampler(1).Next(1_000_000)
+	xs := data.Columns()[0].Numbers()
+	for row := 700_000; row < 700_300; row++ {
+		xs[row] = 3 + math.Sin(float64(row))
+	}
+	near(t, "means", bellsOf(must(fit.Search(t.Context(), data, 3, onlyX, fit.Options{Restarts: 16}))).Mean, []float64{0, 3, 6}, .1)
+}
+
+func TestANarrowStateInRoundedDataIsSound(t *testing.T) {
+	data, _ := must(hmm.New(chain, emit.Gaussian{Column: "x", Mean: []float64{25, 20, 120}, SD: []float64{20, 1.5, 20}})).Sampler(1).Next(1500)
+	for row, x := range data.Columns()[0].Numbers() {
+		data.Columns()[0].Numbers()[row] = math.Round(x)
+	}
+	got := must(fit.Search(t.Context(), data, 3, onlyX, fit.Options{}))
+	near(t, "the narrow sd", bellsOf(got).SD[:1], []float64{1.5}, .2)
+	warned(t, got)
+}
+
+func TestOnlineKeepsARegimeThatIsOver(t *testing.T) {
+	regime := func(mean float64) []float64 {
+		data, _ := must(hmm.New(hmm.Markov([]float64{1}, [][]float64{{1}}), emit.Gaussian{Column: "x", Mean: []float64{mean}, SD: []float64{1}})).Sampler(1).Next(20_000)
+		return data.Columns()[0].Numbers()
+	}
+	data := hmm.Sequence(hmm.Numbers("x", slices.Concat(regime(0), regime(5))...))
+	o := fit.Options{Method: fit.Online, More: func(yield func(fit.Part, error) bool) {
+		for part := 0; part < 10 && yield(fit.Part{Data: hmm.Sequence(hmm.Numbers("x", regime(5)...)), Continued: []bool{true}}, nil); part++ {
+		}
+	}}
+	searched := must(fit.Search(t.Context(), data, 2, onlyX, o))
+	near(t, "means", bellsOf(searched).Mean, []float64{0, 5}, .05)
+	near(t, "means", bellsOf(must(fit.From(t.Context(), searched.Model, data, o))).Mean, []float64{0, 5}, .05)
+}
+
 func TestIdenticalStatesAndTheCapAreNamed(t *testing.T) {
 	even := hmm.Markov([]float64{.5, .5}, [][]float64{{.5, .5}, {.5, .5}})
 	start := must(hmm.New(even, emit.Gaussian{Column: "x", Mean: []float64{0, 0}, SD: []float64{1, 1}}))
 	warned(t, must(fit.From(t.Context(), start, sample(300), fit.Options{})), `states "1" and "2" are identical`)
 	warned(t, must(fit.From(t.Context(), truth, sample(300), fit.Options{MaxIterations: 2})), "limit of updates")
 	warned(t, must(fit.From(t.Context(), truth, sample(300), fit.Options{})))
+	huge := must(hmm.New(even, emit.Poisson{Column: "n", Rate: []float64{1e6, 1.01e6}}))
+	counts, _ := huge.Sampler(1).Next(300)
+	warned(t, must(fit.From(t.Context(), huge, counts, fit.Options{})))
 }
 
 func TestOnlineGoesOnFromPartToPart(t *testing.T) {

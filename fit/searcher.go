@@ -3,7 +3,6 @@ package fit
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -21,58 +20,80 @@ type searcher struct {
 	ends []float64 // the objective at which each start ended
 }
 
-const finalists = 4
+const (
+	finalists = 4
+	// A model is softened by this share to bring back what it has ruled out.
+	revival = 0.001
+)
 
-func newSearcher(o Options, d *hmm.Data, one *hmm.Model, states int) (*searcher, error) {
-	const sampleRows, rowsPerParameter = 1 << 16, 200
+func search(ctx context.Context, o Options, d *hmm.Data, one *hmm.Model, states int, smaller *hmm.Model) (*Result, error) {
 	blank, err := o.blank(one, states, d)
 	if err != nil {
 		return nil, err
 	}
-	s := &searcher{one: one, all: newTrainer(o, d)}
-	sample := sampleOf(d, max(sampleRows, rowsPerParameter*freeIn(blank)), o.LeftRight, rand.New(rand.NewPCG(o.Seed, math.MaxUint64)))
-	if s.sample = s.all; sample != d {
-		s.sample = newTrainer(o, sample)
+	s := &searcher{starter: starter{blank: blank, states: states, leftRight: o.LeftRight}, one: one, all: newTrainer(o, d)}
+	stopped := s.chooseSample(ctx)
+	if stopped == nil {
+		stopped = s.explore(ctx, smaller)
 	}
-	features, err := newFeatures(blank, sample)
-	s.starter, s.budget = starter{blank, sample, features, states, o.LeftRight}, newBudget(blank, sample, o.Restarts)
-	return s, err
-}
-
-func (s *searcher) search(ctx context.Context, smaller *hmm.Model) (*Result, error) {
-	stopped := s.explore(ctx, smaller)
 	if len(s.best) == 0 || failed(ctx, stopped) {
 		return nil, stopped
 	}
-	winner, agreed, err := s.finish(ctx)
-	if failed(ctx, err) {
-		return nil, err
+	result, err := s.finish(ctx)
+	return result, cmp.Or(err, stopped)
+}
+
+// chooseSample takes rows at random, and then those that a quick fit to them explains worst.
+func (s *searcher) chooseSample(ctx context.Context) error {
+	const fewestRows, rowsPerParameter, scouts = 1 << 16, 200, 8
+	o, d, rows := s.all.Options, s.all.data, max(fewestRows, rowsPerParameter*freeIn(s.blank))
+	if d.Rows() <= 2*rows {
+		return s.begin(d, o.Restarts)
 	}
-	stopped, ctx = cmp.Or(stopped, err), context.WithoutCancel(ctx)
-	merit, err := s.merit(ctx, s.all, winner)
-	if err == nil && !s.leftRight {
-		err = winner.sortStates()
+	sampling := newSampling(d, rows, o.LeftRight, rand.New(rand.NewPCG(o.Seed, math.MaxUint64)))
+	if sample := sampling.sample(); sample != d && s.states > 1 {
+		if err := s.begin(sample, min(cmp.Or(o.Restarts, scouts), scouts)); err != nil {
+			return err
+		}
+		if err := s.explore(ctx, nil); err != nil {
+			return err
+		}
+		scout, err := s.soften(s.best[0].model, revival, 1)
+		if err == nil {
+			err = sampling.takeWorst(ctx, scout, rows/8, o.Threads)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return nil, err
+	return s.begin(sampling.sample(), o.Restarts)
+}
+
+// begin sets out on a sample, with nothing found yet.
+func (s *searcher) begin(sample *hmm.Data, restarts int) (err error) {
+	if s.sample = s.all; sample != s.all.data {
+		s.sample = newTrainer(s.all.Options, sample)
 	}
-	result, err := s.all.result(ctx, winner, freeIn(s.blank))
-	if err != nil {
-		return nil, err
+	s.data, s.budget, s.best, s.ends = sample, newBudget(s.blank, sample, restarts), nil, nil
+	s.features, err = newFeatures(s.blank, sample)
+	return err
+}
+
+// agreed returns how many starts ended at an objective.
+func (s *searcher) agreed(objective float64) (count int) {
+	for _, end := range s.ends {
+		if math.Abs(end-objective) <= sameOptimum {
+			count++
+		}
 	}
-	result.Restarts, result.Agreed, result.inflation = len(s.ends), agreed, winner.objective-merit
-	result.Sampled = s.data.Rows() < result.Rows
-	if agreed == 1 && len(s.ends) > 1 {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("only one of %d starts reached this fit, so there may be a better one; try more restarts", len(s.ends)))
-	}
-	return result, stopped
+	return count
 }
 
 // explore tries rounds of starts on the sample until the budget is spent.
 func (s *searcher) explore(ctx context.Context, smaller *hmm.Model) error {
 	for {
 		starts := make([]*run, s.budget.round(len(s.ends), s.sample.passes.Load()))
-		if len(starts) == 0 {
+		if len(starts) == 0 || s.best != nil && s.budget.convinced(len(s.ends), s.agreed(s.best[0].objective)) {
 			return nil
 		}
 		err := s.sample.each(len(starts), func(k int, _ expectation) error {
@@ -81,7 +102,7 @@ func (s *searcher) explore(ctx context.Context, smaller *hmm.Model) error {
 			return err
 		})
 		if err == nil {
-			s.best, err = s.sample.contest(ctx, s.best, starts, finalists, sameOptimum/10)
+			s.best, err = s.sample.contest(ctx, s.best, starts, finalists)
 		}
 		for _, r := range starts {
 			if r.statistics != nil {
@@ -105,57 +126,4 @@ func (s *searcher) start(ctx context.Context, k int, smaller *hmm.Model) (*hmm.M
 	default:
 		return s.fresh(ctx, r)
 	}
-}
-
-// finish trains the best runs to their end, on all rows. It says how many starts had reached the
-// winner's optimum. If the context has ended, it still gives a winner beside the error.
-func (s *searcher) finish(ctx context.Context) (winner *run, agreed int, stopped error) {
-	sure := context.WithoutCancel(ctx)
-	final, origins, err := s.finalists()
-	if err == nil {
-		err = s.all.train(sure, final, 0)
-	}
-	if err != nil {
-		return nil, 0, err
-	}
-	if s.all.share = s.sample.share; s.all.Method != Online {
-		if final, stopped = s.all.contest(ctx, nil, final, 1, math.Inf(-1)); failed(ctx, stopped) {
-			return nil, 0, stopped
-		}
-	}
-	if winner, err = s.champion(sure, s.all, final); err != nil {
-		return nil, 0, err
-	}
-	for _, end := range s.ends {
-		if math.Abs(end-origins[winner]) <= sameOptimum {
-			agreed++
-		}
-	}
-	if s.all.Method == Online && stopped == nil {
-		online := newRun(winner.model)
-		if stopped = s.all.trainOnline(ctx, online); online.statistics != nil {
-			winner = online
-		}
-	}
-	return winner, agreed, stopped
-}
-
-// finalists returns the runs to train on all rows, each with the objective that its start ended at.
-func (s *searcher) finalists() (final []*run, origins map[*run]float64, err error) {
-	origins = map[*run]float64{}
-	for _, r := range s.best {
-		if s.sample == s.all {
-			final, origins[r] = append(final, r), r.objective
-		}
-		// A probability that EM has driven to about 0 may belong elsewhere by now, or on other rows.
-		if s.sample != s.all || len(s.ends) > 1 && s.all.Tolerance > 0 {
-			revived, err := s.soften(r.model, 0.001, 1)
-			if err != nil {
-				return nil, nil, err
-			}
-			final = append(final, newRun(revived))
-			origins[final[len(final)-1]] = r.objective
-		}
-	}
-	return final, origins, nil
 }

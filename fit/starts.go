@@ -112,9 +112,9 @@ func (s *starter) soften(m *hmm.Model, share, stay float64) (*hmm.Model, error) 
 	parameters, blank := m.Parameters(), s.blank.Parameters()
 	for k, p := range parameters {
 		switch toward := blank[k].Values; {
-		case p.Column == "" && p.Name == "start":
+		case isStart(p):
 			copy(p.Values, toward)
-		case p.Column == "":
+		case ofChain(p):
 			for i, row := range p.Values {
 				surprise := 1 - slices.Max(row) + 1/float64(s.data.Rows()) // so that a sticky state stays so
 				row = simplex.Blend(p.Values[i:i+1], toward[i:], share*min(surprise, 1))[0]

@@ -1,6 +1,8 @@
 package fit
 
 import (
+	"cmp"
+	"context"
 	"math/rand/v2"
 	"slices"
 
@@ -10,11 +12,25 @@ import (
 // A stretch is the rows from start up to end, within one sequence.
 type stretch struct{ start, end int }
 
+func (s stretch) rows() int { return s.end - s.start }
+
+// stretchesOf cuts each sequence into even stretches of at most so many rows.
+func stretchesOf(d *hmm.Data, longest int) (all []stretch) {
+	for sequence := range d.Len() {
+		start, end := d.Span(sequence)
+		for left := (end - start + longest - 1) / longest; left > 0; left-- {
+			all = append(all, stretch{start, start + (end-start)/left})
+			start += (end - start) / left
+		}
+	}
+	return all
+}
+
 // subset returns data that has a sequence for each stretch.
 func subset(d *hmm.Data, stretches []stretch) *hmm.Data {
 	lengths, columns := make([]int, len(stretches)), d.Columns()
 	for k, s := range stretches {
-		lengths[k] = s.end - s.start
+		lengths[k] = s.rows()
 	}
 	for k, c := range columns {
 		if symbols, codes := c.Codes(); c.Symbolic() {
@@ -33,30 +49,59 @@ func gather[T any](values []T, stretches []stretch) (gathered []T) {
 	return gathered
 }
 
-// sampleOf returns about so many rows from all over the data, or all of it if it has hardly more.
-// Long sequences give stretches, unless they must stay whole.
-func sampleOf(d *hmm.Data, rows int, whole bool, r *rand.Rand) *hmm.Data {
+// A sampling cuts all of the data into stretches, and takes some of them.
+type sampling struct {
+	data      *hmm.Data
+	stretches []stretch
+	taken     []bool
+}
+
+// newSampling takes about so many rows from all over the data. Long sequences are cut, unless they must stay whole.
+func newSampling(d *hmm.Data, rows int, whole bool, r *rand.Rand) sampling {
 	const fewestStretches = 32
-	if d.Rows() <= 2*rows {
-		return d
-	}
 	longest := rows / fewestStretches
 	if whole {
 		longest = d.Rows()
 	}
-	var all []stretch
-	for s := range d.Len() {
-		for start, end := d.Span(s); start < end; start += longest {
-			all = append(all, stretch{start, min(start+longest, end)})
+	s := sampling{data: d, stretches: stretchesOf(d, longest)}
+	s.taken = make([]bool, len(s.stretches))
+	s.take(r.Perm(len(s.stretches)), rows)
+	return s
+}
+
+// take takes stretches in this order, until they have so many rows.
+func (s sampling) take(order []int, rows int) {
+	for ; rows > 0 && len(order) > 0; order = order[1:] {
+		s.taken[order[0]], rows = true, rows-s.stretches[order[0]].rows()
+	}
+}
+
+// takeWorst takes the stretches that a model explains worst. A rare state is most likely there.
+func (s sampling) takeWorst(ctx context.Context, m *hmm.Model, rows, threads int) error {
+	lengths, order := make([]int, len(s.stretches)), make([]int, len(s.stretches))
+	for k, each := range s.stretches {
+		lengths[k], order[k] = each.rows(), k
+	}
+	scores, err := m.Score(ctx, hmm.Sequences(lengths, s.data.Columns()...), hmm.Threads(threads))
+	if err != nil {
+		return err
+	}
+	perRow := func(k int) float64 { return scores[k].LogLikelihood / float64(lengths[k]) }
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(perRow(a), perRow(b)) })
+	s.take(order, rows)
+	return nil
+}
+
+// sample returns the rows that are taken: the data itself, if that is all of them.
+func (s sampling) sample() *hmm.Data {
+	var taken []stretch
+	for k, each := range s.stretches {
+		if s.taken[k] {
+			taken = append(taken, each)
 		}
 	}
-	r.Shuffle(len(all), func(a, b int) { all[a], all[b] = all[b], all[a] })
-	taken := 0
-	for ; rows > 0; taken++ {
-		rows -= all[taken].end - all[taken].start
+	if len(taken) == len(s.stretches) {
+		return s.data
 	}
-	if taken == len(all) {
-		return d
-	}
-	return subset(d, slices.SortedFunc(slices.Values(all[:taken]), func(a, b stretch) int { return a.start - b.start }))
+	return subset(s.data, taken)
 }

@@ -67,7 +67,7 @@ func twins(m *hmm.Model, visits []float64) (pairs [][2]int) {
 func within(parameters []hmm.Parameter, i, j int, bound float64) bool {
 	for _, p := range parameters {
 		for k := 0; len(p.Values) > 1 && k < len(p.Values[i]); k++ {
-			if p.Column == "" && (k == i || k == j) {
+			if ofChain(p) && (k == i || k == j) {
 				continue
 			}
 			gap := (coordinate(p, i, k) - coordinate(p, j, k)) / unit(p, i, k)

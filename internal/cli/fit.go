@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -91,12 +90,27 @@ func (f *fitting) readModels() (err error) {
 		}
 		f.PriorModel = file.Model
 	}
-	for _, path := range f.heldOut { // now, and not after all the training
-		if _, err := os.Stat(path); err != nil {
-			return fmt.Errorf("%s: %w", path, table.WithoutPath(err))
+	return f.output.spare(f.heldOut)
+}
+
+// checkHeldOut looks at the start of each file now, and not after all the training.
+func (f *fitting) checkHeldOut(ctx context.Context) error {
+	o := f.reading
+	if o.Warn = nil; f.given == nil {
+		o.Fields = f.emissions.fields()
+	}
+	for _, path := range f.heldOut {
+		if _, err := os.Stat(path); err == nil && readOnce(path) || path == "-" {
+			return usagef("--held-out %s must be a file, since it is read more than once", path)
+		}
+		for _, err := range table.Loads(ctx, o, table.File(path)) {
+			if err != nil {
+				return err
+			}
+			break
 		}
 	}
-	return f.output.spare(f.heldOut)
+	return nil
 }
 
 func (f *fitting) trainInMemory(ctx context.Context, paths []string) (results []*fit.Result, err error) {
@@ -109,7 +123,7 @@ func (f *fitting) trainInMemory(ctx context.Context, paths []string) (results []
 // train returns results beside an error only if it was interrupted.
 func (f *fitting) train() (results []*fit.Result, err error) {
 	d := f.latest.Data
-	if err := f.checkMemory(d); err != nil {
+	if err := cmp.Or(f.checkMemory(d), f.checkHeldOut(f.interrupted)); err != nil {
 		return nil, err
 	}
 	progress, stop := showProgress()

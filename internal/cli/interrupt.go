@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -41,12 +42,21 @@ func (f *fitting) saveInterrupted(file *modelfile.File) error {
 		}
 		switch err := writeNew(name, file); {
 		case err == nil:
-			note("interrupted; the best model so far is saved, and --from %s goes on from it", shellWord(name))
+			note("interrupted; the best model so far is saved, and --from %s%s goes on from it", shellWord(name), f.rulesToRepeat())
 			return context.Canceled
 		case !errors.Is(err, fs.ErrExist):
 			return fmt.Errorf("interrupted, and cannot write %s: %w", name, table.WithoutPath(err))
 		}
 	}
+}
+
+// rulesToRepeat names the flags that a model file does not remember.
+func (f *fitting) rulesToRepeat() string {
+	given := slices.DeleteFunc([]string{"share", "freeze", "prior", "prior-model"}, func(flag string) bool { return !f.command.Flags().Changed(flag) })
+	if len(given) == 0 {
+		return ""
+	}
+	return ", with the same --" + strings.Join(given, " and --") + ","
 }
 
 func writeNew(name string, file *modelfile.File) error {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"math"
 	"os"
@@ -19,13 +20,17 @@ func (f *fitting) trainOnline(ctx context.Context, paths []string) (results []*f
 		stop()
 		return nil, err
 	}
+	first := f.latest.Data
 	f.More = func(yield func(fit.Part, error) bool) {
 		for begun := 0; ; {
 			for _, s := range f.latest.Sequences {
 				begun = max(begun, s.Index+1)
 			}
 			t, err := f.await(next)
-			if t == nil {
+			if t != nil {
+				f.latest, err = t, f.checkNewSymbols(t.Data, first)
+			}
+			if t == nil || err != nil {
 				if err != nil {
 					yield(fit.Part{}, err)
 				}
@@ -35,7 +40,7 @@ func (f *fitting) trainOnline(ctx context.Context, paths []string) (results []*f
 			for _, s := range t.Sequences {
 				part.Continued = append(part.Continued, s.Index < begun)
 			}
-			if f.latest = t; !yield(part, nil) {
+			if !yield(part, nil) {
 				return
 			}
 		}
@@ -50,6 +55,25 @@ func (f *fitting) trainOnline(ctx context.Context, paths []string) (results []*f
 		return nil, err
 	}
 	return results, f.interrupted.Err()
+}
+
+// checkNewSymbols deals with symbols that the first load lacked, and so the model. They have the higher codes.
+func (f *fitting) checkNewSymbols(d, first *hmm.Data) error {
+	for k, column := range d.Columns() {
+		known, _ := first.Columns()[k].Codes()
+		symbols, codes := column.Codes()
+		for row := 0; row < len(codes) && len(symbols) > len(known); row++ {
+			if int(codes[row]) < len(known) {
+				continue
+			}
+			if !f.reading.UnknownMissing {
+				cause := fmt.Sprintf("%q is not among the first rows, which set the model's symbols; --unknown missing reads such symbols as missing values", symbols[codes[row]])
+				return &hmm.DataError{Column: column.Name(), Row: row, Cause: cause}
+			}
+			codes[row] = -1
+		}
+	}
+	return nil
 }
 
 // await returns the next load, or nil after the last. A signal does not wait for a pipe that is idle.

@@ -29,7 +29,7 @@ to each state is expected to last.`,
 				fmt.Fprintf(w, "\nSequences are named by the column %s.\n", table.Printable(file.Sequence))
 			}
 			if file.Fit != nil {
-				describeFit(w, file.Fit)
+				describeFit(w, file.Fit, "Not converged")
 			}
 			return nil
 		}),

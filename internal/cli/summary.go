@@ -14,21 +14,25 @@ import (
 // summarize tells people what a fit found.
 func (f *fitting) summarize(w io.Writer, r *fit.Result) {
 	fmt.Fprintf(w, "Fitted %s to %s in %s", count(len(r.Shares), "state"), count(r.Rows, "row"), count(f.latest.Finished, "sequence"))
-	if f.Method == fit.Online {
-		fmt.Fprint(w, ", in one pass")
-	}
 	switch {
 	case r.Restarts > 1 && r.Sampled:
 		fmt.Fprintf(w, ".\nOf %d starts on a sample, %d reached the fit that led to this one", r.Restarts, r.Agreed)
 	case r.Restarts > 1:
 		fmt.Fprintf(w, ".\nOf %d starts, %d reached this fit", r.Restarts, r.Agreed)
 	}
+	if r.PassedOver {
+		fmt.Fprint(w, ". One with a collapsed state scored higher, and was passed over")
+	}
 	fmt.Fprint(w, ".\n\n")
 	describeModel(w, r.Model, r.Shares)
-	describeFit(w, &r.Report)
+	unconverged := "Not converged"
+	if f.Method == fit.Online {
+		unconverged = "The pass over the data ended"
+	}
+	describeFit(w, &r.Report, unconverged)
 }
 
-func describeFit(w io.Writer, r *fit.Report) {
+func describeFit(w io.Writer, r *fit.Report, unconverged string) {
 	if math.IsNaN(r.LogLikelihood) {
 		fmt.Fprintf(w, "\nThere are %s. The log-likelihood is not known.\n", count(r.Parameters, "parameter"))
 	} else {
@@ -36,7 +40,7 @@ func describeFit(w io.Writer, r *fit.Report) {
 	}
 	outcome := "Converged"
 	if !r.Converged {
-		outcome = "Not converged"
+		outcome = unconverged
 	}
 	fmt.Fprintf(w, "%s after %s.\n", outcome, count(r.Iterations, "update"))
 	for _, warning := range r.Warnings {
