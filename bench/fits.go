@@ -105,7 +105,7 @@ func (c fitCase) ourAttempter(data *hmm.Data, families []fit.Family, restarts in
 
 func printTimesToHit(contests []contest) {
 	fmt.Print("\nExpected milliseconds of restarting until a hit, with hits/attempts. Each ratio is hmmlearn's time over ours.\n\n")
-	printHeader([]string{"Fit"}, "hmmlearn, tuned", "Our default", "Ratio", fmt.Sprintf("Ours, %d restarts", *restarts), "Ratio")
+	printHeader([]string{"Fit"}, "hmmlearn, tuned", "Our default", "Ratio", fmt.Sprint("Ours, --restarts ", *restarts), "Ratio")
 	var byDefault, byShort meanRatio
 	for _, c := range contests {
 		printRow(c.String(), c.theirTuned.String(),

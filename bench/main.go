@@ -60,7 +60,7 @@ var (
 	dataFolder = flag.String("data", "", "`folder` of the files of the suite fits (default examples/data)")
 	seeds      = flag.Int("seeds", 30, "seeds for each hit rate in the suite fits, and the hits that end a timing")
 	bound      = flag.Duration("bound", 20*time.Second, "the time that ends a timing with fewer hits")
-	restarts   = flag.Int("restarts", 4, "restarts of our short search in the suite fits")
+	restarts   = flag.Int("restarts", 1, "restarts of our short search in the suite fits")
 )
 
 func main() {

@@ -119,6 +119,8 @@ func (s *searcher) explore(ctx context.Context, smaller *hmm.Model) error {
 // start returns the kth start.
 func (s *searcher) start(ctx context.Context, k int, smaller *hmm.Model) (*hmm.Model, error) {
 	switch r := rand.New(rand.NewPCG(s.all.Seed, uint64(k))); {
+	case k == 0:
+		return s.plain(ctx, r)
 	case k%2 == 1 && s.best != nil:
 		return s.varied(ctx, s.best[min(r.IntN(len(s.best)), r.IntN(len(s.best)))].model, r)
 	case k%2 == 1 && smaller != nil && s.sample == s.all:

@@ -24,7 +24,25 @@ type starter struct {
 func (s *starter) fresh(ctx context.Context, r *rand.Rand) (*hmm.Model, error) {
 	labels := make([]int32, s.data.Rows())
 	s.split(labels, 0, s.states, r)
-	return s.count(ctx, labels, r)
+	return s.roughly(ctx, labels, r)
+}
+
+// plain returns the start that most often does well alone: clusters of the numbers as they are.
+func (s *starter) plain(ctx context.Context, r *rand.Rand) (*hmm.Model, error) {
+	var dimensions [][]float64
+	for _, column := range s.features {
+		if !column.Symbolic() {
+			dimensions = append(dimensions, column.Numbers())
+		}
+	}
+	if dimensions == nil || s.leftRight {
+		return s.fresh(ctx, r)
+	}
+	counted, err := s.counted(ctx, byClusters(dimensions, s.states, r))
+	if err != nil {
+		return nil, err
+	}
+	return s.soften(counted, 0.1, 1)
 }
 
 // varied returns a start that has the parent's states, but for one that is split in two. Unless the
@@ -53,7 +71,7 @@ func (s *starter) varied(ctx context.Context, parent *hmm.Model, r *rand.Rand) (
 		}
 	}
 	s.split(labels, r.Int32N(int32(s.states-1)), 2, r)
-	return s.count(ctx, labels, r)
+	return s.roughly(ctx, labels, r)
 }
 
 // split divides the rows that have a label among so many labels from that one on. Higher ones move up.
@@ -80,7 +98,7 @@ func (s *starter) split(labels []int32, label int32, parts int, r *rand.Rand) {
 	}
 }
 
-func (s *starter) count(ctx context.Context, labels []int32, r *rand.Rand) (*hmm.Model, error) {
+func (s *starter) counted(ctx context.Context, labels []int32) (*hmm.Model, error) {
 	paths := make([]hmm.Path, s.data.Len())
 	for k := range paths {
 		start, end := s.data.Span(k)
@@ -95,6 +113,12 @@ func (s *starter) count(ctx context.Context, labels []int32, r *rand.Rand) (*hmm
 		return nil, err
 	}
 	counted, _, err := s.blank.Maximize(statistics)
+	return counted, err
+}
+
+// roughly returns what the labels count to, softened by a random share.
+func (s *starter) roughly(ctx context.Context, labels []int32, r *rand.Rand) (*hmm.Model, error) {
+	counted, err := s.counted(ctx, labels)
 	if err != nil {
 		return nil, err
 	}
