@@ -73,7 +73,12 @@ func (d *delimited) start(r *reader, b binding) error {
 	for k, c := range r.columns {
 		if c.alphabet == nil {
 			d.isNumeric[b.fields[k]] = true
-			c.notation.mark = cmp.Or(decimalMark(d.column(b.fields[k])), shared)
+			cells := d.column(b.fields[k])
+			if c.notation.mark = cmp.Or(decimalMark(cells), shared); c.notation.mark == 0 && d.delimiter == ';' {
+				if err := doubtPoints(r, c.name, cells); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	if err := d.voiceDoubts(r); err != nil {
@@ -105,6 +110,20 @@ func (d *delimited) voiceDoubts(r *reader) error {
 	if d.sequence < 0 && r.Sequence != "" {
 		r.warn(0, "has no column %s, so it is read as one sequence", quote(r.Sequence))
 	}
+	return nil
+}
+
+// doubtPoints is for a column of a file with semicolons, where a point often marks thousands, if no cell
+// shows otherwise. Beside numbers without a point that is so likely that the column is refused.
+func doubtPoints(r *reader, name string, cells [][]byte) error {
+	k := slices.IndexFunc(cells, func(cell []byte) bool { return has(cell, '.') && isNumber(cell) })
+	if k < 0 {
+		return nil
+	}
+	if slices.ContainsFunc(cells, func(cell []byte) bool { return !has(cell, '.') && isNumber(cell) }) {
+		return &Error{Column: name, Err: fmt.Errorf("the point in %s may mark thousands or decimals; save the file without thousands separators, or with commas between its columns", quote(cells[k]))}
+	}
+	r.warn(0, "the point in %s of column %s is read as a decimal point; if it marks thousands, save the file without those", quote(cells[k]), quote(name))
 	return nil
 }
 

@@ -77,6 +77,7 @@ func TestRefusals(t *testing.T) {
 		{"typo", fields(wait), "wait\r\n1\r\n\r\n4.x\r\n", `in, line 4, column "wait": "4.x" is not a number`},
 		{"infinite", fields(wait), "wait\n1e999\n", `"1e999" is not a finite number`},
 		{"thousands or decimals", fields(wait), "wait;n\n1,234;1\n", `"1,234" may mark thousands or decimals`},
+		{"a point for thousands", fields(wait), "wait;n\n1.120;1\n963;2\n", `"1.120" may mark thousands or decimals`},
 		{"two marks", fields(wait), "wait;n\n1,5;1\n2.5;1\n", `line 3, column "wait": "2.5" does not have the decimal mark`},
 		{"columns or decimals", fields(wait), "1,5\n2,25\n", "may part columns or mark decimals"},
 		{"one line", fields(ball), "red white red\n", "on one line"},

@@ -37,7 +37,8 @@ func (s *Solution) writeEmissionUpdate(d *document, f factor, next hmm.Emission)
 			return []line{quotient(fmt.Sprintf("new λ_{%d}", i+1), counts, weight, valueOf(next.Rate[i]))}
 		}
 	case emit.Gaussian:
-		copy(next.Mean, tabulate(s.states, func(i int) float64 { return denoised(next.Mean[i], next.SD[i]) }))
+		old := f.emission.(emit.Gaussian) // the new mean is found as a shift from the old
+		copy(next.Mean, tabulate(s.states, func(i int) float64 { return denoised(next.Mean[i], max(next.SD[i], math.Abs(old.Mean[i]))) }))
 		d.say("%s The mean and the variance are weighted means, of the values $x_t$ and of their squared distances from the new mean.", opening)
 		d.add(formulas{weights, "new μ_i = (Σ_t γ_t(i) x_t) / w_i", "new σ_i^2 = (Σ_t γ_t(i) (x_t - new μ_i)^2) / w_i"})
 		estimates = func(i int, weight value) []line { return s.moments(next, column, i, weight) }
