@@ -1,8 +1,6 @@
 package hmm
 
 import (
-	"math"
-
 	"github.com/trellis-go/hmm/internal/simplex"
 	"github.com/trellis-go/hmm/internal/trellis"
 )
@@ -106,9 +104,4 @@ func (p Parameter) eachImagined(f func(i, k int, count float64)) {
 			}
 		}
 	}
-}
-
-// suits reports whether the domain has x, without regard to the rest of its row.
-func (d Domain) suits(x float64) bool {
-	return math.Abs(x) <= math.MaxFloat64 && (d == Real || x >= 0)
 }

@@ -2,6 +2,7 @@ package hmm
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/trellis-go/hmm/internal/simplex"
@@ -65,13 +66,12 @@ func (m *Model) WithParameters(all []Parameter) (*Model, error) {
 // checkParameter checks what is given in place of a parameter of a part, as far as [New] will not.
 func (m *Model) checkParameter(part int, own, given Parameter) error {
 	_, sparse := m.chain.(Sparse)
-	sameLength := func(a, b []float64) bool { return len(a) == len(b) }
 	misshapen := func(row []float64) bool { return len(row) != len(own.Values[0]) }
-	unsuitable := func(x float64) bool { return !own.Domain.suits(x) || x == 0 && own.Domain != Real }
+	unsuitable := func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) || x <= 0 && own.Domain != Real }
 	var cause string
 	switch {
 	case len(given.Values) == 0 || part > 0 && slices.ContainsFunc(given.Values, misshapen),
-		part == 0 && sparse && !slices.EqualFunc(given.Values, own.Values, sameLength):
+		part == 0 && sparse && !simplex.SameShape(given.Values, own.Values):
 		cause = "has values of another shape than the model's"
 	case given.Shared && part == 0:
 		cause = "cannot be shared; only an emission's parameters can"
@@ -82,7 +82,7 @@ func (m *Model) checkParameter(part int, own, given Parameter) error {
 	case given.Weight == 0:
 	case !own.TakesPrior:
 		cause = "has no conjugate prior"
-	case !slices.EqualFunc(given.Center, given.Values, sameLength):
+	case !simplex.SameShape(given.Center, given.Values):
 		cause = "has a prior whose center is of another shape"
 	case slices.ContainsFunc(slices.Concat(given.Center...), unsuitable):
 		cause = "has a prior whose center is not finite, or not above 0"

@@ -13,7 +13,8 @@ import (
 // The emissions that it gives, and that training makes of them, are of the same Family.
 type Family interface {
 	hmm.Emission
-	// Typical returns an emission of one state that is typical of the data, and allows all of it.
+	// Typical returns an emission of one state that is typical of the data, allows all of it,
+	// and has any bounds that training needs.
 	Typical(d *hmm.Data) (hmm.Emission, error)
 	// Means returns each state's mean.
 	Means() []float64
@@ -54,7 +55,7 @@ func (o Options) blank(one *hmm.Model, states int, d *hmm.Data) (*hmm.Model, err
 	if err != nil {
 		return nil, err
 	}
-	return o.prepare(m, d)
+	return o.prepare(m, m.Emissions(), d)
 }
 
 // pickStates returns the parameters of the given states of a matrix, in that order. Priors stay as

@@ -26,7 +26,11 @@ func From(ctx context.Context, start *hmm.Model, d *hmm.Data, o Options) (*Resul
 	case o.LeftRight:
 		return nil, errors.New("a model that is given keeps its own topology")
 	}
-	if start, err = o.prepare(start, d); err != nil {
+	emissions, err := bounded(start, d)
+	if err != nil {
+		return nil, err
+	}
+	if start, err = o.prepare(start, emissions, d); err != nil {
 		return nil, err
 	}
 	t, r := newTrainer(o, d), newRun(start)

@@ -3,7 +3,6 @@ package fit
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/simplex"
@@ -84,7 +83,7 @@ func unit(p hmm.Parameter, i, k int) float64 {
 func stepLength(first, second, third []hmm.Parameter) float64 {
 	var rr, vv float64
 	for n, p := range third {
-		if !slices.EqualFunc(first[n].Values, p.Values, func(a, b []float64) bool { return len(a) == len(b) }) {
+		if !simplex.SameShape(first[n].Values, p.Values) {
 			return 0
 		}
 		for i, row := range p.Values {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/simplex"
@@ -19,19 +20,24 @@ type bounder interface {
 	Bounded(d *hmm.Data) (hmm.Emission, error)
 }
 
-// prepare returns a given model with the kind of start, the bounds and the rules that it is trained under.
-func (o Options) prepare(m *hmm.Model, d *hmm.Data) (*hmm.Model, error) {
-	chain, err := withStart(m.Chain(), o.Start)
-	if err != nil {
-		return nil, err
-	}
-	emissions := m.Emissions()
+// bounded returns a given model's emissions with bounds that suit the data.
+func bounded(m *hmm.Model, d *hmm.Data) (emissions []hmm.Emission, err error) {
+	emissions = m.Emissions()
 	for k, emission := range emissions {
 		if b, ok := emission.(bounder); ok {
 			if emissions[k], err = b.Bounded(d); err != nil {
 				return nil, err
 			}
 		}
+	}
+	return emissions, nil
+}
+
+// prepare returns a model with these emissions, and with the kind of start and the rules that it is trained under.
+func (o Options) prepare(m *hmm.Model, emissions []hmm.Emission, d *hmm.Data) (*hmm.Model, error) {
+	chain, err := withStart(m.Chain(), o.Start)
+	if err != nil {
+		return nil, err
 	}
 	ready, err := hmm.New(chain, emissions...)
 	if err == nil {
@@ -89,6 +95,7 @@ func (o Options) withRules(m *hmm.Model, earlier []hmm.Parameter, d *hmm.Data) (
 	if err := o.checkNames(parameters); err != nil {
 		return nil, err
 	}
+	whole := sync.OnceValues(func() (*hmm.Model, error) { return typical(d, familiesOf(m)) })
 	for k := range parameters {
 		p := &parameters[k]
 		was, _ := find(earlier, *p)
@@ -104,7 +111,7 @@ func (o Options) withRules(m *hmm.Model, earlier []hmm.Parameter, d *hmm.Data) (
 		}
 		if p.Weight > 0 && p.Center == nil {
 			var err error
-			if p.Center, err = o.center(m, *p, d); err != nil {
+			if p.Center, err = o.center(m, *p, whole); err != nil {
 				return nil, err
 			}
 		}
@@ -140,7 +147,7 @@ func averaged(rows [][]float64) [][]float64 {
 }
 
 // center returns what the imagined observations of a prior are typical of.
-func (o Options) center(m *hmm.Model, p hmm.Parameter, d *hmm.Data) ([][]float64, error) {
+func (o Options) center(m *hmm.Model, p hmm.Parameter, whole func() (*hmm.Model, error)) ([][]float64, error) {
 	if o.PriorModel != nil {
 		given, ok := find(o.PriorModel.Parameters(), p)
 		if !ok || !sameSymbols(o.PriorModel, m, p.Column) {
@@ -151,20 +158,23 @@ func (o Options) center(m *hmm.Model, p hmm.Parameter, d *hmm.Data) ([][]float64
 	if p.Domain == hmm.Probabilities {
 		return ones(p.Values), nil
 	}
-	var families []Family
+	one, err := whole()
+	if err != nil {
+		return nil, err
+	}
+	if overall, ok := find(one.Parameters(), p); ok {
+		return slices.Repeat(overall.Values, len(p.Values)), nil
+	}
+	return nil, errors.New("a prior on " + namesOf(p)[0] + " needs a model to center it")
+}
+
+func familiesOf(m *hmm.Model) (families []Family) {
 	for _, emission := range m.Emissions() {
 		if family, ok := emission.(Family); ok {
 			families = append(families, family)
 		}
 	}
-	whole, err := typical(d, families)
-	if err != nil {
-		return nil, err
-	}
-	if one, ok := find(whole.Parameters(), p); ok {
-		return slices.Repeat(one.Values, len(p.Values)), nil
-	}
-	return nil, errors.New("a prior on " + namesOf(p)[0] + " needs a model to center it")
+	return families
 }
 
 func sameSymbols(a, b *hmm.Model, column string) bool {

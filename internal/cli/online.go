@@ -20,7 +20,7 @@ func (f *fitting) trainOnline(ctx context.Context, paths []string) (results []*f
 		stop()
 		return nil, err
 	}
-	first := f.latest.Data
+	first := f.latest.Data.Columns()
 	f.More = func(yield func(fit.Part, error) bool) {
 		for begun := 0; ; {
 			for _, s := range f.latest.Sequences {
@@ -58,9 +58,9 @@ func (f *fitting) trainOnline(ctx context.Context, paths []string) (results []*f
 }
 
 // checkNewSymbols deals with symbols that the first load lacked, and so the model. They have the higher codes.
-func (f *fitting) checkNewSymbols(d, first *hmm.Data) error {
+func (f *fitting) checkNewSymbols(d *hmm.Data, first []hmm.Column) error {
 	for k, column := range d.Columns() {
-		known, _ := first.Columns()[k].Codes()
+		known, _ := first[k].Codes()
 		symbols, codes := column.Codes()
 		for row := 0; row < len(codes) && len(symbols) > len(known); row++ {
 			if int(codes[row]) < len(known) {

@@ -92,6 +92,11 @@ func Pick[T any](values []T, indices []int) []T {
 	return picked
 }
 
+// SameShape reports whether both have as many rows, of the same lengths.
+func SameShape(a, b [][]float64) bool {
+	return slices.EqualFunc(a, b, func(x, y []float64) bool { return len(x) == len(y) })
+}
+
 // Map returns f of each value.
 func Map(rows [][]float64, f func(float64) float64) [][]float64 {
 	rows = Clone(rows)
