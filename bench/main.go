@@ -36,6 +36,7 @@ var allSuites = []suite{
 	{"sparse", "Sparse chains", sparse},
 	{"short", "One call on a short sequence", short},
 	{"process", "The whole process", process},
+	{"files", "Reading and writing files", files},
 	{"fits", "Finding the best fit", fits},
 }
 
@@ -47,6 +48,7 @@ var (
 	peers    = subsetFlag("peers", "peers, or none", []*peer{hmmlearn, jax})
 	tiers    = subsetFlag("tiers", "kernels that the grid times, the first in its table", usableTiers())
 	cases    = subsetFlag("cases", "cases beyond the grid", allCases)
+	formats  = subsetFlag("formats", "formats of the suite files", allFormats)
 	states   = countsFlag("states", "numbers of states (default: each suite's own)")
 
 	fixedRows = flag.Int("rows", 0, "rows of data (default: fewer for more states)")
@@ -66,7 +68,12 @@ var (
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
-	flag.Parse()
+	if flag.Parse(); flag.Arg(0) == fileWorker {
+		if err := workOnFile(flag.Args()[1:]); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	if flag.NArg() > 0 || *fixedRows < 0 || *runs < 1 || *threads < 1 || *seeds < 1 || *restarts < 1 {
 		flag.Usage()
 		os.Exit(2)

@@ -15,6 +15,7 @@ type document struct {
 	format    int
 	states    []string
 	sequence  string
+	missing   []string
 	chain     chain
 	emissions []hmm.Emission
 	fit       *fit.Report
@@ -25,6 +26,7 @@ func (doc *document) members() object {
 		optional("format", integer, &doc.format),
 		optional("states", names, &doc.states),
 		optional("sequence", name, &doc.sequence).omittedIf(doc.sequence == ""),
+		optional("missing", names, &doc.missing).omittedIf(len(doc.missing) == 0),
 		doc.chain.startMember(),
 		optional("transitions", matrix, &doc.chain.transitions).omittedIf(doc.chain.transitions == nil),
 		doc.chain.edgesMember(doc.states),

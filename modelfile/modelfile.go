@@ -22,6 +22,7 @@ var ErrTooLarge = fmt.Errorf("a model file may be at most %d MiB", MaxBytes>>20)
 type File struct {
 	Model    *hmm.Model
 	Sequence string      // the column that groups rows into sequences, if any
+	Missing  []string    // further texts that stand for a missing value in the data
 	Fit      *fit.Report // how the model was fitted, if it was
 }
 
@@ -46,7 +47,7 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &File{Model: model, Sequence: doc.sequence, Fit: doc.fit}, nil
+	return &File{Model: model, Sequence: doc.sequence, Missing: doc.missing, Fit: doc.fit}, nil
 }
 
 // Write writes a file from which [Read] gets back every bit. If there is no such file, as for an
@@ -60,7 +61,7 @@ func Write(w io.Writer, f *File) error {
 		return err
 	}
 	e := encoder{limit: MaxBytes}
-	doc := document{format, f.Model.States(), f.Sequence, chain, f.Model.Emissions(), f.Fit}
+	doc := document{format, f.Model.States(), f.Sequence, f.Missing, chain, f.Model.Emissions(), f.Fit}
 	doc.members().write(&e)
 	e.newline()
 	if e.err != nil {

@@ -43,11 +43,11 @@ func BenchmarkWrite(b *testing.B) {
 	const rows = 1 << 20
 	t := mustRead(b, table.Options{Fields: []hmm.Field{base}, KeepCells: true}, source(">a\n"+strings.Repeat("A", rows)))
 	for b.Loop() {
-		w, err := t.NewWriter(io.Discard, "state")
-		if err == nil {
-			err = w.Write(rows, func(line []byte, _, _ int) []byte { return append(line, "rich"...) })
+		w, _ := t.NewWriter(io.Discard, "", table.Column{Name: "state", Kind: table.Text, Symbols: []string{"rich"}})
+		for range rows {
+			w.Write(0)
 		}
-		if err != nil {
+		if err := w.Close(); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -1,6 +1,9 @@
 package table
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 const (
 	blockCells   = 1 << 10 // stay in the fastest cache
@@ -32,7 +35,7 @@ func (d *delimited) readBlock(most int) bool {
 			break
 		}
 		// A line that starts as a number does is neither bare nor a row of totals.
-		if c := text[start]; (c < '-' || c > '9') && (s.isBare(text[start:end]) || d.isTotals(cells)) {
+		if c := text[start]; (c < '-' || c > '9') && (s.isBare(text[start:end]) || d.isTotals(cells[0])) {
 			break
 		}
 		rows, start = rows+1, end+1
@@ -53,17 +56,17 @@ func (d *delimited) add(r *reader) (failure error) {
 	b, good := &d.block, d.block.rows
 	for k, column := range d.fields {
 		if row, err := r.columns[k].add(b.cells[column:], good, b.width); err != nil {
-			good, failure = row, &Error{Line: b.line + row, Column: r.columns[k].name, Err: err}
+			good, failure = row, inCell(b.line+row, r.columns[k].name, err)
 		}
 	}
 	r.onLine(b.line)
 	switch {
 	case r.cells == nil:
-	case b.text != nil && d.isVerbatim(b):
-		r.cells.addLines(b.text)
+	case b.text != nil && d.isVerbatim(b, r.cells.dialect.delimiter):
+		r.cells.addText(b.text, b.rows)
 	default:
 		for k := 0; k < len(b.cells); k += b.width {
-			r.cells.addRow(b.cells[k : k+d.width])
+			r.cells.addLine(b.cells[k : k+d.width])
 		}
 	}
 	if d.sequence < 0 && d.clock == nil {
@@ -73,15 +76,15 @@ func (d *delimited) add(r *reader) (failure error) {
 	for row := range b.rows {
 		cells, line := b.cells[row*b.width:], b.line+row
 		if d.sequence >= 0 {
-			if err := d.enter(r, trim(cells[d.sequence])); err != nil {
-				return &Error{Line: line, Column: d.head.names[d.sequence], Err: err}
+			if err := d.enter(r, cells[d.sequence], line); err != nil {
+				return err
 			}
 		}
 		if row == good {
 			break
 		}
 		if d.clock != nil {
-			if err := d.clock.tick(cells[d.clock.column], d.current.Index-d.first, line); err != nil {
+			if err := d.tick(cells[d.clock.column], line); err != nil {
 				return err
 			}
 		}
@@ -90,19 +93,12 @@ func (d *delimited) add(r *reader) (failure error) {
 	return failure
 }
 
-// isVerbatim reports whether the block's text can be written again as it is. A cell that was read
-// as a number can, unless it has padding or a comma.
-func (d *delimited) isVerbatim(b *block) bool {
-	if b.width > d.width || d.delimiter != ',' && (d.delimiter != noDelimiter || b.width > 1 || has(b.text, ',')) {
+// isVerbatim reports whether the block's text is as [cells.addLine] would make it.
+func (d *delimited) isVerbatim(b *block, delimiter byte) bool {
+	if b.width > d.width || d.delimiter != delimiter && (d.delimiter != noDelimiter || b.width > 1 || has(b.text, delimiter)) {
 		return false
 	}
-	padded := has(b.text, ' ') || has(b.text, '\t')
-	for column, numeric := range d.isNumeric {
-		if (padded || !numeric) && !allPlain(b.cells[column:], b.width) {
-			return false
-		}
-	}
-	return true
+	return !has(b.text, ' ') && !has(b.text, '\t') || !slices.ContainsFunc(b.cells, isIndented)
 }
 
 func has(text []byte, c byte) bool { return bytes.IndexByte(text, c) >= 0 }

@@ -1,9 +1,12 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/trellis-go/hmm/table/internal/frame"
 )
 
 // A clock follows the time column of one source. It either collects the moments to sort by, or
@@ -15,6 +18,7 @@ type clock struct {
 	column   int
 	name     string
 	sorts    bool
+	missing  missingValues
 	readings []*reading
 }
 
@@ -27,14 +31,13 @@ type reading struct {
 
 // newClock returns the clock for the time column, or else for the first column of dates that the
 // model does not read. It returns nil if there is neither.
-func newClock(l *layout, h *header, b binding, held *int64) *clock {
-	c := &clock{column: b.time, sorts: b.time >= 0}
-	for k := 0; k < l.width && c.column < 0; k++ {
+func newClock(r *reader, h *header, b binding) *clock {
+	c := &clock{column: b.time, sorts: b.time >= 0, missing: r.missing}
+	for k := 0; k < len(h.names) && c.column < 0; k++ {
 		if k == b.sequence || slices.Contains(b.fields, k) {
 			continue
 		}
-		cells, name := l.column(k), fold(h.names[k])
-		if areDates(cells) || (name == "date" || name == "timestamp") && most(cells, isNumber) {
+		if cells := r.values(k); areDates(cells) || namesTimes(h.names[k]) && most(cells, isNumber) {
 			c.column = k
 		}
 	}
@@ -42,21 +45,28 @@ func newClock(l *layout, h *header, b binding, held *int64) *clock {
 		return nil
 	}
 	c.name = h.names[c.column]
-	for _, layouts := range calendars {
-		c.readings = append(c.readings, &reading{parse: dateParser(layouts)})
+	for _, order := range []DateOrder{DayFirst, MonthFirst, YearFirst} {
+		if r.Dates == order || r.Dates == "" {
+			c.readings = append(c.readings, &reading{parse: dateParser(calendar(order, c.readings == nil))})
+		}
 	}
-	if cells := l.column(c.column); most(cells, isNumber) {
-		c.readings = []*reading{{parse: numberParser(notation{decimalMark(cells)})}}
+	if c.sorts {
+		c.readings = append(c.readings, &reading{parse: dateParser(partialLayouts())})
 	}
-	for _, r := range c.readings {
-		r.moments.held = held
+	if cells := r.values(c.column); most(cells, isNumber) {
+		c.readings = []*reading{{parse: numberParser(notation{cmp.Or(decimalMark(cells), r.Decimal)})}}
+	}
+	for _, each := range c.readings {
+		each.moments.held = &r.memory.load
 	}
 	return c
 }
 
+func namesTimes(name string) bool { return fold(name) == "date" || fold(name) == "timestamp" }
+
 // tick takes the cell of the next row, which belongs to the source's sequence of that index.
 func (c *clock) tick(cell []byte, sequence, line int) error {
-	if cell = trim(cell); isMissingNumber(cell) {
+	if cell = trim(cell); isMissingNumber(cell) || c.missing.spell(cell) {
 		if c.sorts {
 			return c.fail(line, errors.New("is missing, so the row cannot be sorted"))
 		}
@@ -66,14 +76,12 @@ func (c *clock) tick(cell []byte, sequence, line int) error {
 	for k := 0; k < len(c.readings); {
 		r := c.readings[k]
 		now, ok := r.parse(cell)
-		switch {
-		case !ok:
+		if !ok {
 			c.readings = slices.Delete(c.readings, k, k+1)
 			continue
-		case c.sorts:
-			r.moments.add(now)
-		case !r.advance(sequence, now) && r.backwards == nil:
-			r.backwards = c.fail(line, fmt.Errorf("%w at %s", ErrBackwards, quote(cell)))
+		}
+		if !c.take(r, now, sequence) && r.backwards == nil {
+			r.backwards = c.backwards(cell, line)
 		}
 		forwards = forwards || r.backwards == nil
 		k++
@@ -85,6 +93,35 @@ func (c *clock) tick(cell []byte, sequence, line int) error {
 		return c.readings[0].backwards
 	}
 	return nil
+}
+
+// tickAt is tick for a column that holds times or numbers as such.
+func (c *clock) tickAt(times *frame.Column, row, sequence, line int) error {
+	var now moment
+	switch c.readings = c.readings[:1]; {
+	case times.IsMissing(row):
+		return c.tick(nil, sequence, line)
+	case times.Form == frame.Floats:
+		now = momentOf(times.Floats[row])
+	default:
+		now.whole = times.Wholes[row]
+	}
+	if !c.take(c.readings[0], now, sequence) {
+		return c.backwards(times.Cell(row, new([]byte)).Text, line)
+	}
+	return nil
+}
+
+// take reports whether a row's moment is in order, as any is that will be sorted.
+func (c *clock) take(r *reading, now moment, sequence int) bool {
+	if c.sorts {
+		r.moments.add(now)
+	}
+	return c.sorts || r.advance(sequence, now)
+}
+
+func (c *clock) backwards(cell []byte, line int) error {
+	return c.fail(line, settledBy("Time", "the dates run backwards at %s", quote(cell)))
 }
 
 // advance moves a sequence on to now, and reports whether that is no step back.
@@ -108,10 +145,10 @@ func (c *clock) moments() ([]moment, error) {
 		}
 		sortRows(rows, times)
 		if !slices.IsSortedFunc(rows, func(a, b int32) int { return other[a].compare(other[b]) }) {
-			return nil, c.fail(0, errors.New("the dates do not show which part is the day, and their order depends on it; write them as 2024-01-31"))
+			return nil, c.fail(0, settledBy("Dates", "the dates do not show which part is the day, and their order depends on it"))
 		}
 	}
 	return times, nil
 }
 
-func (c *clock) fail(line int, err error) error { return &Error{Line: line, Column: c.name, Err: err} }
+func (c *clock) fail(line int, err error) error { return inCell(line, c.name, err) }

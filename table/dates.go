@@ -1,11 +1,15 @@
 package table
 
 import (
+	"bytes"
 	"cmp"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 	"time"
 )
 
@@ -24,35 +28,64 @@ func (m moment) compare(other moment) int {
 	return cmp.Compare(m.part, other.part)
 }
 
-// calendars has the layouts of each way to read a column of dates. Only a date that is ambiguous,
-// such as 01/02/2024, fits more than one.
-var calendars = [][]string{
-	append(withTimes(
-		"2006-01-02", "2006-1-2", "2006/1/2", "2006.1.2", "2006年1月2日",
-		"2/1/2006", "2-1-2006", "2.1.2006", "2/1/06", "02.01.06",
-		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06", "Jan 2, 2006", "January 2, 2006"),
-		"2006-01", "2006/01", "Jan 2006", "January 2006",
-		"2006Q1", "2006-Q1", "2006 Q1"), // a quarter sorts rightly when read as a month
-	withTimes("1/2/2006", "1-2-2006", "1/2/06"),
-	withTimes("06/01/02", "06.01.02"),
+func momentOf(x float64) moment {
+	whole := math.Floor(max(min(x, 1<<62), -1<<62))
+	return moment{int64(whole), x - whole}
 }
 
-func withTimes(dates ...string) []string {
-	times := []string{"", " 3:04 PM", " 3:04:05 PM"}
-	for _, clock := range []string{"15:04", "15:04:05", "15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04:05 Z0700", "15:04:05 UTC"} {
-		times = append(times, " "+clock, "T"+clock)
+// plainLayouts can be read in only one way. A quarter sorts rightly when it is read as a month.
+var plainLayouts = sync.OnceValue(func() []string {
+	return append(withTimes(
+		"2006-01-02", "2006-1-2", "2006/1/2", "2006.1.2", "2006年1月2日",
+		"2 Jan 2006", "2 January 2006", "2. January 2006", "2-Jan-2006", "2-Jan-06", "2Jan2006", "2006-Jan-2",
+		"Jan 2, 2006", "Jan 2 2006", "January 2, 2006", "January 2 2006", "Mon, 2 Jan 2006", "Monday, January 2, 2006"),
+		"2006-01", "2006/01", "2006M1", "2006m1", "2006年1月", "1/2006", "Jan 2006", "January 2006", "2006 Jan",
+		"2006Q1", "2006q1", "2006-Q1", "2006 Q1", "Q1 2006",
+		"20060102T150405Z0700", "20060102T150405", "20060102 15:04:05", "02/Jan/2006:15:04:05 -0700", time.ANSIC)
+})
+
+var ambiguousLayouts = sync.OnceValue(func() map[DateOrder][]string {
+	return map[DateOrder][]string{
+		DayFirst:   withTimes("2/1/2006", "2-1-2006", "2.1.2006", "2. 1. 2006", "2/1/06", "02-01-06", "02.01.06"),
+		MonthFirst: withTimes("1/2/2006", "1-2-2006", "1/2/06", "01-02-06"),
+		YearFirst:  withTimes("06/01/02", "06-01-02", "06.01.02"),
 	}
-	var layouts []string
+})
+
+// calendar returns the layouts of one way to read a column of dates. One way is enough for the plain ones.
+func calendar(order DateOrder, plain bool) []string {
+	if plain {
+		return slices.Concat(plainLayouts(), ambiguousLayouts()[order])
+	}
+	return ambiguousLayouts()[order]
+}
+
+// partialLayouts can be sorted by on request, but may rightly run backwards: at midnight, or since
+// Jan-24 may be a day.
+func partialLayouts() []string { return append([]string{"Jan-06"}, timesOfDay...) }
+
+var timesOfDay = []string{
+	"15:04", "15:04:05", "3:04 PM", "3:04:05 PM", "3:04 pm", "3:04:05 pm", "3:04PM", "3:04pm",
+	"15:04Z07:00", "15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04:05 Z0700", "15:04:05 Z07:00", "15:04:05 UTC", "15:04:05 GMT",
+}
+
+func withTimes(dates ...string) (layouts []string) {
 	for _, date := range dates {
-		for _, clock := range times {
-			layouts = append(layouts, date+clock)
+		layouts = append(layouts, date)
+		for _, clock := range timesOfDay {
+			layouts = append(layouts, date+" "+clock)
+			if date == time.DateOnly {
+				layouts = append(layouts, date+"T"+clock)
+			} else if !strings.Contains(clock, "Z") {
+				layouts = append(layouts, date+", "+clock)
+			}
 		}
 	}
 	return layouts
 }
 
 // dateStart spares text that is plainly no date the trial of every layout.
-var dateStart = regexp.MustCompile(`^(\d{1,4}[-/. Q年]|[A-Za-z]{3,9} \d)`)
+var dateStart = regexp.MustCompile(`^(\d{1,4}[-/.: QqMm年]|[A-Za-z]{3}-\d|\d{8}[T ]|\d\d?[A-Za-z]{3}\d|Q\d |[A-Za-z]{3,9},? (\w{3,9} +)?\d)`)
 
 // dateParser returns a function that reads dates in any of the layouts.
 func dateParser(layouts []string) func([]byte) (moment, bool) {
@@ -76,7 +109,7 @@ func dateParser(layouts []string) func([]byte) (moment, bool) {
 	}
 }
 
-// An isoDay reads the commonest dates, 2024-01-31 with or without 14:30 or 14:30:00, several times
+// An isoDay reads the commonest dates, 2024-01-31 with or without 14:30 or 14:30:00.25Z, several times
 // as fast as time.Parse. It remembers the last day, which many rows share.
 type isoDay struct {
 	text     [len(time.DateOnly)]byte
@@ -88,6 +121,15 @@ func (d *isoDay) parse(cell []byte) (moment, bool) {
 		return moment{}, false
 	}
 	day, clock := [len(d.text)]byte(cell), cell[len(d.text):]
+	var nanoseconds float64
+	if len(clock) > 1 {
+		clock = bytes.TrimSuffix(clock, []byte("Z"))
+	}
+	if len(clock) > 10 && len(clock) <= 19 && clock[9] == '.' && isDigit(clock[10]) {
+		if digits, ok := parseDecimal(clock[10:], 0); ok {
+			clock, nanoseconds = clock[:9], digits*math.Pow10(19-len(clock))
+		}
+	}
 	seconds, ok := secondsOfDay(clock)
 	if ok && day != d.text {
 		var t time.Time
@@ -96,7 +138,7 @@ func (d *isoDay) parse(cell []byte) (moment, bool) {
 		}
 		d.text, d.midnight = day, t.Unix()
 	}
-	return moment{whole: d.midnight + seconds}, ok
+	return moment{d.midnight + seconds, nanoseconds}, ok
 }
 
 // secondsOfDay reads what follows a date: nothing, " 14:30" or " 14:30:00", or those with a T.
@@ -122,7 +164,7 @@ func numberParser(n notation) func([]byte) (moment, bool) {
 	return func(cell []byte) (moment, bool) {
 		x, err := n.parse(cell)
 		if math.Abs(x) < 1<<53 {
-			return moment{int64(math.Floor(x)), x - math.Floor(x)}, err == nil
+			return momentOf(x), err == nil
 		}
 		whole, err := strconv.ParseInt(string(cell), 10, 64)
 		if err != nil && math.Abs(x) < 1<<63 {
@@ -133,8 +175,9 @@ func numberParser(n notation) func([]byte) (moment, bool) {
 }
 
 func isDate(cell []byte) bool {
-	return !isNumber(cell) && slices.ContainsFunc(calendars, func(layouts []string) bool {
+	fits := func(layouts []string) bool {
 		_, ok := dateParser(layouts)(cell)
 		return ok
-	})
+	}
+	return dateStart.Match(cell) && !isNumber(cell) && (fits(plainLayouts()) || slices.ContainsFunc(slices.Collect(maps.Values(ambiguousLayouts())), fits))
 }

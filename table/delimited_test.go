@@ -77,7 +77,7 @@ func TestRefusals(t *testing.T) {
 		{"typo", fields(wait), "wait\r\n1\r\n\r\n4.x\r\n", `in, line 4, column "wait": "4.x" is not a number`},
 		{"infinite", fields(wait), "wait\n1e999\n", `"1e999" is not a finite number`},
 		{"thousands or decimals", fields(wait), "wait;n\n1,234;1\n", `"1,234" may mark thousands or decimals`},
-		{"a point for thousands", fields(wait), "wait;n\n1.120;1\n963;2\n", `"1.120" may mark thousands or decimals`},
+		{"a point for thousands", fields(wait), "wait;n\n1.125;1\n963;2\n", `"1.125" may mark thousands or decimals`},
 		{"two marks", fields(wait), "wait;n\n1,5;1\n2.5;1\n", `line 3, column "wait": "2.5" does not have the decimal mark`},
 		{"columns or decimals", fields(wait), "1,5\n2,25\n", "may part columns or mark decimals"},
 		{"one line", fields(ball), "red white red\n", "on one line"},
@@ -103,10 +103,12 @@ func TestDoubtfulReadingsWarn(t *testing.T) {
 		"line 3: rows of empty cells are skipped":         {"", fields(wait), "n,wait\n1,1\n,\n2,2\n", "1: 1 2"},
 		"reads the first 1 of its 2 columns":              {"", fields(wait), "1.5 7\n2.5 8\n", "1: 1.5 2.5"},
 		"line 1: is read as data":                         {"", fields(wait), "0\n2.5\n", "1: 0 2.5"},
+		`"1,120" in column "wait" is read as thousands`:   {"", fields(wait), "wait,n\n\"1,120\",1\n963,2\n", "1: 1120 963"},
+		`"1.120" in column "wait" is read as thousands`:   {"", fields(wait), "wait;n\n1.120;1\n963;2\n", "1: 1120 963"},
 		"is read as one sequence":                         {"", optional, "wait\n1\n", "1: 1"},
 	} {
 		var warnings []string
-		r.options.Warn = func(message string) { warnings = append(warnings, message) }
+		r.options.Warn = func(e *table.Error) { warnings = append(warnings, e.Error()) }
 		got := render(mustRead(t, r.options, source(r.text)))
 		if got != r.want || len(warnings) != 1 || !strings.Contains(warnings[0], warning) {
 			t.Errorf("got %q and the warnings %q, want %q and %q", got, warnings, r.want, warning)

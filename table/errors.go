@@ -9,28 +9,30 @@ import (
 	"strings"
 
 	"github.com/trellis-go/hmm"
-)
-
-// Causes that an [Error] may wrap, and for which there is an option.
-var (
-	ErrBackwards     = errors.New("the dates run backwards")           // see Options.Time
-	ErrUnknownSymbol = errors.New("is not one of the model's symbols") // see Options.UnknownMissing
+	"github.com/trellis-go/hmm/table/internal/frame"
 )
 
 // An Error says where in the input something is wrong. Parts that do not apply are zero.
 type Error struct {
 	Source   string
-	Line     int    // counted from 1
+	Line     int    // in a text, counted from 1
+	Row      int    // in a file that has no lines, counted from 1
 	Sequence string // its name
 	Position int    // in the sequence, counted from 1
 	Column   string
 	Err      error
+
+	// Option names the field of [Options], such as "Decimal", that may put it right.
+	Option string
 }
 
 func (e *Error) Error() string {
 	place := e.Source
 	if e.Line > 0 {
 		place += fmt.Sprintf(", line %d", e.Line)
+	}
+	if e.Row > 0 {
+		place += fmt.Sprintf(", row %d", e.Row)
 	}
 	if e.Sequence != "" {
 		place += ", sequence " + quote(e.Sequence)
@@ -45,6 +47,28 @@ func (e *Error) Error() string {
 }
 
 func (e *Error) Unwrap() error { return e.Err }
+
+// settledBy returns an error that an option may put right.
+func settledBy(option, format string, args ...any) *Error {
+	return &Error{Err: fmt.Errorf(format, args...), Option: option}
+}
+
+// asError returns an error as an [Error] that can be told more of its place.
+func asError(err error) *Error {
+	switch e := err.(type) {
+	case *Error:
+		return e
+	case *frame.Error:
+		return &Error{Row: e.Row, Column: e.Column, Err: e.Err}
+	}
+	return &Error{Err: err}
+}
+
+func inCell(line int, column string, err error) *Error {
+	e := asError(err)
+	e.Line, e.Column = line, column
+	return e
+}
 
 // Explain turns an [hmm.DataError] or [hmm.ImpossibleError] about t.Data into an [Error] that
 // points into the input. It returns other errors as they are.
@@ -86,6 +110,14 @@ type origin struct {
 	source string
 	row    int
 	jumps  []jump // empty if the source has no line for each row
+	noText bool   // what are counted as lines are rows
+}
+
+func (o origin) name(e *Error) *Error {
+	if e.Source = o.source; o.noText && e.Line > 0 {
+		e.Line, e.Row = 0, e.Line
+	}
+	return e
 }
 
 // A jump gives the line of a row that does not stand right below the row before it.
@@ -103,7 +135,7 @@ func (t *Table) locate(row int) *Error {
 		return &Error{Source: o.source, Sequence: t.Sequences[sequence].Name, Position: position + 1}
 	}
 	j := o.jumps[sort.Search(len(o.jumps), func(k int) bool { return o.jumps[k].row > input })-1]
-	return &Error{Source: o.source, Line: j.line + input - j.row}
+	return o.name(&Error{Line: j.line + input - j.row})
 }
 
 // WithoutPath returns the cause of an [fs.PathError], for a message that names the file itself. It

@@ -52,8 +52,8 @@ func areNucleotides(letters string) bool {
 	return strings.Trim(strings.ToUpper(letters), nucleotides+" \t") == ""
 }
 
-func (f *fasta) header() *header { return madeUpHeader(fastaColumn) }
-func (f *fasta) kind(int) Kind   { return Text }
+func (f *fasta) header() *header     { return madeUpHeader(fastaColumn) }
+func (f *fasta) sample(int) [][]byte { return [][]byte{[]byte("A")} } // letters, whatever they are
 
 func (f *fasta) start(r *reader, b binding) error {
 	a := r.columns[0].alphabet
@@ -63,7 +63,7 @@ func (f *fasta) start(r *reader, b binding) error {
 	if !a.open {
 		f.isDNA = areNucleotides(strings.Join(a.symbols, ""))
 	}
-	return r.keep(cells{names: f.header().namesFor(b, r.Fields), numbered: true, letters: true})
+	return r.keep(cells{names: f.header().namesFor(b, r.Fields), numbered: true, positioned: true})
 }
 
 func (f *fasta) step(r *reader, _ int) error {
@@ -86,13 +86,15 @@ func (f *fasta) step(r *reader, _ int) error {
 	for k, letter := range piece {
 		if f.codes[letter] == unseen {
 			if f.codes[letter], err = f.code(c.alphabet, letter); err != nil {
-				return &Error{Line: f.number, Sequence: f.current.Name, Err: err}
+				e := inCell(f.number, "", err)
+				e.Sequence = f.current.Name
+				return e
 			}
 		}
 		codes[k] = f.codes[letter]
 	}
 	if r.cells != nil {
-		r.cells.addText(piece)
+		r.cells.addLetters(piece)
 	}
 	r.added(f.current, len(piece))
 	return nil
@@ -108,11 +110,9 @@ func (f *fasta) title(r *reader, first []byte) error {
 	if end := bytes.IndexFunc(id, unicode.IsSpace); end >= 0 {
 		id = id[:end]
 	}
-	if !utf8.Valid(id) {
-		return &Error{Line: f.number, Err: fmt.Errorf("%s %w", quote(id), errNotUTF8)}
+	if f.current, err = r.startRecord(id); err != nil {
+		return inCell(f.number, "", err)
 	}
-	r.grouping.finish()
-	f.current = r.grouping.start(string(id))
 	f.current.FASTA = true
 	r.added(f.current, 0)
 	return nil

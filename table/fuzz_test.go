@@ -25,6 +25,8 @@ func FuzzRead(f *testing.F) {
 		"wait word\n\"1\" 2 a\n\"2\" 3 b\n",
 		">a b\nACgtn\n;c\n>\n",
 		"red,white",
+		"{\"id\":1,\"at\":\"2024-01-31\",\"wait\":NaN,\"word\":\"a\"}\n{\"id\":2,\"x\":[]}",
+		sentence("# sent_id = a\n", "1 a X"),
 	} {
 		for choice := range 5 {
 			f.Add(text, uint8(choice))
@@ -76,7 +78,7 @@ func FuzzBlocks(f *testing.F) {
 		text := "n,id,wait\n" + strings.Repeat(plain, 30) + odd + "\n" + plain // past the first buffer
 		text = strings.ReplaceAll(text, ",", string(",;\t "[choice&3]))
 		read := func(r io.Reader) (result string) {
-			o := table.Options{Fields: []hmm.Field{wait}, KeepCells: true, Warn: func(w string) { result += w }}
+			o := table.Options{Fields: []hmm.Field{wait}, KeepCells: true, Warn: func(e *table.Error) { result += e.Error() }}
 			if choice&4 != 0 {
 				o.Sequence = "id"
 			}
@@ -126,10 +128,7 @@ func FuzzCells(f *testing.F) {
 		w.WriteAll([][]string{{"wait", "first", "second"}, {"1", first, second}, {"2", second, first}})
 		got := mustRead(t, table.Options{Fields: []hmm.Field{wait}, KeepCells: true}, source(text.String()))
 		rows, err := csv.NewReader(strings.NewReader(written(t, got))).ReadAll()
-		kept := func(got, cell string) bool {
-			return got == cell || got == table.Printable(cell) || got == "'"+table.Printable(cell)
-		}
-		if err != nil || len(rows) != 3 || !kept(rows[1][1], first) || !kept(rows[1][2], second) {
+		if err != nil || len(rows) != 3 || rows[1][1] != first || rows[1][2] != second {
 			t.Errorf("got %q and the error %v", rows, err)
 		}
 	})

@@ -61,7 +61,11 @@ func (h *header) has(name string) bool { return h.matches(name) != nil }
 func (h *header) find(name string) (int, error) {
 	found := h.matches(name)
 	if found == nil {
-		return 0, fmt.Errorf("has no column %s; its columns are %s", quote(name), quoteAll(h.names))
+		e := &Error{Err: fmt.Errorf("has no column %s; its columns are %s", quote(name), quoteAll(h.names))}
+		if name == "x1" && !h.madeUp {
+			e.Option = "Header"
+		}
+		return 0, e
 	}
 	if len(found) > 1 {
 		found = slices.DeleteFunc(slices.Clone(found), func(k int) bool { return strings.TrimSpace(h.names[k]) != name })
@@ -124,7 +128,31 @@ func (h *header) bindFields(b *binding, fields []hmm.Field) error {
 func (h *header) namesFor(b binding, fields []hmm.Field) []string {
 	names := slices.Clone(h.names)
 	for k := 0; h.madeUp && k < len(fields); k++ {
-		names[b.fields[k]] = inert(fields[k].Column)
+		names[b.fields[k]] = fields[k].Column
 	}
 	return names
+}
+
+// FreeName returns a name for a new column beside those that are taken: the first of the choices
+// that is free, or else the last with a number after it.
+func FreeName(taken []string, choice string, more ...string) string {
+	return newHeader(taken).freeName(choice, more...)
+}
+
+func (h *header) freeName(name string, more ...string) string {
+	for ; h.has(name) && len(more) > 0; more = more[1:] {
+		name = more[0]
+	}
+	free := name
+	for number := 2; h.has(free); number++ {
+		free = name + "_" + strconv.Itoa(number)
+	}
+	return free
+}
+
+// claim adds a column under the free name that is nearest to this one.
+func (h *header) claim(name string) string {
+	name = h.freeName(name)
+	h.add(name)
+	return name
 }

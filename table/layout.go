@@ -3,12 +3,8 @@ package table
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"io"
 	"slices"
-	"strconv"
-
-	"github.com/trellis-go/hmm"
 )
 
 // The layout is judged from the head of the text. Later rows that break it are errors.
@@ -28,10 +24,10 @@ type layout struct {
 	names     []string // nil if there is no header
 	width     int
 	skip      int      // lines above the first row
-	sample    []record // the first rows
+	rows      []record // the first ones
 	padded    bool     // the top line ends in delimiters
 	hasFields bool     // the header names every field
-	agreement float64  // the share of the sample that has the right width
+	agreement float64  // the share of those that has the right width
 }
 
 type record struct {
@@ -60,21 +56,23 @@ func readHead(text io.Reader) (head []byte, all io.Reader, err error) {
 }
 
 // findLayout tries every delimiter on head. It returns nil if head holds no row.
-func findLayout(head []byte, fields []hmm.Field) *layout {
+func (r *reader) findLayout(head []byte) *layout {
+	if r.Delimiter != 0 {
+		comment, records := sampleRecords(head, r.Delimiter)
+		return r.newLayout(r.Delimiter, comment, records)
+	}
 	var best *layout
 	for _, delimiter := range delimiters {
 		if delimiter != noDelimiter && delimiter != aligned && bytes.IndexByte(head, delimiter) < 0 {
 			continue
 		}
 		comment, records := sampleRecords(head, delimiter)
-		if len(records) == 0 {
+		switch l := r.newLayout(delimiter, comment, records); {
+		case l == nil:
 			return nil
-		}
-		l := newLayout(delimiter, comment, records, fields)
-		if delimiter == aligned && l.agreement == 0 {
-			continue // the spaces are within a name
-		}
-		if best == nil || l.beats(best) {
+		case delimiter == aligned && l.agreement == 0: // the spaces are within a name
+		case delimiter == r.Decimal && l.names == nil && !has(head, '"'):
+		case best == nil || l.beats(best):
 			best = l
 		}
 	}
@@ -129,26 +127,25 @@ func isComment(line []byte) bool {
 	return bytes.HasPrefix(trim(line), []byte("#")) || bytes.HasPrefix(line, []byte("sep="))
 }
 
-// newLayout finds the header and the width of a table.
-func newLayout(delimiter byte, comment record, records []record, fields []hmm.Field) *layout {
-	l := &layout{delimiter: delimiter, sample: records, skip: comment.last}
-	top := records[0]
-	if k := headerWithFields(records, fields); k >= 0 {
-		top, l.sample, l.hasFields = records[k], records[k+1:], true
-	} else if header, ok := commentAsHeader(comment, top, fields); ok {
-		top, l.hasFields = header, true
-	} else if k := headerByShape(records, fields); k >= 0 {
-		top, l.sample = records[k], records[k+1:]
+// newLayout finds the header and the width of a table. It returns nil if there is no record.
+func (r *reader) newLayout(delimiter byte, comment record, records []record) *layout {
+	if len(records) == 0 {
+		return nil
 	}
-	if l.hasFields || len(l.sample) < len(records) {
-		if delimiter != ',' && hasRowNumbers(top, l.sample) {
+	l := &layout{delimiter: delimiter, rows: records, skip: comment.last}
+	top := records[0]
+	if r.Header != NoHeader {
+		top, l.rows, l.hasFields = r.findHeader(comment, records)
+	}
+	if l.hasFields || len(l.rows) < len(records) {
+		if delimiter != ',' && hasRowNumbers(top, l.rows) {
 			top.cells = slices.Insert(top.cells, 0, nil)
 		}
 		l.names, l.skip = top.names(), top.last
 	}
 
 	l.width = max(filled(top.cells), 1)
-	for _, r := range l.sample {
+	for _, r := range l.rows {
 		l.width = max(l.width, min(filled(r.cells), len(top.cells)))
 	}
 	l.padded = len(top.cells) > l.width
@@ -156,12 +153,12 @@ func newLayout(delimiter byte, comment record, records []record, fields []hmm.Fi
 		l.names = l.names[:l.width]
 	}
 	misfits := 0
-	for _, r := range l.sample {
+	for _, r := range l.rows {
 		if !l.fits(r.cells) {
 			misfits++
 		}
 	}
-	l.agreement = 1 - float64(misfits)/float64(max(len(l.sample), 1))
+	l.agreement = 1 - float64(misfits)/float64(max(len(l.rows), 1))
 	return l
 }
 
@@ -169,113 +166,36 @@ func (l *layout) fits(cells [][]byte) bool {
 	return len(cells) == l.width || len(cells) > l.width && filled(cells) <= l.width
 }
 
-// headerWithFields returns the index of the record that names every field, or -1.
-func headerWithFields(records []record, fields []hmm.Field) int {
-	// Among symbols, a field's name might be just a value. Among numbers it cannot.
-	numeric := slices.ContainsFunc(fields, func(f hmm.Field) bool { return !f.Symbolic })
-	for k, r := range records[:min(len(records), maxTitles)] {
-		if r.hasFields(fields) && (k == 0 || numeric || records[k-1].isTitleOf(r)) {
-			return k
-		}
-		if filled(r.cells) > 0 && r.isData(fields) {
-			break
-		}
+func (l *layout) newHeader() *header {
+	if l.names == nil {
+		return numberedHeader(l.width)
 	}
-	return -1
+	return newHeader(l.names)
 }
 
-// commentAsHeader accepts a header that is written as a comment, as numpy writes it.
-func commentAsHeader(header, row record, fields []hmm.Field) (record, bool) {
-	if len(header.cells) > len(row.cells) && string(header.cells[0]) == "#" {
-		header.cells = header.cells[1:]
-	}
-	return header, len(header.cells) == len(row.cells) && header.hasFields(fields)
-}
-
-// headerByShape returns the index of the first record that is as wide as most, or -1 if the table
-// starts with data.
-func headerByShape(records []record, fields []hmm.Field) int {
-	top := records[0]
-	recurs := slices.ContainsFunc(records[1:], func(r record) bool { return slices.EqualFunc(r.cells, top.cells, bytes.Equal) })
-	if top.isData(fields) && !top.isPandasHeader() || recurs && len(fields) == 0 {
-		return -1
-	}
-	byWidth := slices.SortedFunc(slices.Values(records), func(a, b record) int { return cmp.Compare(filled(a.cells), filled(b.cells)) })
-	usual := filled(byWidth[len(byWidth)/2].cells)
-	k := slices.IndexFunc(records, func(r record) bool { return filled(r.cells) >= usual })
-	if k > maxTitles || records[k].isData(fields) {
-		return 0
-	}
-	return k
-}
-
-// hasRowNumbers reports whether each row starts with its number, for which the header has no cell.
-func hasRowNumbers(header record, rows []record) bool {
-	if len(rows) == 0 {
-		return false
-	}
-	first := 1
-	if string(rows[0].cells[0]) == "0" {
-		first = 0
-	}
-	for k, r := range rows {
-		if len(r.cells) != len(header.cells)+1 || string(r.cells[0]) != strconv.Itoa(first+k) {
-			return false
-		}
-	}
-	return slices.ContainsFunc(rows, func(r record) bool { return filled(r.cells) == len(r.cells) })
-}
-
-func (r record) names() []string {
-	names := make([]string, len(r.cells))
-	for k, cell := range r.cells {
-		names[k] = string(cell)
-	}
-	return names
-}
-
-func (r record) hasFields(fields []hmm.Field) bool {
-	h := newHeader(r.names())
-	return len(fields) > 0 && !slices.ContainsFunc(fields, func(f hmm.Field) bool { return !h.has(f.Column) })
-}
-
-func (r record) isTitleOf(header record) bool {
-	return r.last+1 < header.first || filled(r.cells) < filled(header.cells)
-}
-
-// isData reports whether every cell is a number, a date, a missing value or a known symbol.
-func (r record) isData(fields []hmm.Field) bool {
-	for _, cell := range r.cells {
-		cell = trim(cell)
-		known := func(f hmm.Field) bool { return slices.Contains(f.Symbols, string(cell)) }
-		if !isMissingNumber(cell) && !isNumber(cell) && !isDate(cell) && !slices.ContainsFunc(fields, known) {
-			return false
-		}
-	}
-	return true
-}
-
-// isPandasHeader knows the line ",0,1,2" that pandas writes above columns without names.
-func (r record) isPandasHeader() bool {
-	return len(r.cells) > 1 && len(r.cells[0]) == 0 && countFromZero(r.cells[1:])
-}
-
-func countFromZero(cells [][]byte) bool {
-	for k, cell := range cells {
-		if string(cell) != strconv.Itoa(k) {
-			return false
-		}
-	}
-	return true
-}
-
-// column returns the sample's cells in one column, without the missing ones.
-func (l *layout) column(k int) [][]byte {
-	var cells [][]byte
-	for _, r := range l.sample {
-		if l.fits(r.cells) && !isMissingNumber(trim(r.cells[k])) {
-			cells = append(cells, trim(r.cells[k]))
+func (l *layout) sample(column int) (cells [][]byte) {
+	for _, r := range l.rows {
+		if l.fits(r.cells) {
+			cells = append(cells, r.cells[column])
 		}
 	}
 	return cells
+}
+
+// voiceDoubts warns of, or refuses, a layout that the file leaves open.
+func (l *layout) voiceDoubts(r *reader, b binding) error {
+	switch {
+	case b.spare > 0 && len(l.rows) == 1:
+		return errOneLine()
+	case r.Header != "":
+	case !l.hasFields && len(l.names) == 1 && len(l.rows) > 0 && l.rows[0].first > l.skip+1:
+		r.warn(l.skip, settledBy("Header", "%s is read as the column's name; if it is a title, put # before it", quote(l.names[0])))
+	case l.names == nil && countFromZero(l.rows[0].cells) && r.kind(0) == Fractions:
+		r.warn(l.rows[0].first, settledBy("Header", "is read as data, but may be the header that pandas gives columns without names"))
+	}
+	return nil
+}
+
+func errOneLine() error {
+	return settledBy("Text", "has its values on one line; put each observation on a line of its own")
 }

@@ -15,9 +15,9 @@ import (
 // Spaces may take the place of the commas, and neither is needed where every symbol is one
 // character. It has that name in errors.
 func List(name, text string) Source {
-	return Source{name, func(o *Options) (format, io.Closer, error) {
-		items, err := splitList([]byte(text), o.Fields)
-		return &list{items: items}, nil, err
+	return Source{name, func(r *reader) (format, error) {
+		items, err := splitList([]byte(text), r.Fields)
+		return &list{items: items}, err
 	}}
 }
 
@@ -65,22 +65,14 @@ func isCharacters(text []byte, f hmm.Field) bool {
 
 func (l *list) header() *header { return numberedHeader(1) }
 
-func (l *list) kind(int) Kind {
-	var values [][]byte
-	for _, item := range l.items {
-		if !isMissingNumber(trim(item)) {
-			values = append(values, trim(item))
-		}
-	}
-	return kindOf(values)
-}
+func (l *list) sample(int) [][]byte { return l.items }
 
 func (l *list) start(r *reader, b binding) error {
 	if len(r.columns) > 1 || b.sequence >= 0 || b.time >= 0 {
 		return errors.New("gives one column of observations, and no times or sequence column")
 	}
 	l.sequence = r.grouping.start("")
-	return r.keep(cells{names: l.header().namesFor(b, r.Fields), numbered: r.several})
+	return r.keep(cells{names: l.header().namesFor(b, r.Fields), numbered: r.several, dialect: newDialect(r, b, ',', 1)})
 }
 
 func (l *list) step(r *reader, _ int) error {
@@ -90,10 +82,12 @@ func (l *list) step(r *reader, _ int) error {
 	row := l.items[l.position : l.position+1]
 	l.position++
 	if _, err := r.columns[0].add(row, 1, 1); err != nil {
-		return &Error{Position: l.position, Err: err}
+		e := asError(err)
+		e.Position = l.position
+		return e
 	}
 	if r.cells != nil {
-		r.cells.addRow(row)
+		r.cells.addLine(row)
 	}
 	r.added(l.sequence, 1)
 	return nil

@@ -30,15 +30,19 @@ func (n *notation) parse(cell []byte) (float64, error) {
 	x, ok := parseWith(cell, n.mark)
 	switch {
 	case ok && n.mark == 0 && bytes.IndexByte(cell, ',') >= 0:
-		return 0, fmt.Errorf("the comma in %s may mark thousands or decimals; save the file without thousands separators and with decimal points", quote(cell))
+		return 0, settledBy("Decimal", "the comma in %s may mark thousands or decimals", quote(cell))
 	case ok && (math.IsInf(x, 0) || math.IsNaN(x)):
-		return 0, fmt.Errorf("%s is not a finite number", quote(cell))
+		return 0, notFinite(cell)
 	case ok:
 		return x, nil
 	case isNumber(cell):
 		return 0, fmt.Errorf("%s does not have the decimal mark %q of the other numbers", quote(cell), n.mark)
 	}
-	return 0, fmt.Errorf("%s is not a number; a missing value is written as NA or left empty", quote(cell))
+	return 0, settledBy("Missing", "%s is not a number", quote(cell))
+}
+
+func notFinite(cell []byte) error {
+	return settledBy("Missing", "%s is not a finite number", quote(cell))
 }
 
 var (
@@ -118,16 +122,4 @@ func decimalMark(cells [][]byte) byte {
 		}
 	}
 	return 0
-}
-
-var missingSpellings = []string{"", "NA", "NaN", "null"}
-
-// isMissingNumber allows any letter case, since among numbers these words can mean nothing else.
-func isMissingNumber(cell []byte) bool {
-	for _, spelling := range missingSpellings {
-		if len(cell) == len(spelling) && bytes.EqualFold(cell, []byte(spelling)) {
-			return true
-		}
-	}
-	return false
 }

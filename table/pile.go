@@ -36,10 +36,19 @@ func (p *pile[T]) extend(n int) []T {
 	return p.last[len(p.last)-n:]
 }
 
-func (p *pile[T]) grow(n int) {
-	p.full, p.size = p.blocks(), p.len()
-	p.last = make([]T, 0, max(n, min(p.size/2, maxBlock), minBlock))
-	*p.held += int64(p.bytes(cap(p.last)))
+func (p *pile[T]) grow(n int) { p.start(make([]T, 0, max(n, min(p.len()/2, maxBlock), minBlock))) }
+
+// start makes an empty block the last. If it is the only one, take need not copy it.
+func (p *pile[T]) start(block []T) {
+	p.full, p.size, p.last = p.blocks(), p.len(), block
+	*p.held += int64(p.bytes(cap(block)))
+}
+
+// inHugePages makes a slice that is to be filled at once. With small pages, their faults take most of that time.
+func inHugePages[T any](n int) []T {
+	values := make([]T, n)
+	adviseHugePages(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), n*int(unsafe.Sizeof(*new(T)))))
+	return values
 }
 
 // room is how many values fit in the last block.
@@ -59,8 +68,11 @@ func (p *pile[T]) blocks() [][]T {
 // take empties the pile into a slice, with value k at index order[k], or at k if order is nil.
 // It hands spent blocks back to the system as it goes, so that the values are not resident twice.
 func (p *pile[T]) take(order []int32) []T {
-	blocks, values := p.blocks(), make([]T, p.len())
-	*p = pile[T]{held: p.held}
+	blocks, size := p.blocks(), p.len()
+	if *p = (pile[T]{held: p.held}); len(blocks) == 1 && order == nil {
+		return blocks[0]
+	}
+	values := make([]T, size)
 	done, released := 0, 0
 	for b, block := range blocks {
 		if order == nil {

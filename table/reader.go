@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/trellis-go/hmm"
 )
@@ -14,7 +15,8 @@ import (
 // A format reads one source.
 type format interface {
 	header() *header
-	kind(column int) Kind
+	// sample returns the cells of the first rows in one column.
+	sample(column int) [][]byte
 
 	// start prepares to fill r's columns from those that b names.
 	start(r *reader, b binding) error
@@ -38,9 +40,11 @@ type reader struct {
 	sources []Source // the current one, and those after it
 	several bool     // there was more than one to begin with
 	format  format   // nil between sources
-	file    io.Closer
-	hasRows bool // the current source has had a row
+	closers []func()
+	noText  bool // the current source has rows, and no lines
+	hasRows bool // it has had one
 	memory  memory
+	missing missingValues
 
 	columns  []*column
 	grouping grouping
@@ -51,7 +55,7 @@ type reader struct {
 
 func newReader(o Options, sources []Source) *reader {
 	o.Memory = cmp.Or(o.Memory, DefaultMemory)
-	r := &reader{Options: o, sources: sources, several: len(sources) > 1}
+	r := &reader{Options: o, sources: sources, several: len(sources) > 1, missing: newMissingValues(o.Missing)}
 	r.grouping = newGrouping(&r.memory.load)
 	return r
 }
@@ -60,6 +64,9 @@ func newReader(o Options, sources []Source) *reader {
 func (r *reader) load(ctx context.Context, bounded bool) (*Table, error) {
 	if len(r.sources) == 0 {
 		return nil, errors.New("table: no source to read")
+	}
+	if err := r.Check(); err != nil {
+		return nil, err
 	}
 	for len(r.sources) > 0 {
 		err := r.fill(ctx, bounded)
@@ -83,7 +90,7 @@ func (r *reader) fill(ctx context.Context, bounded bool) error {
 			return err
 		}
 	}
-	r.origins = append(r.origins, origin{source: r.sources[0].name, row: r.grouping.rows})
+	r.origins = append(r.origins, origin{source: r.sources[0].name, row: r.grouping.rows, noText: r.noText})
 	loadRows := max(loadValues/len(r.columns), minLoadRows)
 	for steps := 0; ; steps++ {
 		room := MaxRows - r.grouping.rows
@@ -104,8 +111,8 @@ func (r *reader) fill(ctx context.Context, bounded bool) error {
 		case err != nil:
 			return r.inSource(err)
 		}
-		if r.memory.load+r.memory.source+r.memory.lasting > r.Memory {
-			return r.inSource(fmt.Errorf("is too large: it needs more memory than the limit of %d MiB", r.Memory>>20))
+		if r.spare() < 0 {
+			return r.inSource(r.tooLarge())
 		}
 		if r.grouping.rows >= MaxRows {
 			return r.inSource(fmt.Errorf("is too large: it reaches the limit of %d rows in memory", MaxRows))
@@ -113,12 +120,19 @@ func (r *reader) fill(ctx context.Context, bounded bool) error {
 	}
 }
 
+// spare returns the bytes that may yet be held.
+func (r *reader) spare() int64 { return r.Memory - r.memory.load - r.memory.source - r.memory.lasting }
+
+func (r *reader) tooLarge() error {
+	return fmt.Errorf("is too large: it needs more memory than the limit of %d MiB", r.Memory>>20)
+}
+
 func (r *reader) open() (err error) {
 	if r.sources[0].open == nil {
 		return errors.New("table: a source is the zero value")
 	}
-	r.hasRows = false
-	if r.format, r.file, err = r.sources[0].open(&r.Options); err != nil {
+	r.hasRows, r.noText = false, false
+	if r.format, err = r.sources[0].open(r); err != nil {
 		return r.inSource(err)
 	}
 	h := r.format.header()
@@ -132,7 +146,7 @@ func (r *reader) open() (err error) {
 		}
 	}
 	for _, c := range r.columns {
-		c.notation = notation{}
+		c.begin(r.Decimal)
 	}
 	if err = h.bindFields(&b, r.Fields); err == nil {
 		err = r.format.start(r, b)
@@ -145,7 +159,7 @@ func (r *reader) open() (err error) {
 
 func (r *reader) makeColumns(b binding) (err error) {
 	if len(r.Fields) == 0 && r.Choose != nil {
-		columns := survey(r.format, b)
+		columns := r.survey(b)
 		if !slices.ContainsFunc(columns, func(c Column) bool { return c.Kind != Empty }) {
 			return r.inSource(errors.New("has no values to model in its first rows"))
 		}
@@ -157,22 +171,40 @@ func (r *reader) makeColumns(b binding) (err error) {
 		return errors.New("table: no field to read")
 	}
 	for _, f := range r.Fields {
-		r.columns = append(r.columns, newColumn(f, r.UnknownMissing, &r.memory))
+		r.columns = append(r.columns, newColumn(f, r))
 	}
 	return nil
 }
 
 func (r *reader) close() {
-	if r.file != nil {
-		r.file.Close()
+	for _, release := range slices.Backward(r.closers) {
+		release()
 	}
-	r.format, r.file = nil, nil
+	r.format, r.closers = nil, nil
 }
 
 // added counts rows that were just added to every column, and that belong to s.
 func (r *reader) added(s *sequence, rows int) {
 	r.hasRows = r.hasRows || rows > 0
 	r.grouping.add(s, rows)
+}
+
+// readLiterally is for a source that is no table.
+func (r *reader) readLiterally() {
+	for _, c := range r.columns {
+		if c.alphabet != nil {
+			c.alphabet.literal = true
+		}
+	}
+}
+
+// startRecord starts a sequence, and ends those before it.
+func (r *reader) startRecord(name []byte) (*sequence, error) {
+	if !utf8.Valid(name) {
+		return nil, notUTF8(name)
+	}
+	r.grouping.finish()
+	return r.grouping.start(string(name)), nil
 }
 
 // onLine notes the line of the row that is about to be added.
@@ -202,17 +234,13 @@ func (r *reader) take() (*Table, error) {
 }
 
 // inSource names the current source in an error.
-func (r *reader) inSource(err error) error {
-	e, ok := err.(*Error)
-	if !ok {
-		e = &Error{Err: err}
-	}
-	e.Source = r.sources[0].name
-	return e
+func (r *reader) inSource(err error) *Error {
+	return origin{source: r.sources[0].name, noText: r.noText}.name(asError(err))
 }
 
-func (r *reader) warn(line int, format string, args ...any) {
-	if r.Warn != nil {
-		r.Warn(r.inSource(&Error{Line: line, Err: fmt.Errorf(format, args...)}).Error())
+func (r *reader) warn(line int, doubt error) {
+	if e := asError(doubt); r.Warn != nil {
+		e.Line = line
+		r.Warn(r.inSource(e))
 	}
 }

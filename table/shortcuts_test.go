@@ -27,7 +27,7 @@ func TestDecimalsAreRoundedAsByStrconv(t *testing.T) {
 
 // FuzzISODates holds the short cut for dates to time.Parse.
 func FuzzISODates(f *testing.F) {
-	for _, cell := range []string{"2024-02-29", "2023-02-29", "2024-01-31T23:59", "2024-01-31 24:00:00", "1901-01-31 07:08:09"} {
+	for _, cell := range []string{"2024-02-29", "2023-02-29", "2024-01-31T23:59", "2024-01-31 24:00:00", "1901-01-31 07:08:09", "2024-01-31T07:08:09.025Z", "2024-01-31Z", "2024-01-31 07:08Z"} {
 		f.Add(cell)
 	}
 	var day isoDay
@@ -35,7 +35,7 @@ func FuzzISODates(f *testing.F) {
 		got, ok := day.parse([]byte(cell))
 		agrees := func(layout string) bool {
 			want, err := time.Parse(layout, cell)
-			return err == nil && got == moment{whole: want.Unix()}
+			return err == nil && got == moment{want.Unix(), float64(want.Nanosecond())}
 		}
 		if ok && !slices.ContainsFunc(withTimes(time.DateOnly), agrees) {
 			t.Errorf("%q is read as %v", cell, got)

@@ -3,12 +3,15 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -16,67 +19,132 @@ import (
 // A Source is one input. It is opened when its turn comes.
 type Source struct {
 	name string
-	open func(*Options) (format, io.Closer, error)
+	open func(*reader) (format, error)
 }
 
 // File returns the source that reads a file.
 func File(path string) Source {
-	return Source{path, func(o *Options) (format, io.Closer, error) {
+	return Source{path, func(r *reader) (format, error) {
 		file, err := os.Open(path)
 		if err != nil {
-			return nil, nil, unreadable(err)
+			return nil, unreadable(err)
 		}
-		f, err := recognize(file, o)
-		return f, file, err
+		r.closers = append(r.closers, func() { file.Close() })
+		var whole *io.SectionReader
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			whole = io.NewSectionReader(file, 0, info.Size())
+		}
+		return r.recognize(file, whole)
 	}}
 }
 
-// Stream returns the source that reads r, and has that name in errors.
-func Stream(name string, r io.Reader) Source {
-	return Source{name, func(o *Options) (format, io.Closer, error) {
-		f, err := recognize(r, o)
-		return f, nil, err
-	}}
+// Stream returns the source that reads from, and has that name in errors. Parquet, xlsx and npy are
+// then held in memory, as they are when they are compressed.
+func Stream(name string, from io.Reader) Source {
+	return Source{name, func(r *reader) (format, error) { return r.recognize(from, nil) }}
 }
 
-const (
-	bufferSize = 64 << 10
-	gzipMagic  = "\x1f\x8b"
-)
+const bufferSize = 64 << 10
 
-// recognize unpacks and decodes its input, and picks the format by how the text begins.
-func recognize(raw io.Reader, o *Options) (format, error) {
-	r, err := unpack(raw)
+// A binary format is known by its first bytes, and read from any place in the file.
+type binaryFormat struct {
+	magic string
+	open  func(*reader, *io.SectionReader) (format, error)
+}
+
+var binaryFormats = []binaryFormat{
+	{"PAR1\x15", openParquet},
+	{"\x93NUMPY", openNPY},
+	{"PK\x03\x04", openSheet},
+	{"\xd0\xcf\x11\xe0", openSheet}, // an old or encrypted workbook
+}
+
+// recognize unpacks its input, and picks the format by how that begins. Whole is the same bytes, or nil.
+func (r *reader) recognize(raw io.Reader, whole *io.SectionReader) (format, error) {
+	packed := bufio.NewReaderSize(raw, bufferSize)
+	input, err := r.unpack(packed)
 	if err != nil {
 		return nil, unreadable(err)
 	}
-	if first, _ := r.Peek(1); len(first) > 0 && first[0] >= 0xef { // no byte order mark starts lower
-		r = bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	for _, binary := range binaryFormats {
+		if is, err := begins(input, binary.magic); err != nil {
+			return nil, unreadable(err)
+		} else if !is || r.Text != "" {
+			continue
+		}
+		if r.noText = true; whole == nil || input != packed {
+			if whole, err = r.hold(input); err != nil {
+				return nil, err
+			}
+		}
+		return binary.open(r, whole)
 	}
-	text := bufio.NewReaderSize(&unixLineEnds{r: r}, bufferSize)
-	start, err := text.Peek(bufferSize)
-	switch {
-	case err != nil && err != io.EOF:
-		return nil, unreadable(err)
-	case bytes.IndexByte(start, 0) >= 0:
-		return nil, errors.New("is not text; save it as CSV, in UTF-8")
-	case isFASTA(start):
-		return newFASTA(text, start), nil
-	}
-	return newDelimited(text, o)
+	decoded := transform.NewReader(input, unicode.BOMOverride(cmp.Or(r.Encoding, encoding.Nop).NewDecoder()))
+	return r.recognizeText(bufio.NewReaderSize(&unixLineEnds{r: decoded}, bufferSize))
 }
 
-func unpack(r io.Reader) (*bufio.Reader, error) {
-	buffered := bufio.NewReaderSize(r, bufferSize)
-	magic, err := buffered.Peek(len(gzipMagic))
-	switch {
+func (r *reader) recognizeText(text *bufio.Reader) (format, error) {
+	switch start, err := text.Peek(bufferSize); {
 	case err != nil && err != io.EOF:
-		return nil, err
-	case string(magic) == gzipMagic:
-		unpacked, err := gzip.NewReader(buffered)
-		return bufio.NewReader(unpacked), err
+		return nil, unreadable(err)
+	case has(start, 0):
+		return nil, settledBy("Encoding", "is not text, Parquet, xlsx or npy")
+	case r.Text != "":
+		return newPlainText(text, start, r.Text), nil
+	case r.Delimiter != 0:
+	case isFASTA(start):
+		return newFASTA(text, start), nil
+	case isCoNLLU(start):
+		return newCoNLLU(text)
+	case isJSON(start):
+		return newJSONLines(r, text)
 	}
-	return buffered, nil
+	return newDelimited(r, text)
+}
+
+// begins waits for no more bytes than it must.
+func begins(input *bufio.Reader, magic string) (bool, error) {
+	for n := 1; n <= len(magic); n++ {
+		start, err := input.Peek(n)
+		if err == io.EOF {
+			return false, nil
+		}
+		if err != nil || start[n-1] != magic[n-1] {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (r *reader) unpack(packed *bufio.Reader) (*bufio.Reader, error) {
+	const gzipMagic, zstdMagic, parallelZstdMagic = "\x1f\x8b", "\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"
+	for _, magic := range []string{gzipMagic, zstdMagic, parallelZstdMagic} {
+		switch is, err := begins(packed, magic); {
+		case err != nil:
+			return nil, err
+		case is && magic == gzipMagic:
+			unpacked, err := gzip.NewReader(packed)
+			return bufio.NewReaderSize(unpacked, bufferSize), err
+		case is:
+			unpacked, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(max(r.Memory/2, 8<<20))))
+			r.closers = append(r.closers, unpacked.Close)
+			return bufio.NewReaderSize(unpacked, bufferSize), err
+		}
+	}
+	return packed, nil
+}
+
+// hold reads all of the input into memory, which takes twice its size at the peak.
+func (r *reader) hold(input io.Reader) (*io.SectionReader, error) {
+	all, err := io.ReadAll(io.LimitReader(input, r.spare()/2+1))
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	if int64(len(all)) > r.spare()/2 {
+		return nil, r.tooLarge()
+	}
+	r.memory.source += int64(len(all))
+	return io.NewSectionReader(bytes.NewReader(all), 0, int64(len(all))), nil
 }
 
 // unreadable words an error of the system or of the decompressor, without the file's name.

@@ -6,10 +6,11 @@ import (
 	"strings"
 )
 
-// A Column describes a column of a source, as its first rows show it.
+// A Column describes a column of a source, as its first rows show it, or one of results to write.
 type Column struct {
-	Name string
-	Kind Kind
+	Name    string
+	Kind    Kind
+	Symbols []string // for results of the kind Text
 }
 
 // A Kind is what most cells of a column hold.
@@ -25,19 +26,36 @@ const (
 )
 
 // survey returns the columns that could be fields.
-func survey(f format, b binding) []Column {
+func (r *reader) survey(b binding) []Column {
 	var columns []Column
-	for k, name := range f.header().names {
+	for k, name := range r.format.header().names {
 		name = strings.TrimSpace(name)
-		if !b.isKey(k) && name != "" && name != pandasIndex {
-			columns = append(columns, Column{name, f.kind(k)})
+		if !b.isKey(k) && name != "" && !slices.Contains(pandasIndexes, name) {
+			columns = append(columns, Column{Name: name, Kind: r.kind(k)})
 		}
 	}
 	return columns
 }
 
-// pandasIndex names the row numbers in a file that pandas wrote, read and wrote again.
-const pandasIndex = "Unnamed: 0"
+// pandasIndexes name the row numbers in text that pandas wrote, read and wrote again, and in Parquet.
+var pandasIndexes = []string{"Unnamed: 0", "__index_level_0__"}
+
+func (r *reader) kind(column int) Kind {
+	if typed, ok := r.format.(*columnar); ok && typed.hasFractions(column) { // spares them the way through text
+		return Fractions
+	}
+	return kindOf(r.values(column))
+}
+
+// values returns a column's first cells, without padding and without the missing ones.
+func (r *reader) values(column int) (values [][]byte) {
+	for _, cell := range r.format.sample(column) {
+		if cell = trim(cell); !r.missing.has(cell) {
+			values = append(values, cell)
+		}
+	}
+	return values
+}
 
 func kindOf(cells [][]byte) Kind {
 	switch {

@@ -1,9 +1,9 @@
 package table
 
 import (
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/trellis-go/hmm"
@@ -17,7 +17,7 @@ const (
 // entryBytes is about what a symbol or a sequence costs beside its name.
 const entryBytes = 128
 
-var errNotUTF8 = errors.New("is not UTF-8; save the file in that encoding")
+func notUTF8(text []byte) error { return settledBy("Encoding", "%s is not UTF-8", quote(text)) }
 
 // An alphabet gives symbols their codes.
 type alphabet struct {
@@ -25,28 +25,28 @@ type alphabet struct {
 	codes          map[string]int32
 	oneByte        [256]int32 // spares the map for the commonest symbols
 	open           bool       // it takes new symbols
+	literal        bool       // the source is no table, so that NA is a word and a space is a symbol
 	unknownMissing bool
+	missing        missingValues
 	held           *int64
 }
 
-func newAlphabet(known []string, unknownMissing bool, held *int64) *alphabet {
-	a := &alphabet{symbols: known, codes: map[string]int32{}, open: len(known) == 0, unknownMissing: unknownMissing, held: held}
-	if a.open {
-		a.symbols = nil // never append to the caller's array
-	}
+func newAlphabet(known []string, r *reader) *alphabet {
+	a := &alphabet{codes: map[string]int32{}, open: len(known) == 0, unknownMissing: r.UnknownMissing, missing: r.missing, held: &r.memory.lasting}
 	for c := range a.oneByte {
 		a.oneByte[c] = unseen
 	}
-	// Later entries replace earlier ones: what the model lists comes before all else.
-	for _, spelling := range missingSpellings {
-		a.codes[spelling] = missing
-	}
+	// Later entries replace earlier ones.
 	for code, symbol := range known {
 		a.codes[inert(symbol)] = int32(code)
 	}
 	for code, symbol := range known {
 		a.set(symbol, int32(code))
 	}
+	for _, text := range r.missing.texts {
+		a.set(text, missing)
+	}
+	a.symbols = slices.Clip(known) // never append to the caller's array
 	return a
 }
 
@@ -64,15 +64,22 @@ func (a *alphabet) code(cell []byte) (int32, error) {
 	if code, ok := a.codes[string(cell)]; ok {
 		return code, nil
 	}
+	if !a.open {
+		if code, ok := a.respelled(string(cell)); ok {
+			return code, nil
+		}
+	}
 	switch trimmed := trim(cell); {
-	case len(trimmed) < len(cell):
+	case len(trimmed) < len(cell) && !a.literal:
 		return a.code(trimmed)
+	case len(cell) == 0 || !a.literal && slices.Contains(missingSymbols, string(cell)) || a.missing.given(cell):
+		return missing, nil
 	case !utf8.Valid(cell):
-		return 0, fmt.Errorf("%s %w", quote(cell), errNotUTF8)
+		return 0, notUTF8(cell)
 	case !a.open && a.unknownMissing:
 		return missing, nil
 	case !a.open:
-		return 0, fmt.Errorf("%s %w (%s)", quote(cell), ErrUnknownSymbol, quoteAll(a.symbols))
+		return 0, settledBy("UnknownMissing", "%s is not one of the model's symbols (%s)", quote(cell), quoteAll(a.symbols))
 	case len(a.symbols) == hmm.MaxSymbols:
 		return 0, fmt.Errorf("has more symbols than the limit of %d", hmm.MaxSymbols)
 	}
@@ -81,6 +88,27 @@ func (a *alphabet) code(cell []byte) (int32, error) {
 	a.set(symbol, code)
 	*a.held += int64(len(symbol)) + entryBytes
 	return code, nil
+}
+
+// respelled finds a whole number or a truth value as another program spells it, such as 1.0 for 1.
+func (a *alphabet) respelled(cell string) (code int32, ok bool) {
+	var spellings []string
+	switch whole := strings.TrimSuffix(cell, ".0"); {
+	case a.literal:
+	case strings.EqualFold(cell, "true"):
+		spellings = []string{"true", "True", "TRUE"}
+	case strings.EqualFold(cell, "false"):
+		spellings = []string{"false", "False", "FALSE"}
+	case whole != "" && strings.Trim(whole, "-0123456789") == "":
+		spellings = []string{whole, whole + ".0"}
+	}
+	for _, spelling := range spellings {
+		if code, ok = a.codes[spelling]; ok {
+			a.set(cell, code)
+			break
+		}
+	}
+	return code, ok
 }
 
 func (a *alphabet) lists(symbol string) bool { return slices.Contains(a.symbols, symbol) }

@@ -1,6 +1,7 @@
 // Package table reads files into [hmm.Data], and writes their rows back with results beside them.
 //
-// It reads delimited text and FASTA, plain or gzip-compressed, and knows them by their content.
+// It reads delimited text, JSON Lines, Parquet, xlsx, npy, FASTA and CoNLL-U, plain or compressed with
+// gzip or zstd, and knows them by their content. It also reads plain text as characters or words.
 // Where a file can be read in two ways, the result is an [Error] or a warning, not a guess.
 package table
 
@@ -27,27 +28,6 @@ const (
 	loadSequences = 1 << 16
 )
 
-// Options says what to read.
-type Options struct {
-	// Fields are the columns to read, as from [hmm.Model.Fields]. A symbolic field that lists no
-	// symbols takes any.
-	Fields []hmm.Field
-
-	// Choose picks the fields if Fields is empty. It is given the first source's columns, without
-	// row numbers and without those that Sequence and Time name.
-	Choose func([]Column) ([]hmm.Field, error)
-
-	Sequence         string // the column whose values group rows into sequences
-	SequenceOptional bool   // a source without that column is one sequence, not an error
-	Time             string // the column of dates or numbers by which each sequence is sorted
-	UnknownMissing   bool   // a symbol that its field does not list is missing, not an error
-	KeepCells        bool   // keep the input's cells for [Table.NewWriter]
-	Memory           int64  // the most bytes to hold; 0 means DefaultMemory
-
-	// Warn, if set, is told of a reading that the user may not expect.
-	Warn func(message string)
-}
-
 // A Table is data together with where it came from.
 type Table struct {
 	Data      *hmm.Data
@@ -63,7 +43,7 @@ type Table struct {
 
 // A Sequence identifies a sequence across loads.
 type Sequence struct {
-	Name  string // its value in the sequence column, its FASTA id, or else Index+1
+	Name  string // its value in the sequence column, its FASTA id or sent_id, or else Index+1
 	Index int    // counted from 0 over all sources, in order of first appearance
 	FASTA bool   // it is a record of that format
 }
@@ -94,3 +74,33 @@ func Loads(ctx context.Context, o Options, sources ...Source) iter.Seq2[*Table, 
 // Reordered reports whether Data has the rows in another order than the input, because they were
 // sorted by time or grouped into sequences.
 func (t *Table) Reordered() bool { return t.order != nil }
+
+// InputOrder yields the sequence and the position that each row of the input has in Data.
+func (t *Table) InputOrder() iter.Seq2[int, int] {
+	return func(yield func(sequence, position int) bool) {
+		var at place
+		for row := range t.Data.Rows() {
+			if !yield(at.of(t, row)) {
+				return
+			}
+		}
+	}
+}
+
+// A place finds rows of the input in Data. It remembers the last sequence, which most rows share.
+type place struct{ sequence, start, end int }
+
+func (p *place) of(t *Table, row int) (sequence, position int) {
+	if row = t.dataRow(row); row < p.start || row >= p.end {
+		p.sequence, _ = t.Data.Locate(row)
+		p.start, p.end = t.Data.Span(p.sequence)
+	}
+	return p.sequence, row - p.start
+}
+
+func (t *Table) dataRow(row int) int {
+	if t.order != nil {
+		return int(t.order[row])
+	}
+	return row
+}

@@ -72,7 +72,7 @@ type reading struct {
 func checkReadings(t *testing.T, open func(string) table.Source, readings []reading) {
 	for _, r := range readings {
 		t.Run(r.name, func(t *testing.T) {
-			r.options.Warn = func(message string) { t.Errorf("warns: %s", message) }
+			r.options.Warn = func(e *table.Error) { t.Errorf("warns: %v", e) }
 			if got := render(mustRead(t, r.options, open(r.text))); got != r.want {
 				t.Errorf("got %q, want %q", got, r.want)
 			}
@@ -139,7 +139,7 @@ func TestDamagedInputIsAnError(t *testing.T) {
 		{"cut in the data", fields(wait), packed[:len(packed)/2], "in: is cut short"},
 		{"cut in the checksum", fields(wait), packed[:len(packed)-1], "in: is cut short"},
 		{"wrong checksum", fields(wait), packed[:len(packed)-8] + "12345678", "in: cannot be read: gzip: invalid checksum"},
-		{"binary", fields(wait), "PK\x03\x04\x00\x00", "in: is not text"},
+		{"binary", fields(wait), "\x7fELF\x00\x00", "in: is not text"},
 	})
 	_, err := table.Read(t.Context(), fields(wait), table.File("absent.csv"))
 	checkError(t, err, "absent.csv: ")
@@ -216,7 +216,10 @@ func TestChooseSeesTheColumns(t *testing.T) {
 		return []hmm.Field{wait}, nil
 	}}
 	mustRead(t, o, source("A title\n,id,day,wait,n,sky,gap\n0,a,2024-01-31,1.5,3,dark,\n1,a,2024-02-01,2,4.0,NA,\n"))
-	want := []table.Column{{"day", table.Dates}, {"wait", table.Fractions}, {"n", table.Wholes}, {"sky", table.Text}, {"gap", table.Empty}}
+	want := []table.Column{
+		{Name: "day", Kind: table.Dates}, {Name: "wait", Kind: table.Fractions}, {Name: "n", Kind: table.Wholes},
+		{Name: "sky", Kind: table.Text}, {Name: "gap", Kind: table.Empty},
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -1,29 +1,49 @@
 package table
 
 import (
-	"bufio"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
-	"iter"
+	"math"
 	"slices"
-	"strconv"
+
+	"github.com/trellis-go/hmm/table/internal/frame"
 )
 
-// A Writer writes a table's rows as CSV, with the input's cells and in the input's order, and
-// with more cells after them. Where no column tells the sequences apart, as in FASTA or with
-// several sources, it puts the sequence's name first; for FASTA also the position.
+// A Writer writes results as a table, row by row. It must be closed. After an error it writes no more.
 type Writer struct {
-	// Threads is how many goroutines may format rows, and so call Write's add, at once. The default
-	// is one. The text does not depend on it.
+	// Threads is how many goroutines may format text at once. The text does not depend on it.
 	Threads int
+	// Terminal spells out the control characters that delimited input has in its cells.
+	Terminal bool
 
-	w        io.Writer
-	t        *Table
-	header   []byte   // until it is written
-	partRows int      // so many fill about half of a part's buffer
-	text     []byte   // the rest of the current block of cells
-	blocks   [][]byte // those after it
-	row      int      // of the input
+	output
+	results  []Column
+	values   []float64 // of the rows that are not yet in the part
+	rows     int       // how many those are
+	partRows int
+	input    *input // nil if there are only results
+	err      error
+}
+
+// NewWriter returns a writer of columns of the kinds Fractions, Wholes and Text. The extension of
+// name picks the format: .tsv, .jsonl, .parquet, .xlsx or else CSV, with .gz or .zst after it to
+// compress it. Names stay text in each.
+func NewWriter(w io.Writer, name string, results ...Column) (*Writer, error) {
+	return newWriter(w, name, nil, results)
+}
+
+// NewWriter returns a writer that puts results beside the input's cells, in the input's order. The
+// table must have been read with Options.KeepCells.
+//
+// A name that the input has already gets a number. Where no column tells the sequences apart, as with
+// several sources, the sequence's name comes first; for FASTA and plain text also the position.
+func (t *Table) NewWriter(w io.Writer, name string, results ...Column) (*Writer, error) {
+	if t.cells == nil {
+		return nil, errors.New("table: writing the input's cells needs Options.KeepCells")
+	}
+	return newWriter(w, name, t, results)
 }
 
 // Columns returns the names of the input's columns, if its cells were kept.
@@ -34,116 +54,132 @@ func (t *Table) Columns() []string {
 	return slices.Clone(t.cells.names)
 }
 
-// NewWriter returns a writer that adds one or more columns. A name that the input has already gets
-// a number. The table must have been read with Options.KeepCells.
-func (t *Table) NewWriter(w io.Writer, added ...string) (*Writer, error) {
-	if t.cells == nil || len(added) == 0 {
-		return nil, errors.New("table: writing needs Options.KeepCells and a column to add")
+func newWriter(to io.Writer, name string, t *Table, results []Column) (_ *Writer, err error) {
+	const partBytes, numberBytes = 1 << 20, 20
+	if len(results) == 0 {
+		return nil, errors.New("table: there is no column of results to write")
 	}
-	taken := newHeader(t.cells.names)
-	var line []byte
-	add := func(name string) {
-		name = taken.freeName(name)
-		taken.add(name)
-		line = append(append(line, Cell(name)...), ',')
+	w := &Writer{results: results}
+	if w.output, err = newOutput(name); err != nil {
+		return nil, err
 	}
-	if t.cells.numbered {
-		add("sequence")
+	taken, rowBytes := newHeader(nil), 0
+	if t != nil {
+		if w.input, err = newInput(t, &w.output); err != nil {
+			return nil, w.fail(err)
+		}
+		taken, rowBytes = w.input.taken, t.cells.size/max(t.Data.Rows(), 1)
 	}
-	if t.cells.letters {
-		add("position")
+	for _, c := range results {
+		form := map[Kind]frame.Form{Fractions: frame.Floats, Wholes: frame.Wholes, Text: frame.Cells}[c.Kind]
+		if len(c.Symbols) > 0 {
+			form = frame.Coded
+			rowBytes += len(slices.MaxFunc(c.Symbols, func(a, b string) int { return len(a) - len(b) }))
+		}
+		if rowBytes += numberBytes; t != nil {
+			c.Name = taken.claim(c.Name)
+		}
+		w.addHeading(c.Name, frame.Text, frame.Type{Form: form})
 	}
-	for _, name := range t.cells.names {
-		line = append(appendInput(line, []byte(name)), ',')
-	}
-	for _, name := range added {
-		add(name)
-	}
-	line[len(line)-1] = '\n'
-	const cellBytes = 24 // the longest number
-	rowBytes := t.cells.text.len()/max(t.Data.Rows(), 1) + cellBytes*len(added)
-	return &Writer{w: w, t: t, header: line, partRows: max(partBytes/2/rowBytes, 1), blocks: t.cells.text.blocks()}, nil
+	w.partRows = max(partBytes/rowBytes, 1)
+	return w, w.fail(w.open(to))
 }
 
-// Write writes the next rows of the input. For each, add is told where the row is in the table's
-// Data, and appends the new cells to line, with commas between them.
-func (w *Writer) Write(rows int, add func(line []byte, sequence, position int) []byte) error {
-	if rows > w.t.Data.Rows()-w.row {
-		return errors.New("table: more rows to write than were read")
+// Write writes a row, with a value for each result. NaN is missing, and a value of Text is its
+// index among the column's Symbols.
+func (w *Writer) Write(values ...float64) error {
+	if len(values) != len(w.results) {
+		return w.fail(fmt.Errorf("a row has %d values for %d results", len(values), len(w.results)))
 	}
-	return w.write(rows, func(yield func(stretch) bool) {
-		for end := w.row + rows; w.row < end && yield(w.next(min(end-w.row, w.partRows))); {
-		}
-	}, add)
+	if len(values) == 1 { // spares a call
+		w.values = append(w.values, values[0])
+	} else {
+		w.values = append(w.values, values...)
+	}
+	if w.rows++; w.part.Rows+w.rows >= w.partRows {
+		w.flush()
+	}
+	return w.err
 }
 
-// write uses as many threads as so many rows are worth.
-func (w *Writer) write(rows int, stretches iter.Seq[stretch], add func(line []byte, sequence, position int) []byte) error {
-	if w.header != nil {
-		if _, err := w.w.Write(w.header); err != nil {
-			return err
-		}
-		w.header = nil
+// WriteNamed is Write for results of which the first is Text without Symbols.
+func (w *Writer) WriteNamed(name string, values ...float64) error {
+	if w.results[0].Kind != Text || len(w.results[0].Symbols) > 0 {
+		return w.fail(errors.New("the first result takes no name"))
 	}
-	return WriteParts(w.w, min(w.Threads, 1+(rows-1)/w.partRows), func(yield func(Part) bool) {
-		for s := range stretches {
-			if !yield(func(out *bufio.Writer) error { return s.write(out, add) }) {
-				return
-			}
-		}
-	})
+	w.resultColumns()[0].Add(frame.Text, []byte(name))
+	return w.Write(append([]float64{math.NaN()}, values...)...)
 }
 
-// A stretch is adjacent rows of the input.
-type stretch struct {
-	*Table
-	first, rows int
-	text        []byte // starts with their cells
+// Seek makes the next rows those of one sequence, in the order that it has in Data. A sequence may
+// be written any number of times.
+func (w *Writer) Seek(sequence int) error {
+	if w.input == nil || sequence < 0 || sequence >= w.input.Data.Len() {
+		return w.fail(fmt.Errorf("the input has no sequence %d", sequence))
+	}
+	w.gather()
+	w.input.seek(sequence)
+	return w.err
 }
 
-// next passes over up to so many rows of one block, and returns them.
-func (w *Writer) next(most int) stretch {
-	if len(w.text) == 0 {
-		w.text, w.blocks = w.blocks[0], w.blocks[1:]
+// Close completes the table. It does not close what the table is written to.
+func (w *Writer) Close() error {
+	if w.flush(); w.err != nil {
+		return w.err
 	}
-	s := stretch{Table: w.t, first: w.row, text: w.text}
-	s.rows, w.text = w.t.cells.skipRows(w.text, most)
-	w.row += s.rows
-	return s
-}
-
-func (s stretch) write(w *bufio.Writer, add func(line []byte, sequence, position int) []byte) error {
-	var (
-		sequence, start, end int
-		name                 string
-	)
-	line, text := w.AvailableBuffer(), s.text
-	for row := s.first; row < s.first+s.rows; row++ {
-		at := s.dataRow(row)
-		if at < start || at >= end {
-			sequence, _ = s.Data.Locate(at)
-			start, end = s.Data.Span(sequence)
-			if s.cells.numbered {
-				name = Cell(s.Sequences[sequence].Name) + ","
-			}
-		}
-		if s.cells.numbered {
-			line = append(line, name...)
-		}
-		if s.cells.letters {
-			line = append(strconv.AppendInt(line, int64(at-start+1), 10), ',')
-			line, text = append(appendCell(line, text[:1]), ','), text[1:]
-		} else {
-			n := s.cells.rowLength(text)
-			line, text = append(append(line, text[:n]...), ','), text[n+1:]
-		}
-		if line = append(add(line, sequence, at-start), '\n'); len(line) >= bufferSize {
-			if _, err := w.Write(line); err != nil {
-				return err
-			}
-			line = w.AvailableBuffer()
-		}
-	}
-	_, err := w.Write(line)
+	err := w.fail(w.close(w.Terminal))
+	w.err = cmp.Or(err, errors.New("table: the writer is closed"))
 	return err
+}
+
+func (w *Writer) resultColumns() []frame.Column {
+	return w.part.Columns[len(w.part.Columns)-len(w.results):]
+}
+
+// gather moves the rows that were written into the part, and puts the input's beside them.
+func (w *Writer) gather() {
+	for k := 0; k < len(w.results) && w.rows > 0 && w.err == nil; k++ {
+		w.fail(w.results[k].appendTo(&w.resultColumns()[k], w.values[k:], len(w.results), w.part.Rows+w.rows))
+	}
+	if w.input != nil && w.err == nil {
+		w.fail(w.input.appendTo(w.part, w.rows))
+	}
+	w.part.Rows, w.values, w.rows = w.part.Rows+w.rows, w.values[:0], 0
+}
+
+func (w *Writer) flush() {
+	if w.gather(); w.err == nil && w.part.Rows > 0 {
+		w.fail(w.send(w.Threads, w.Terminal))
+	}
+}
+
+// appendTo takes values that are a stride apart, after which the column has so many rows.
+func (c Column) appendTo(to *frame.Column, values []float64, stride, rows int) error {
+	to.Symbols = c.Symbols
+	for k := 0; k < len(values); k += stride {
+		switch x := values[k]; {
+		case to.Form == frame.Floats:
+			to.Floats = append(to.Floats, x)
+		case to.Form == frame.Wholes:
+			to.AddWhole(int64(x), math.IsNaN(x))
+		case to.Form == frame.Coded && x >= 0 && x < float64(len(c.Symbols)):
+			to.Codes = append(to.Codes, int32(x))
+		case to.Form == frame.Coded && math.IsNaN(x):
+			to.Codes = append(to.Codes, -1)
+		case to.Form == frame.Coded || len(to.Kinds) != rows:
+			return fmt.Errorf("the result %s has no symbol %v", quote(c.Name), x)
+		}
+	}
+	return nil
+}
+
+// fail keeps the first error, and names the output in it. One of writing has its own name.
+func (w *Writer) fail(err error) error {
+	if e, ok := errors.AsType[writeError](err); ok && w.err == nil {
+		w.err = e.error
+	} else if err != nil && w.err == nil {
+		e := asError(err)
+		e.Source, w.err = w.name, e
+	}
+	return w.err
 }

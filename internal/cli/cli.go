@@ -177,16 +177,6 @@ func report(cmd *cobra.Command, err error) int {
 	return exitBadUsage
 }
 
-func hint(err error) string {
-	switch {
-	case errors.Is(err, table.ErrBackwards):
-		return "; sort the rows with --time COLUMN or, if they are several series, name them with --sequence COLUMN"
-	case errors.Is(err, table.ErrUnknownSymbol):
-		return "; --unknown missing reads such symbols as missing values"
-	}
-	return ""
-}
-
 // note writes a line to standard error.
 func note(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, "hmm:", table.Printable(fmt.Sprintf(format, args...)))

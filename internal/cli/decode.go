@@ -24,7 +24,7 @@ type decodeFlags struct {
 
 func (a *app) decode() *cobra.Command {
 	var flags decodeFlags
-	cmd := flags.register(&cobra.Command{
+	cmd := flags.register(a, &cobra.Command{
 		Use:   "decode MODEL DATA...",
 		Short: "Find the most probable path of states",
 		Long: `Find the most probable path of states, by the Viterbi algorithm. The result is
@@ -105,7 +105,7 @@ func (f *decodeFlags) run(ctx context.Context, a *app, args []string) error {
 	case f.json:
 		return d.writeJSON()
 	}
-	return d.writeCSV()
+	return d.writeTable()
 }
 
 func (f *decodeFlags) checkMemory(d *decoding) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -75,8 +76,43 @@ func (e *emissions) families() (all []fit.Family) {
 	return all
 }
 
-// choose stands in for --emit where the data leaves no choice.
+func (e emission) isPattern() bool { return strings.Contains(e.column, "*") }
+
+func (e *emissions) hasPattern() bool { return slices.ContainsFunc(*e, emission.isPattern) }
+
+// expand replaces each pattern by the columns that match it and are not yet taken, in the data's order.
+func (e *emissions) expand(columns []table.Column) error {
+	var expanded emissions
+	for _, each := range *e {
+		isNamed := func(c table.Column) bool { return strings.EqualFold(c.Name, each.column) }
+		if !each.isPattern() || slices.ContainsFunc(columns, isNamed) {
+			expanded = append(expanded, each)
+			continue
+		}
+		pattern := regexp.MustCompile(`(?is)^` + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(each.column, "?")), `\*`, ".*") + `$`)
+		taken, before := map[string]bool{}, len(expanded)
+		for _, other := range slices.Concat(*e, expanded) {
+			taken[strings.ToLower(other.column)] = true
+		}
+		for _, c := range columns {
+			if pattern.MatchString(c.Name) && !taken[strings.ToLower(c.Name)] {
+				expanded = append(expanded, emission{c.Name, each.family})
+			}
+		}
+		if len(expanded) == before {
+			return fmt.Errorf("no column is left that matches %q; the data has %s", each.column, listed(encodeAll(columns, func(c table.Column) string { return c.Name })))
+		}
+	}
+	*e = expanded
+	return nil
+}
+
+// choose expands patterns, or stands in for --emit where the data leaves no choice.
 func (e *emissions) choose(columns []table.Column) ([]hmm.Field, error) {
+	if len(*e) > 0 {
+		err := e.expand(columns)
+		return e.fields(), err
+	}
 	columns = slices.DeleteFunc(columns, func(c table.Column) bool { return c.Kind == table.Dates })
 	if len(columns) == 1 && len(suitable[columns[0].Kind]) == 1 {
 		*e = emissions{{columns[0].Name, suitable[columns[0].Kind][0]}}

@@ -47,8 +47,8 @@ func jsonString(text string) string {
 	return string(encoded)
 }
 
-func encodeAll[T any](values []T, encode func(T) string) []string {
-	encoded := make([]string, len(values))
+func encodeAll[From, To any](values []From, encode func(From) To) []To {
+	encoded := make([]To, len(values))
 	for k, value := range values {
 		encoded[k] = encode(value)
 	}

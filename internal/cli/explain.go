@@ -99,13 +99,18 @@ func (f *explainFlags) solve(ctx context.Context, a *app, args []string) (*expla
 }
 
 func noSuchSequence(name string, sequences []table.Sequence) error {
-	const most = 10
 	if len(sequences) == 0 {
 		return errors.New("the data has no sequence")
 	}
-	names := encodeAll(sequences[:min(len(sequences), most)], func(s table.Sequence) string { return strconv.Quote(s.Name) })
-	if len(sequences) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(sequences)-most))
+	return fmt.Errorf("no sequence is named %q; the data has %s", name, listed(encodeAll(sequences, func(s table.Sequence) string { return s.Name })))
+}
+
+// listed quotes the first few names.
+func listed(names []string) string {
+	const most = 10
+	quoted := encodeAll(names[:min(len(names), most)], strconv.Quote)
+	if len(names) > most {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
 	}
-	return fmt.Errorf("no sequence is named %q; the data has %s", name, strings.Join(names, ", "))
+	return strings.Join(quoted, ", ")
 }

@@ -54,7 +54,7 @@ func (f *fitting) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	best := fit.Pick(results)
-	file := &modelfile.File{Model: best.Model, Sequence: f.reading.Sequence, Fit: &best.Report}
+	file := &modelfile.File{Model: best.Model, Sequence: f.reading.Sequence, Missing: f.reading.Missing, Fit: &best.Report}
 	if err != nil {
 		return f.saveInterrupted(file)
 	}
@@ -72,7 +72,9 @@ func (f *fitting) run(ctx context.Context, paths []string) error {
 func (f *fitting) readModels() (err error) {
 	if f.from == "" {
 		f.reading = f.options(f.app, nil)
-		f.reading.Fields, f.reading.Choose = f.emissions.fields(), f.emissions.choose
+		if f.reading.Choose = f.emissions.choose; !f.emissions.hasPattern() {
+			f.reading.Fields = f.emissions.fields()
+		}
 	} else {
 		file, err := f.readModel(f.from)
 		if err != nil {

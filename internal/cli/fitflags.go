@@ -30,7 +30,7 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 	f.Priors = map[string]float64{}
 	set := cmd.Flags()
 	set.Var(&f.states, "states", "fit so many states, or each number in a range such as 2-6, from which BIC picks")
-	set.Var(&f.emissions, "emit", "model these columns with this family: "+familyNames+" (repeatable)")
+	set.Var(&f.emissions, "emit", "model these columns, or those that match a pattern such as c*, with this family: "+familyNames+" (repeatable)")
 	set.StringVar(&f.from, "from", "", "start from this `model`, once, and keep its structure, names and zeros")
 	set.StringVar(&f.method, "method", "auto", "the training method: `auto|baum-welch|viterbi|online`")
 	set.IntVar(&f.MaxIterations, "max-iter", fit.DefaultMaxIterations, "make at most `K` updates from each start")

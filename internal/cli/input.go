@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,13 +17,15 @@ import (
 
 const dataHelp = `
 
-DATA is one or more files of delimited text or FASTA, plain or gzip-compressed,
-or - for standard input. Each file starts a new sequence.`
+DATA is one or more files, or - for standard input: delimited text, JSON Lines,
+Parquet, xlsx, npy, FASTA or CoNLL-U, plain or compressed with gzip or zstd.
+Each file starts a new sequence.`
 
 // dataFlags are the flags of a command that reads data.
 type dataFlags struct {
-	command                      *cobra.Command
-	obs, sequence, time, unknown string
+	command *cobra.Command
+	obs     string
+	shaping
 }
 
 // register adds the flags to a command that has so many arguments before DATA.
@@ -30,9 +33,7 @@ func (d *dataFlags) register(cmd *cobra.Command, before int) {
 	d.command = cmd
 	cmd.Long += dataHelp
 	cmd.Flags().StringVar(&d.obs, "obs", "", "take this `list` as the data, such as red,white,red")
-	cmd.Flags().StringVar(&d.sequence, "sequence", "", "group rows into sequences by this `column` (default the model's)")
-	cmd.Flags().StringVar(&d.time, "time", "", "sort each sequence by this `column` of dates or numbers")
-	cmd.Flags().StringVar(&d.unknown, "unknown", "error", "what a symbol that the model lacks is: `error|missing`")
+	d.shaping.register(cmd)
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) < before {
 			return errNoModel
@@ -51,7 +52,7 @@ func (d *dataFlags) check(paths []string) error {
 	case stdin >= 0 && slices.Contains(paths[stdin+1:], "-"):
 		return errors.New("standard input can be read only once")
 	}
-	return checkChoice("unknown", d.unknown, "error", "missing")
+	return d.shaping.settle()
 }
 
 func checkChoice(flag, given string, choices ...string) error {
@@ -76,11 +77,15 @@ func (d *dataFlags) sources(paths []string) []table.Source {
 
 // options says how to read data for a model file, which may be nil.
 func (d *dataFlags) options(a *app, file *modelfile.File) table.Options {
-	o := table.Options{Sequence: d.sequence, Time: d.time, UnknownMissing: d.unknown == "missing", Memory: a.halfMemory(), Warn: warn}
+	o := d.given
+	o.Memory, o.Warn = a.halfMemory(), func(e *table.Error) { warn(e.Error() + hint(e)) }
 	if file != nil {
 		o.Fields = file.Model.Fields()
 		if !d.command.Flags().Changed("sequence") {
 			o.Sequence, o.SequenceOptional = file.Sequence, true
+		}
+		if !d.command.Flags().Changed("missing") {
+			o.Missing = file.Missing
 		}
 	}
 	return o
@@ -92,9 +97,13 @@ type inferenceFlags struct {
 	json bool
 }
 
-func (f *inferenceFlags) register(cmd *cobra.Command) *cobra.Command {
+func (f *inferenceFlags) register(a *app, cmd *cobra.Command) *cobra.Command {
 	f.dataFlags.register(cmd, 1)
-	cmd.Flags().BoolVar(&f.json, "json", false, "write JSON Lines, an object for each sequence, and not CSV")
+	checkData := cmd.Args
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		return cmp.Or(checkData(cmd, args), a.output.checkFormat(f.json))
+	}
+	cmd.Flags().BoolVar(&f.json, "json", false, "write JSON Lines, an object for each sequence, and not a table")
 	return cmd
 }
 

@@ -17,7 +17,8 @@ import (
 // so that it is either whole or as it was. Its writer keeps the first error for commit.
 type output struct {
 	*bufio.Writer
-	path   string // as the user gave it
+	table  *table.Writer // if the result is one
+	path   string        // as the user gave it
 	file   *os.File
 	unsent int    // bytes written since the disk was last set to work
 	target string // what the temporary file will replace
@@ -119,6 +120,12 @@ func followLinks(path string) string {
 
 // commit completes the output. To call it again does nothing.
 func (o *output) commit() error {
+	if rows := o.table; rows != nil {
+		o.table = nil
+		if err := rows.Close(); err != nil {
+			return err
+		}
+	}
 	if err := o.Flush(); err != nil || o.target == "" {
 		return err
 	}

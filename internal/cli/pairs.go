@@ -3,8 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strings"
-	"sync"
+	"math"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/table"
@@ -14,7 +13,7 @@ func (a *app) writePairs(ctx context.Context, m *hmm.Model, t *table.Table, json
 	const pairsBytes = 48 // for each state at each row
 	states, rows := len(m.States()), t.Data.Rows()
 	if states > hmm.MaxStates || !json && states*(states+1) > table.MaxColumns {
-		return fmt.Errorf("%d states have too many pairs: CSV has at most %d columns, and --json takes up to %d states", states, table.MaxColumns, hmm.MaxStates)
+		return fmt.Errorf("%d states have too many pairs: a table has at most %d columns, and --json takes up to %d states", states, table.MaxColumns, hmm.MaxStates)
 	}
 	engine := engineFor(states, rows, bothWays)
 	engine.shared += 16 * int64(states) * int64(states) // one row's pairs, and what the collector leaves
@@ -28,32 +27,34 @@ func (a *app) writePairs(ctx context.Context, m *hmm.Model, t *table.Table, json
 	if json {
 		return writePairsJSON(newPosteriorJSON(a.output.Writer, m, t), pairs, states)
 	}
-	return a.writePairsCSV(t, pairs, m.States())
+	return a.writePairsTable(t, pairs, m.States())
 }
 
-func (a *app) writePairsCSV(t *table.Table, pairs []hmm.Pairs, states []string) error {
+func (a *app) writePairsTable(t *table.Table, pairs []hmm.Pairs, states []string) error {
 	columns := encodeAll(states, probabilityColumn)
 	for _, from := range states {
 		for _, to := range states {
 			columns = append(columns, probabilityColumn(from+"_then_"+to))
 		}
 	}
-	rows, err := t.NewWriter(a.output.Writer, columns...)
+	w, err := a.newTable(t, columns...)
 	if err != nil {
 		return err
 	}
-	rows.Threads = a.threads
-	none, buffers := strings.Repeat(",", len(states)*len(states)), sync.Pool{New: func() any { return new([]float64) }}
-	return rows.Write(t.Data.Rows(), func(line []byte, sequence, position int) []byte {
+	var values []float64
+	for sequence, position := range t.InputOrder() {
 		p := pairs[sequence]
-		if line = appendNumbers(line, p.At(position)); position == p.Len()-1 {
-			return append(line, none...)
+		if values = append(values[:0], p.At(position)...); position < p.Len()-1 {
+			values = p.AppendPairs(values, position)
 		}
-		values := buffers.Get().(*[]float64)
-		defer buffers.Put(values)
-		*values = p.AppendPairs((*values)[:0], position)
-		return appendNumbers(append(line, ','), *values)
-	})
+		for len(values) < len(columns) {
+			values = append(values, math.NaN())
+		}
+		if err := w.Write(values...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func writePairsJSON(w posteriorJSON, pairs []hmm.Pairs, states int) error {

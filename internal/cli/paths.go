@@ -6,31 +6,29 @@ import (
 	"github.com/trellis-go/hmm/table"
 )
 
-func (d *decoding) writeCSV() error {
-	added := []string{table.FreeName(d.table.Columns(), "state", "decoded_state")}
+func (d *decoding) writeTable() error {
+	added := []table.Column{stateColumn(table.FreeName(d.table.Columns(), "state", "decoded_state"), d.model)}
 	if d.counter != "" {
-		added = []string{d.counter, "log_probability", added[0]}
+		added = []table.Column{wholeColumn(d.counter), numberColumn("log_probability"), added[0]}
 	}
-	rows, err := d.table.NewWriter(d.output.Writer, added...)
+	w, err := d.newTable(d.table, added...)
 	if err != nil {
 		return err
 	}
-	rows.Threads = d.threads
-	cells := encodeAll(d.model.States(), table.Cell)
 	if d.counter == "" {
-		return rows.Write(d.table.Data.Rows(), func(line []byte, sequence, position int) []byte {
-			return append(line, cells[d.only[sequence].States[position]]...)
-		})
+		for sequence, position := range d.table.InputOrder() {
+			if err := w.Write(float64(d.only[sequence].States[position])); err != nil {
+				return err
+			}
+		}
 	}
-	sequences := rows.BySequence()
 	for s := range d.several {
 		for number, path := range d.paths(s) {
-			shared := fmt.Appendf(nil, "%d,%s,", number, appendNumber(nil, path.LogProbability))
-			err := sequences.WriteSequence(s, func(line []byte, _, position int) []byte {
-				return append(append(line, shared...), cells[path.States[position]]...)
-			})
-			if err != nil {
-				return err
+			w.Seek(s) // the writer keeps its error
+			for _, state := range path.States {
+				if err := w.Write(float64(number), path.LogProbability, float64(state)); err != nil {
+					return err
+				}
 			}
 		}
 	}

@@ -15,7 +15,7 @@ import (
 func (a *app) posterior() *cobra.Command {
 	var flags inferenceFlags
 	var pairs bool
-	cmd := flags.register(&cobra.Command{
+	cmd := flags.register(a, &cobra.Command{
 		Use:   "posterior MODEL DATA...",
 		Short: "Give the probability of each state at each row",
 		Long: `Give the probability of each state at each row, given all rows of its sequence,
@@ -38,24 +38,28 @@ for each state, named p_STATE.`,
 			if flags.json {
 				return t.Explain(a.writePosteriorJSON(ctx, file.Model, t))
 			}
-			return t.Explain(a.writePosteriorCSV(ctx, file.Model, t))
+			return t.Explain(a.writePosteriorTable(ctx, file.Model, t))
 		}),
 	})
 	cmd.Flags().BoolVar(&pairs, "pairs", false, "add the probability of each pair of states at a row and the next")
 	return cmd
 }
 
-func probabilityColumn(state string) string { return "p_" + state }
+func probabilityColumn(state string) table.Column { return numberColumn("p_" + state) }
 
-func (a *app) writePosteriorCSV(ctx context.Context, m *hmm.Model, t *table.Table) error {
+func (a *app) writePosteriorTable(ctx context.Context, m *hmm.Model, t *table.Table) error {
 	columns := encodeAll(m.States(), probabilityColumn)
-	rows, err := t.NewWriter(a.output.Writer, columns...)
+	w, err := a.newTable(t, columns...)
 	if err != nil {
 		return err
 	}
-	rows.Threads = a.threads
 	if !t.Reordered() {
-		return a.streamPosterior(ctx, m, t.Data, rows)
+		return m.PosteriorRows(ctx, t.Data, func(_, _ int, part hmm.Posterior) (err error) {
+			for k := 0; k < part.Len() && err == nil; k++ {
+				err = w.Write(part.At(k)...)
+			}
+			return err
+		}, hmm.Threads(a.threads))
 	}
 
 	// The input's first row may be the last to be computed, so all must be held.
@@ -66,39 +70,12 @@ func (a *app) writePosteriorCSV(ctx context.Context, m *hmm.Model, t *table.Tabl
 	if err != nil {
 		return err
 	}
-	return rows.Write(t.Data.Rows(), func(line []byte, sequence, position int) []byte {
-		return appendNumbers(line, posteriors[sequence].At(position))
-	})
-}
-
-// streamPosterior writes rows that are in the input's order. It gathers them first, so that short
-// sequences too give every core enough to format.
-func (a *app) streamPosterior(ctx context.Context, m *hmm.Model, d *hmm.Data, rows *table.Writer) error {
-	const batchValues = 1 << 19
-	var batch []float64
-	states, written := len(m.States()), 0
-	flush := func() error {
-		err := rows.Write(len(batch)/states, func(line []byte, sequence, position int) []byte {
-			start, _ := d.Span(sequence)
-			return appendNumbers(line, batch[(start+position-written)*states:][:states])
-		})
-		batch, written = batch[:0], written+len(batch)/states
-		return err
-	}
-	err := m.PosteriorRows(ctx, d, func(_, _ int, part hmm.Posterior) error {
-		for k := range part.Len() {
-			if batch = append(batch, part.At(k)...); len(batch) >= batchValues {
-				if err := flush(); err != nil {
-					return err
-				}
-			}
+	for sequence, position := range t.InputOrder() {
+		if err := w.Write(posteriors[sequence].At(position)...); err != nil {
+			return err
 		}
-		return nil
-	}, hmm.Threads(a.threads))
-	if err != nil {
-		return err
 	}
-	return flush()
+	return nil
 }
 
 func (a *app) writePosteriorJSON(ctx context.Context, m *hmm.Model, t *table.Table) error {

@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
-	"io"
-	"iter"
-	"strconv"
-	"strings"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +25,7 @@ func (a *app) sample() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sample MODEL --length T",
 		Short: "Simulate data from a model",
-		Long: `Simulate data from a model, as CSV that the other commands read. The column
+		Long: `Simulate data from a model, as a table that the other commands read. The column
 state has the true states. With several sequences a first column numbers them.`,
 		Example: `  hmm sample boxes.json --length 1000 | hmm decode boxes.json -
   hmm sample nile.json --length 100 --sequences 50 --seed 7 -o rivers.csv`,
@@ -38,14 +34,14 @@ state has the true states. With several sequences a first column numbers them.`,
 			if flags.length < 1 || flags.sequences < 1 {
 				return errors.New("give a --length of at least 1, and at least 1 of --sequences")
 			}
-			return nil
+			return a.output.checkFormat(false)
 		},
 		RunE: a.run(func(_ context.Context, args []string) error {
 			file, err := a.readModel(args[0])
 			if err != nil {
 				return err
 			}
-			return flags.write(a.output.Writer, file, a.threads)
+			return flags.write(a, file)
 		}),
 	}
 	cmd.Flags().IntVar(&flags.length, "length", 0, "simulate `T` rows in each sequence")
@@ -54,85 +50,48 @@ state has the true states. With several sequences a first column numbers them.`,
 	return cmd
 }
 
-func (f sampleFlags) write(w io.Writer, file *modelfile.File, threads int) error {
-	fields := file.Model.Fields()
-	layout := sampleLayout{numbered: f.sequences > 1 || file.Sequence != "", states: encodeAll(file.Model.States(), table.Cell)}
-	var names []string
+func (f sampleFlags) write(a *app, file *modelfile.File) error {
+	fields, numbered := file.Model.Fields(), f.sequences > 1 || file.Sequence != ""
+	var columns []table.Column
 	for _, field := range fields {
-		names, layout.symbols = append(names, field.Column), append(layout.symbols, encodeAll(field.Symbols, table.Cell))
+		if columns = append(columns, numberColumn(field.Column)); field.Symbolic {
+			columns[len(columns)-1] = table.Column{Name: field.Column, Kind: table.Text, Symbols: field.Symbols}
+		}
 	}
-	if layout.numbered {
-		names = append([]string{table.FreeName(names, cmp.Or(file.Sequence, "sequence"))}, names...)
+	names := func() []string { return encodeAll(columns, func(c table.Column) string { return c.Name }) }
+	if numbered {
+		columns = slices.Insert(columns, 0, wholeColumn(table.FreeName(names(), cmp.Or(file.Sequence, "sequence"))))
 	}
-	names = append(names, table.FreeName(names, "state", "true_state"))
-	if _, err := io.WriteString(w, strings.Join(encodeAll(names, table.Cell), ",")+"\n"); err != nil {
-		return err
+	w, err := a.newTable(nil, append(columns, stateColumn(table.FreeName(names(), "state", "true_state"), file.Model))...)
+	sampler, batchRows := file.Model.Sampler(f.seed), max(1<<16/len(fields), 1)
+	for sequence := 1; sequence <= f.sequences && err == nil; sequence++ {
+		var opening []float64
+		if sampler.Restart(); numbered {
+			opening = []float64{float64(sequence)}
+		}
+		for left := f.length; left > 0 && err == nil; left -= batchRows {
+			d, path := sampler.Next(min(left, batchRows))
+			err = writeDraws(w, opening, d.Columns(), path)
+		}
 	}
+	return err
+}
 
-	// The draws must come one after another, but their text can be made on every core.
-	return table.WriteParts(w, threads, func(yield func(table.Part) bool) {
-		for draws := range f.batches(file.Model.Sampler(f.seed), max(1<<14/len(fields), 1)) {
-			if !yield(func(w *bufio.Writer) error { return layout.write(w, draws) }) {
-				return
+// writeDraws writes rows that all start with the same values.
+func writeDraws(w *table.Writer, opening []float64, columns []hmm.Column, path []int32) error {
+	values := opening
+	for row, state := range path {
+		values = values[:len(opening)]
+		for k := range columns {
+			if _, codes := columns[k].Codes(); codes != nil {
+				values = append(values, float64(codes[row]))
+			} else {
+				values = append(values, columns[k].Numbers()[row])
 			}
 		}
-	})
-}
-
-// A draw is adjacent rows of one sequence.
-type draw struct {
-	sequence int // from 1
-	columns  []hmm.Column
-	path     []int32
-}
-
-// batches draws all sequences, and hands them over about so many rows at a time.
-func (f sampleFlags) batches(sampler *hmm.Sampler, size int) iter.Seq[[]draw] {
-	return func(yield func([]draw) bool) {
-		var batch []draw
-		rows := 0
-		for sequence := range f.sequences {
-			sampler.Restart()
-			for left := f.length; left > 0; left -= size {
-				d, path := sampler.Next(min(left, size))
-				batch = append(batch, draw{sequence + 1, d.Columns(), path})
-				if rows += len(path) + countSymbols(d); rows >= size { // each draw has a copy of the symbols
-					if !yield(batch) {
-						return
-					}
-					batch, rows = nil, 0
-				}
-			}
-		}
-		yield(batch)
-	}
-}
-
-// A sampleLayout has the cells that rows of a sample are made of.
-type sampleLayout struct {
-	numbered bool
-	symbols  [][]string // by column
-	states   []string
-}
-
-func (l sampleLayout) write(w *bufio.Writer, draws []draw) error {
-	for _, d := range draws {
-		for row, state := range d.path {
-			line := w.AvailableBuffer()
-			if l.numbered {
-				line = append(strconv.AppendInt(line, int64(d.sequence), 10), ',')
-			}
-			for k := range d.columns {
-				if _, codes := d.columns[k].Codes(); codes != nil {
-					line = append(line, l.symbols[k][codes[row]]...)
-				} else {
-					line = appendNumber(line, d.columns[k].Numbers()[row])
-				}
-				line = append(line, ',')
-			}
-			if _, err := w.Write(append(append(line, l.states[state]...), '\n')); err != nil {
-				return err
-			}
+		values = append(values, float64(state))
+		if err := w.Write(values...); err != nil {
+			return err
 		}
 	}
 	return nil

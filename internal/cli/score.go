@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +19,7 @@ type scoreFlags struct {
 
 func (a *app) score() *cobra.Command {
 	var flags scoreFlags
-	cmd := flags.register(&cobra.Command{
+	cmd := flags.register(a, &cobra.Command{
 		Use:   "score MODEL DATA...",
 		Short: "Give the log-likelihood of each sequence",
 		Long: `Give the log-likelihood of each sequence. The forward algorithm streams the data,
@@ -80,7 +80,7 @@ type scorer struct {
 	taken   int           // sequences
 	waiting []namedStream // those after them
 
-	json, headed bool // for write
+	json bool // for write
 }
 
 type namedStream struct {
@@ -131,31 +131,33 @@ type namedLog struct {
 }
 
 func (s *scorer) write(name string, score hmm.Score, more ...namedLog) error {
-	impossible := score.ImpossibleAt >= 0
-	var line []byte
 	if s.json {
-		line = fmt.Appendf(line, `{"sequence":%s,"length":%d,"log_likelihood":%s`, jsonString(name), score.Length, jsonNumber(score.LogLikelihood))
-		if impossible {
-			line = fmt.Appendf(line, `,"impossible_at":%d`, score.ImpossibleAt+1)
-		}
-		for _, column := range more {
-			line = fmt.Appendf(line, `,"%s":%s`, column.name, jsonNumber(column.log))
-		}
-		line = append(line, '}')
-	} else {
-		if !s.headed {
-			names := encodeAll(more, func(column namedLog) string { return "," + column.name })
-			line = fmt.Appendln(line, "sequence,length,log_likelihood,impossible_at"+strings.Join(names, ""))
-		}
-		line = fmt.Appendf(line, "%s,%d,%s,", table.Cell(name), score.Length, appendNumber(nil, score.LogLikelihood))
-		if impossible {
-			line = fmt.Append(line, score.ImpossibleAt+1)
-		}
-		for _, column := range more {
-			line = appendNumber(append(line, ','), column.log)
+		return s.writeJSON(name, score, more)
+	}
+	if s.output.table == nil {
+		columns := []table.Column{sequenceColumn, wholeColumn("length"), numberColumn("log_likelihood"), wholeColumn("impossible_at")}
+		if _, err := s.newTable(nil, append(columns, encodeAll(more, func(l namedLog) table.Column { return numberColumn(l.name) })...)...); err != nil {
+			return err
 		}
 	}
-	s.headed = true
-	_, err := s.output.Write(append(line, '\n'))
+	values := []float64{float64(score.Length), score.LogLikelihood, math.NaN()}
+	if score.ImpossibleAt >= 0 {
+		values[2] = float64(score.ImpossibleAt + 1)
+	}
+	for _, column := range more {
+		values = append(values, column.log)
+	}
+	return s.output.table.WriteNamed(name, values...)
+}
+
+func (s *scorer) writeJSON(name string, score hmm.Score, more []namedLog) error {
+	line := fmt.Appendf(nil, `{"sequence":%s,"length":%d,"log_likelihood":%s`, jsonString(name), score.Length, jsonNumber(score.LogLikelihood))
+	if score.ImpossibleAt >= 0 {
+		line = fmt.Appendf(line, `,"impossible_at":%d`, score.ImpossibleAt+1)
+	}
+	for _, column := range more {
+		line = fmt.Appendf(line, `,"%s":%s`, column.name, jsonNumber(column.log))
+	}
+	_, err := s.output.Write(append(line, "}\n"...))
 	return err
 }

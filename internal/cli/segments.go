@@ -4,36 +4,34 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/table"
 )
 
-// A segmentFormat returns the function that appends a run of one path as a line.
-type segmentFormat func(sequence, number int) func(line []byte, run hmm.Segment) []byte
+// A segmentFormat returns the function that writes a run of one path.
+type segmentFormat func(sequence, number int) func(run hmm.Segment) error
 
-func (d *decoding) writeSegments(ctx context.Context, json bool) error {
+func (d *decoding) writeSegments(ctx context.Context, json bool) (err error) {
 	var format segmentFormat
 	switch {
 	case json:
 		format = d.segmentsAsJSON()
 	case d.suitsBED():
-		if err := d.checkBEDNames(); err != nil {
-			return err
-		}
-		format = d.segmentsAsBED()
+		format, err = d.segmentsAsBED(), d.checkBEDNames()
 	default:
-		format = d.segmentsAsCSV()
+		format, err = d.segmentsAsTable()
+	}
+	if err != nil {
+		return err
 	}
 	var runs []hmm.Segment
 	write := func(sequence, number int, runs []hmm.Segment) (err error) {
-		appendRun := format(sequence, number)
-		for _, run := range runs {
-			_, err = d.output.Write(append(appendRun(d.output.AvailableBuffer(), run), '\n'))
+		writeRun := format(sequence, number)
+		for k := 0; k < len(runs) && err == nil; k++ {
+			err = writeRun(runs[k])
 		}
 		return err
 	}
@@ -62,10 +60,10 @@ func (d *decoding) writeSegments(ctx context.Context, json bool) error {
 }
 
 func (d *decoding) suitsBED() bool {
-	switch strings.ToLower(filepath.Ext(d.output.path)) {
+	switch format, _ := table.Format(d.output.path); format {
 	case ".bed":
 		return true
-	case ".csv", ".tsv":
+	case ".csv", ".tsv", ".jsonl", ".parquet", ".xlsx":
 		return false
 	}
 	return !slices.ContainsFunc(d.table.Sequences, func(s table.Sequence) bool { return !s.FASTA })
@@ -76,38 +74,34 @@ func (d *decoding) checkBEDNames() error {
 	records := encodeAll(d.table.Sequences, func(s table.Sequence) string { return s.Name })
 	for k, name := range slices.Concat(records, d.model.States()) {
 		header := k < len(records) && (name[0] == '#' || name == "track" || name == "browser")
-		if formula := strings.HasPrefix(strings.TrimPrefix(table.Cell(name), `"`), "'"); header || formula {
+		if header || table.IsFormula(name) {
 			return fmt.Errorf("BED cannot hold the name %q; write the runs with -o FILE.csv, or --json", name)
 		}
 	}
 	return nil
 }
 
-// segmentsAsCSV writes the header too.
-func (d *decoding) segmentsAsCSV() segmentFormat {
-	header := []string{"sequence", d.counter, "state", "start", "end", "length", "mean_probability"}
-	fmt.Fprintln(d.output.Writer, strings.Join(slices.DeleteFunc(header, func(name string) bool { return name == "" }), ","))
-	states := encodeAll(d.model.States(), table.Cell)
-	return func(sequence, number int) func([]byte, hmm.Segment) []byte {
-		opening := table.Cell(d.table.Sequences[sequence].Name) + ","
-		if d.counter != "" {
-			opening += strconv.Itoa(number) + ","
+func (d *decoding) segmentsAsTable() (segmentFormat, error) {
+	columns := []table.Column{sequenceColumn, wholeColumn(d.counter), stateColumn("state", d.model),
+		wholeColumn("start"), wholeColumn("end"), wholeColumn("length"), numberColumn("mean_probability")}
+	columns = slices.DeleteFunc(columns, func(c table.Column) bool { return c.Name == "" })
+	w, err := d.newTable(nil, columns...)
+	return func(sequence, number int) func(hmm.Segment) error {
+		return func(run hmm.Segment) error {
+			values := []float64{float64(number), float64(run.State), float64(run.Start + 1), float64(run.End), float64(run.End - run.Start), run.Probability}
+			return w.WriteNamed(d.table.Sequences[sequence].Name, values[1+len(values)-len(columns):]...)
 		}
-		return func(line []byte, run hmm.Segment) []byte {
-			line = fmt.Appendf(line, "%s%s,%d,%d,%d,", opening, states[run.State], run.Start+1, run.End, run.End-run.Start)
-			return appendNumber(line, run.Probability)
-		}
-	}
+	}, err
 }
 
 func (d *decoding) segmentsAsJSON() segmentFormat {
 	states := encodeAll(d.model.States(), jsonString)
-	return func(sequence, number int) func([]byte, hmm.Segment) []byte {
+	return func(sequence, number int) func(hmm.Segment) error {
 		opening := d.openJSON(sequence, number)
-		return func(line []byte, run hmm.Segment) []byte {
-			line = fmt.Appendf(line, `%s"state":%s,"start":%d,"end":%d,"length":%d,"mean_probability":`,
-				opening, states[run.State], run.Start+1, run.End, run.End-run.Start)
-			return append(appendNumber(line, run.Probability), '}')
+		return func(run hmm.Segment) error {
+			_, err := fmt.Fprintf(d.output.Writer, `%s"state":%s,"start":%d,"end":%d,"length":%d,"mean_probability":%s}`+"\n",
+				opening, states[run.State], run.Start+1, run.End, run.End-run.Start, jsonNumber(run.Probability))
+			return err
 		}
 	}
 }
@@ -116,13 +110,14 @@ func (d *decoding) segmentsAsJSON() segmentFormat {
 func (d *decoding) segmentsAsBED() segmentFormat {
 	field := func(name string) string { return strings.ReplaceAll(table.Printable(name), " ", "_") } // some readers split at spaces
 	states := encodeAll(d.model.States(), field)
-	return func(sequence, number int) func([]byte, hmm.Segment) []byte {
+	return func(sequence, number int) func(hmm.Segment) error {
 		record, suffix := field(d.table.Sequences[sequence].Name), ""
 		if d.counter != "" {
 			suffix = fmt.Sprintf("/%s%d", d.counter, number)
 		}
-		return func(line []byte, run hmm.Segment) []byte {
-			return fmt.Appendf(line, "%s\t%d\t%d\t%s%s\t%.0f", record, run.Start, run.End, states[run.State], suffix, math.Round(1000*run.Probability))
+		return func(run hmm.Segment) error {
+			_, err := fmt.Fprintf(d.output.Writer, "%s\t%d\t%d\t%s%s\t%.0f\n", record, run.Start, run.End, states[run.State], suffix, math.Round(1000*run.Probability))
+			return err
 		}
 	}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +28,9 @@ to each state is expected to last.`,
 			describeModel(w, file.Model, nil)
 			if file.Sequence != "" {
 				fmt.Fprintf(w, "\nSequences are named by the column %s.\n", table.Printable(file.Sequence))
+			}
+			if len(file.Missing) > 0 {
+				fmt.Fprintf(w, "\nThese also stand for a missing value: %s.\n", table.Printable(strings.Join(file.Missing, ", ")))
 			}
 			if file.Fit != nil {
 				describeFit(w, file.Fit, "Not converged")

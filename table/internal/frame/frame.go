@@ -94,6 +94,28 @@ func (c *Column) Add(kind Kind, text []byte) {
 	c.Kinds, c.Ends = append(c.Kinds, kind), append(c.Ends, int32(len(c.Text)))
 }
 
+// AddWhole appends to a column that has Wholes and Absent.
+func (c *Column) AddWhole(n int64, absent bool) {
+	if absent || len(c.Absent) > 0 {
+		c.Absent = append(append(c.Absent, make([]bool, len(c.Wholes)-len(c.Absent))...), absent)
+	}
+	c.Wholes = append(c.Wholes, n)
+}
+
+// Append appends the rows from first up to end of a column of the same type, which is a number of some kind.
+func (c *Column) Append(from *Column, first, end int) {
+	switch {
+	case c.Form == Floats:
+		c.Floats = append(c.Floats, from.Floats[first:end]...)
+	case len(c.Absent)+len(from.Absent) == 0:
+		c.Wholes = append(c.Wholes, from.Wholes[first:end]...)
+	default:
+		for row := first; row < end; row++ {
+			c.AddWhole(from.Wholes[row], from.IsMissing(row))
+		}
+	}
+}
+
 // IsMissing reports whether a row has no value.
 func (c *Column) IsMissing(row int) bool {
 	switch c.Form {
@@ -105,6 +127,17 @@ func (c *Column) IsMissing(row int) bool {
 		return c.Codes[row] < 0
 	}
 	return len(c.Absent) > 0 && c.Absent[row]
+}
+
+// Repeats reports whether a row surely has the value of the row before it.
+func (c *Column) Repeats(row int) bool {
+	switch c.Form {
+	case Coded:
+		return c.Codes[row] == c.Codes[row-1]
+	case Wholes:
+		return c.Wholes[row] == c.Wholes[row-1] && !c.IsMissing(row)
+	}
+	return false
 }
 
 // Bytes returns about how much memory the batch holds, without symbols.

@@ -5,12 +5,11 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
-// Cell returns a name from a model or from data as a cell of CSV that stays text: a spreadsheet
-// does not take it for a formula, nor a terminal for a command. A model that has the name as a
-// symbol or a column reads the cell back.
-func Cell(name string) string { return string(appendCell(nil, []byte(inert(name)))) }
+// IsFormula reports whether a spreadsheet would run a cell of delimited text.
+func IsFormula(cell string) bool { return isFormula([]byte(cell)) }
 
 // Printable returns text with its control characters spelled out, as in Go.
 func Printable(text string) string {
@@ -58,19 +57,30 @@ func isNotAmount(r rune) bool {
 	return (r < '0' || r > '9') && !strings.ContainsRune(".,% $€£¥", r)
 }
 
-// appendInput adds a cell of the input, which is changed only if it would not stay text. Tabs, line
-// ends and the bytes of other encodings do no harm.
-func appendInput(line, cell []byte) []byte {
-	if isPlain(cell) {
-		return append(line, cell...)
+// spellOutControls is [Printable] for cells, in which tabs, line ends, the marks of right-to-left
+// scripts and the bytes of other encodings do no harm.
+func spellOutControls(text []byte) []byte {
+	var spelled []byte
+	done := 0
+	for at := 0; at < len(text); {
+		if word := firstWord(text[at:]); at+8 <= len(text) && isHarmless(word) {
+			at += 8
+			continue
+		}
+		r, size := utf8.DecodeRune(text[at:])
+		if at += size; (r < ' ' || r > '~') && !strings.ContainsRune("\t\n\r\u061c\u200e\u200f\ufffd", r) && isControl(r) {
+			spelled, done = append(append(spelled, text[done:at-size]...), Printable(string(r))...), at
+		}
 	}
-	harms := func(r rune) bool {
-		return (r < ' ' || r > '~') && r != '\t' && r != '\n' && r != unicode.ReplacementChar && isControl(r)
+	if spelled == nil {
+		return text
 	}
-	if isFormula(cell) || bytes.ContainsFunc(cell, harms) {
-		cell = []byte(inert(string(cell)))
-	}
-	return appendCell(line, cell)
+	return append(spelled, text[done:]...)
+}
+
+// isHarmless reports whether eight bytes are all printable ASCII, tabs or line feeds.
+func isHarmless(word uint64) bool {
+	return (flagAbove(word, 0x1f)|flagAbove(word, '\t'-1)&^flagAbove(word, '\n'))&^flagAbove(word, '~') == flagBits
 }
 
 // The classes of byte, as bits.
@@ -106,12 +116,14 @@ func isPlain(cell []byte) bool {
 	return classes[cell[0]]&badStart == 0 && seen&badInside == 0 && (seen == 0 || cell[0] != '-')
 }
 
-// appendCell quotes a cell where CSV needs it. It stands in for csv.Writer, which writes only
+func isIndented(cell []byte) bool { return len(cell) > 0 && isSpace(cell[0]) }
+
+// appendQuoted quotes a cell where CSV needs it. It stands in for csv.Writer, which writes only
 // whole rows of strings.
-func appendCell(line, cell []byte) []byte {
-	plain := len(cell) == 0 || !isSpace(cell[0])
+func appendQuoted(line, cell []byte, delimiter byte) []byte {
+	plain := !isIndented(cell)
 	for _, c := range cell {
-		plain = plain && c != ',' && c != '"' && c != '\n' && c != '\r'
+		plain = plain && c != delimiter && c != '"' && c != '\n' && c != '\r'
 	}
 	if plain {
 		return append(line, cell...)
@@ -119,21 +131,4 @@ func appendCell(line, cell []byte) []byte {
 	line = append(line, '"')
 	line = append(line, bytes.ReplaceAll(cell, []byte(`"`), []byte(`""`))...)
 	return append(line, '"')
-}
-
-// FreeName returns a name for a new column beside those that are taken: the first of the choices
-// that is free, or else the last with a number after it.
-func FreeName(taken []string, choice string, more ...string) string {
-	return newHeader(taken).freeName(choice, more...)
-}
-
-func (h *header) freeName(name string, more ...string) string {
-	for ; h.has(name) && len(more) > 0; more = more[1:] {
-		name = more[0]
-	}
-	free := name
-	for number := 2; h.has(free); number++ {
-		free = name + "_" + strconv.Itoa(number)
-	}
-	return free
 }

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/table"
+)
+
+var sequenceColumn = table.Column{Name: "sequence", Kind: table.Text}
+
+func numberColumn(name string) table.Column { return table.Column{Name: name, Kind: table.Fractions} }
+func wholeColumn(name string) table.Column  { return table.Column{Name: name, Kind: table.Wholes} }
+
+func stateColumn(name string, m *hmm.Model) table.Column {
+	return table.Column{Name: name, Kind: table.Text, Symbols: m.States()}
+}
+
+// checkFormat refuses a name for the output that promises what the result will not be.
+func (o *output) checkFormat(json bool) error {
+	format, err := table.Format(o.path)
+	compressed := strings.HasSuffix(strings.ToLower(o.path), ".gz") || strings.HasSuffix(strings.ToLower(o.path), ".zst")
+	if err == nil && (json && (format == ".parquet" || format == ".xlsx") || compressed && (json || format == ".bed")) {
+		return fmt.Errorf("-o cannot end in %s for this result, which is plain text and not a table", filepath.Ext(o.path))
+	}
+	return err
+}
+
+// newTable makes the output a table of results, beside the input's cells unless that is nil.
+func (a *app) newTable(input *table.Table, results ...table.Column) (w *table.Writer, err error) {
+	o := &a.output
+	if input != nil {
+		w, err = input.NewWriter(o.Writer, o.path, results...)
+	} else {
+		w, err = table.NewWriter(o.Writer, o.path, results...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	o.table, w.Threads, w.Terminal = w, a.threads, o.target == ""
+	return w, nil
+}

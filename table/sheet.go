@@ -1,0 +1,100 @@
+package table
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/trellis-go/hmm/table/internal/frame"
+	"github.com/trellis-go/hmm/table/internal/xlsx"
+)
+
+// A sheet is a table that has its titles and header where delimited text has them.
+type sheet struct {
+	rowwise
+	layout   *layout
+	margin   int // the columns to the left of the table
+	lastLine int
+	warnsGap bool // a blank row could be one of missing values, and no warning has said so
+}
+
+func openSheet(r *reader, file *io.SectionReader) (format, error) {
+	book, err := xlsx.NewReader(file, r.Sheet, r.spare())
+	if errors.Is(err, xlsx.ErrSeveralSheets) {
+		return nil, &Error{Err: err, Option: "Sheet"}
+	} else if err != nil {
+		return nil, err
+	}
+	r.closers = append(r.closers, func() { book.Close() })
+	s := &sheet{}
+	s.read = func() (row typedRow, err error) {
+		row.cells, row.line, err = book.Next()
+		return row, err
+	}
+	if err := s.fill(); err != nil {
+		return nil, err
+	}
+	records := s.records()
+	if s.layout = r.newLayout(',', record{}, records); s.layout == nil {
+		return nil, errNoRows
+	}
+	s.ahead = slices.DeleteFunc(s.ahead, func(row typedRow) bool { return row.line <= s.layout.skip })
+	s.head = s.layout.newHeader()
+	return s, nil
+}
+
+func hasValue(cell frame.Cell) bool { return len(trim(cell.Text)) > 0 }
+
+// records returns the first rows that have values, all of one width.
+func (s *sheet) records() (records []record) {
+	width := 0
+	s.margin = xlsx.MaxColumns
+	for _, row := range s.ahead {
+		if first := slices.IndexFunc(row.cells, hasValue); first >= 0 {
+			s.margin, width = min(s.margin, first), max(width, len(row.cells))
+		}
+	}
+	for _, row := range s.ahead {
+		if slices.ContainsFunc(row.cells, hasValue) {
+			cells := make([][]byte, width-s.margin)
+			for k := range cells {
+				cells[k] = row.cell(s.margin + k).Text
+			}
+			records = append(records, record{cells, row.line, row.line})
+		}
+	}
+	return records
+}
+
+func (s *sheet) sample(column int) [][]byte { return s.layout.sample(column) }
+
+func (s *sheet) start(r *reader, b binding) error {
+	s.warnsGap = len(b.fields) == s.layout.width
+	if err := s.layout.voiceDoubts(r, b); err != nil {
+		return err
+	}
+	s.noteMarks(r, b, s.margin)
+	return s.begin(r, b, cells{})
+}
+
+func (s *sheet) step(r *reader, _ int) error {
+	row, err := s.next()
+	if err != nil {
+		return s.end(r, err)
+	}
+	margin := min(s.margin, len(row.cells))
+	if slices.ContainsFunc(row.cells[:margin], hasValue) {
+		return &Error{Line: row.line, Err: errors.New("has a cell to the left of the table; remove any row of totals or notes")}
+	}
+	if row.cells = row.cells[margin:]; s.isTotals(row.cell(0).Text) {
+		return &Error{Line: row.line, Err: errTotals}
+	}
+	if s.warnsGap && s.lastLine > 0 && row.line > s.lastLine+1 {
+		r.warn(s.lastLine+1, errSkipsEmptyRows)
+		s.warnsGap = false
+	}
+	for s.lastLine = row.line; r.cells != nil && len(r.cells.names) < len(row.cells); {
+		r.cells.widen("")
+	}
+	return s.add(r, row)
+}
