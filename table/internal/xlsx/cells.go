@@ -1,94 +1,84 @@
 package xlsx
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
 	"math"
+	"reflect"
 	"strconv"
+	"strings"
 
 	"github.com/trellis-go/hmm/table/internal/frame"
+	"github.com/xuri/excelize/v2"
 )
 
-// readCell returns the value of the cell that the parser has entered.
-func (r *Reader) readCell(cell element) (frame.Cell, error) {
-	stored, formula, hasValue := r.stored[:0], []byte(nil), false
-	for e := range r.parser.children() {
-		switch {
-		case e.is("v"):
-			stored, hasValue = r.parser.appendText(stored), true
-		case e.is("is"):
-			stored, hasValue = r.parser.appendString(stored[:0]), true
-		case e.is("f"):
-			formula = r.parser.appendText([]byte("="))
-		}
+// A workbook has what it takes to interpret the cells of any of its sheets.
+type workbook struct {
+	*excelize.File
+	formats     []format // by the number of a cell's style
+	from1904    bool
+	recalculate bool // its writer asks for every formula to be worked out again
+}
+
+func newWorkbook(file *excelize.File) workbook {
+	props, calc := file.WorkBook.WorkbookPr, file.WorkBook.CalcPr
+	return workbook{file, formatsOfStyles(file), props != nil && props.Date1904, calc != nil && calc.FullCalcOnLoad != nil && *calc.FullCalcOnLoad}
+}
+
+type storedCell struct {
+	kind, value, formula string
+	style                int
+}
+
+func storedIn(parsed reflect.Value) storedCell {
+	field := parsed.FieldByName
+	c := storedCell{kind: field("T").String(), value: field("V").String(), style: int(field("S").Int())}
+	if inline := field("IS"); !inline.IsNil() {
+		c.value = inline.Interface().(fmt.Stringer).String()
 	}
-	r.stored = stored
-	cellType := cmp.Or(cell.attribute("t"), "n")
-	isText := cellType == "str" || cellType == "inlineStr"
-	if !isText {
-		stored = bytes.TrimSpace(stored)
-		hasValue = len(stored) > 0
+	if formula := field("F"); !formula.IsNil() {
+		c.formula = "=" + formula.Elem().FieldByName("Content").String()
+	}
+	return c
+}
+
+func (c storedCell) isBlank() bool {
+	return c.value == "" && c.formula == "" && c.kind != "str" && c.kind != "inlineStr"
+}
+
+func (w workbook) interpret(c storedCell) (frame.Cell, error) {
+	if c.style < 0 || c.style >= len(w.formats) { // a date could pass for a number
+		return frame.Cell{}, fmt.Errorf("it lacks the style %d", c.style)
 	}
 	// For a result that it does not know, XlsxWriter stores 0 and asks for a recalculation.
-	if formula != nil && (!hasValue || r.book.recalculate && string(stored) == "0") {
-		return frame.Cell{Kind: frame.Text, Text: formula}, nil
+	if c.formula != "" && (c.value == "" && c.kind != "str" || w.recalculate && (c.value == "" || c.value == "0")) {
+		return textCell(c.formula), nil
 	}
-	if len(stored) == 0 {
-		return frame.Cell{}, nil
-	}
-	value, ok := r.interpret(stored, cellType, cell.attribute("s"))
-	if !ok {
-		return value, damaged(fmt.Errorf("it stores %.40q as a value of the type %.20q", stored, cellType))
-	}
-	if len(value.Text) == 0 {
-		return frame.Cell{}, nil
-	}
-	return value, nil
-}
-
-func (r *Reader) interpret(stored []byte, cellType, style string) (_ frame.Cell, ok bool) {
-	kind, start := frame.Text, len(r.text)
-	switch cellType {
-	case "s":
-		text, ok := r.book.shared.at(stored)
-		return frame.Cell{Kind: kind, Text: text}, ok
-	case "inlineStr", "e":
-		r.text = append(r.text, stored...)
-	case "str":
-		r.text = append(r.text, unescape(stored)...)
-	case "b":
-		truth, err := strconv.ParseBool(string(stored))
-		if err != nil {
-			return frame.Cell{}, false
+	switch value := strings.TrimSpace(c.value); {
+	case c.kind == "str" || c.kind == "inlineStr" || c.kind == "e":
+		return textCell(c.value), nil
+	case c.kind == "d":
+		return isoCell(value, w.formats[c.style]), nil
+	case c.kind == "s":
+		if k, err := strconv.Atoi(value); err == nil && 0 <= k && k < len(w.SharedStrings.SI) {
+			return textCell(w.SharedStrings.SI[k].String()), nil
 		}
-		r.text, kind = strconv.AppendBool(r.text, truth), frame.Bool
-	case "d":
-		r.text, kind = appendISO(r.text, stored, r.book.format(style))
-	case "n":
-		x, err := strconv.ParseFloat(string(stored), 64)
-		if err != nil || math.IsNaN(x) {
-			return frame.Cell{}, err == nil
+	case c.kind == "b":
+		if truth, err := strconv.ParseBool(value); err == nil {
+			return frame.Cell{Kind: frame.Bool, Text: strconv.AppendBool(nil, truth)}, nil
 		}
-		r.text, kind = r.book.appendNumber(r.text, x, r.book.format(style))
-	default:
-		return frame.Cell{}, false
-	}
-	return frame.Cell{Kind: kind, Text: r.text[start:len(r.text):len(r.text)]}, true
-}
-
-func (w *workbook) format(style string) format {
-	if k, err := strconv.Atoi(cmp.Or(style, "0")); err == nil && 0 <= k && k < len(w.formats) {
-		return w.formats[k]
-	}
-	return plainFormat
-}
-
-func (w *workbook) appendNumber(text []byte, x float64, f format) ([]byte, frame.Kind) {
-	if f != plainFormat {
-		if text, kind, ok := appendSerial(text, x, f, w.from1904); ok {
-			return text, kind
+	case c.kind == "n" || c.kind == "":
+		if x, err := strconv.ParseFloat(value, 64); value == "" || math.IsNaN(x) {
+			return frame.Cell{}, nil
+		} else if err == nil {
+			return numberCell(x, w.formats[c.style], w.from1904), nil
 		}
 	}
-	return frame.AppendFloat(text, x, 64), frame.Number
+	return frame.Cell{}, fmt.Errorf("it stores %.40q as a value of the type %.20q", c.value, c.kind)
+}
+
+func textCell(text string) frame.Cell {
+	if text == "" {
+		return frame.Cell{}
+	}
+	return frame.Cell{Kind: frame.Text, Text: []byte(text)}
 }

@@ -1,141 +1,114 @@
-// Package xlsx reads and writes sheets of Excel workbooks as streams, with no temporary files. Its
-// errors read as the rest of a sentence that starts with the file's name.
-//
-// It does not build on excelize, whose stream of rows has no types and passes over bad checksums
-// and bad XML, and whose writer keeps the whole file in memory. The tests check it against excelize.
+// Package xlsx reads and writes sheets of Excel workbooks through excelize, in memory. Its errors
+// read as the rest of a sentence that starts with the file's name.
 package xlsx
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/trellis-go/hmm/table/internal/frame"
+	"github.com/xuri/excelize/v2"
 )
 
-const sheetDataDepth = 2
+// ErrSeveralSheets is wrapped by the error for a workbook in which a sheet must be chosen.
+var ErrSeveralSheets = errors.New("has several sheets with values")
 
 // A Reader gives the values that are stored in a sheet, however they are shown.
 type Reader struct {
-	book   *workbook
-	name   string
-	parser *parser
-	merges merges
-	row    int
-	err    error
-
-	cells        []frame.Cell
-	text, stored []byte // of the row's cells; of one cell, as the file has it
+	name string
+	rows [][]frame.Cell
+	row  int
 }
 
-// NewReader opens the sheet that has a name, or else a number among the visible ones, from 1. If sheet
-// is empty, only one visible sheet may have values. The sheet and the parts that it needs may
-// unzip to so many bytes of memory, though the sheet itself is never held.
-func NewReader(file *io.SectionReader, sheet string, memory int64) (*Reader, error) {
-	a, err := openArchive(file, memory)
-	if err != nil {
-		return nil, err
-	}
-	book, err := openWorkbook(a)
-	if err != nil {
-		return nil, err
-	}
-	chosen, err := book.choose(sheet)
-	if err != nil {
-		return nil, err
-	}
-	if !chosen.hasCells() {
-		return nil, fmt.Errorf("has a chart or the like as its sheet %q, and no cells; its sheets are %s", chosen.name, listSheets(book.sheets))
-	}
-	r, err := book.rows(chosen)
-	if err != nil {
-		return nil, err
-	}
-	if r.merges, err = readMerges(a, chosen.Target); err != nil {
-		return nil, err
-	}
-	return r, nil
-}
-
-func (w *workbook) rows(s sheet) (*Reader, error) {
-	p, err := w.parse(s.Target)
-	if err != nil {
-		return nil, err
-	}
-	for e := range p.children() {
-		if e.is("sheetData") {
-			break
+// NewReader loads the sheet that has a name, or else a number among the visible ones, from 1. If sheet
+// is empty, only one visible sheet may have values. The file's unzipped size is judged against memory.
+func NewReader(file *io.SectionReader, sheet string, memory int64) (_ *Reader, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // excelize panics on some damage
+			err = damaged(cause)
 		}
+	}()
+	if err := checkArchive(file, memory); err != nil {
+		return nil, err
 	}
-	return &Reader{book: w, name: s.name, parser: p}, nil
+	noTemporaryFiles := excelize.Options{UnzipXMLSizeLimit: math.MaxInt64}
+	book, err := excelize.OpenReader(io.NewSectionReader(file, 0, file.Size()), noTemporaryFiles)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	defer book.Close()
+	return newWorkbook(book).choose(sheet)
 }
 
 // Sheet returns the name of the sheet that is being read.
 func (r *Reader) Sheet() string { return r.name }
 
-// Next returns the next row that has a value, from column A to its last value, and its number from 1.
-// The cells are valid until the next call, and their text must not be changed. The end is io.EOF.
+// Next returns the next row, from column A to its last value, and its number from 1. The end is io.EOF.
 //
-// An empty string is missing. A formula with no stored result is its own text. A merged range has its
-// value all down its first column, but only in rows that have some value of their own.
+// An empty string is missing. A row of nothing else, as pandas writes for NaN, is all missing cells,
+// while a blank row is skipped. A formula with no stored result is its own text. A merged range has
+// its value all down its first column, but only in rows that have some value of their own.
 func (r *Reader) Next() (cells []frame.Cell, row int, err error) {
-	for r.err == nil {
-		switch e, ok := r.parser.child(sheetDataDepth); {
-		case !ok:
-			r.err = cmp.Or(r.parser.finish(), io.EOF)
-		case e.is("row"):
-			if r.err = r.readRow(e); r.err == nil && len(r.cells) > 0 {
-				r.cells = r.merges.fill(r.cells, r.row)
-				return r.cells, r.row, nil
-			}
+	for ; len(cells) == 0; r.row++ {
+		if r.row >= len(r.rows) {
+			return nil, 0, io.EOF
 		}
+		cells = r.rows[r.row]
 	}
-	return nil, 0, r.err
+	for filled := hasValues(cells); filled && cells[len(cells)-1].Kind == frame.Missing; {
+		cells = cells[:len(cells)-1]
+	}
+	return cells, r.row, nil
 }
 
-func (r *Reader) readRow(row element) error {
-	number := r.row + 1
-	if stated := row.attribute("r"); stated != "" {
-		number, _ = strconv.Atoi(stated)
-	}
-	if number <= r.row || number > MaxRows {
-		return damaged(fmt.Errorf("it has a row %.20q after row %d", row.attribute("r"), r.row))
-	}
-	r.row, r.cells, r.text = number, r.cells[:0], r.text[:0]
-	column := -1
-	for cell := range r.parser.children() {
-		if !cell.is("c") {
-			continue
-		}
-		column++
-		place, ok := cell.attribute("r"), column < MaxColumns
-		if place != "" {
-			column, _, ok = parsePlace(place)
-		}
-		if !ok {
-			return damaged(fmt.Errorf("it has a cell %.20q outside the sheet in row %d", place, r.row))
-		}
-		value, err := r.readCell(cell)
-		if err != nil && r.parser.err == nil {
-			return &frame.Error{Row: r.row, Column: columnName(column), Err: err}
-		}
-		if value.Kind != frame.Missing {
-			r.cells = withCell(r.cells, column, value)
-		}
-	}
-	return damaged(r.parser.err)
-}
-
-func withCell(cells []frame.Cell, column int, value frame.Cell) []frame.Cell {
-	cells = append(cells, make([]frame.Cell, max(0, column+1-len(cells)))...)
-	cells[column] = value
-	return cells
-}
-
-// Close lets go of the workbook's memory. It leaves the file open.
+// Close lets go of the sheet's memory. It leaves the file open.
 func (r *Reader) Close() error {
-	*r = Reader{name: r.name, err: fs.ErrClosed}
+	r.rows = nil
 	return nil
+}
+
+func (w workbook) choose(name string) (*Reader, error) {
+	all, trimmed := w.GetSheetList(), strings.TrimSpace(name)
+	var visible, labels []string
+	for _, sheet := range all {
+		if shown, err := w.GetSheetVisible(sheet); shown || err != nil { // reading it repeats the error
+			visible, labels = append(visible, sheet), append(labels, strconv.Quote(sheet))
+		} else {
+			labels = append(labels, strconv.Quote(sheet)+" (hidden)")
+		}
+	}
+	alike := slices.IndexFunc(all, func(s string) bool { return strings.EqualFold(strings.TrimSpace(s), trimmed) })
+	switch number, _ := strconv.Atoi(trimmed); {
+	case name == "":
+		return w.onlyFilled(visible, strings.Join(labels, ", "))
+	case slices.Contains(all, name):
+		return w.read(name)
+	case alike >= 0:
+		return w.read(all[alike])
+	case 1 <= number && number <= len(visible):
+		return w.read(visible[number-1])
+	}
+	return nil, fmt.Errorf("has no sheet %q; its sheets are %s", name, strings.Join(labels, ", "))
+}
+
+func (w workbook) onlyFilled(visible []string, listing string) (only *Reader, _ error) {
+	var filled []string
+	for _, name := range visible {
+		if r, err := w.read(name); err != nil && !errors.Is(err, errNoCells) {
+			return nil, err
+		} else if err == nil && slices.ContainsFunc(r.rows, hasValues) {
+			only, filled = r, append(filled, strconv.Quote(name))
+		}
+	}
+	if len(filled) == 0 {
+		return nil, errors.New("has no values in any visible sheet; its sheets are " + listing)
+	} else if len(filled) > 1 {
+		return nil, fmt.Errorf("%w: %s", ErrSeveralSheets, strings.Join(filled, ", "))
+	}
+	return only, nil
 }

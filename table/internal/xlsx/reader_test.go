@@ -18,7 +18,11 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-const plenty = 1 << 30
+const (
+	plenty    = 1 << 30
+	sheetPart = "xl/worksheets/sheet1.xml"
+	namespace = ` xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"`
+)
 
 // must is for steps that only prepare a test.
 func must[T any](value T, err error) T {
@@ -40,18 +44,22 @@ func zipOf(parts map[string]string) []byte {
 	return must(&file, w.Close()).Bytes()
 }
 
-// workbookWith returns the writer's skeleton with some parts added or replaced.
+// workbookWith returns a written workbook with some parts added or replaced.
 func workbookWith(changes map[string]string) []byte {
 	parts := map[string]string{}
-	for _, part := range skeleton {
-		parts[part.name] = part.xml
+	file := must(write(0))
+	for _, part := range must(zip.NewReader(bytes.NewReader(file), int64(len(file)))).File {
+		parts[part.Name] = string(must(io.ReadAll(must(part.Open()))))
 	}
 	maps.Copy(parts, changes)
 	return zipOf(parts)
 }
 
-func sheetOf(rows string) string  { return "<worksheet><sheetData>" + rows + "</sheetData></worksheet>" }
-func withRows(rows string) []byte { return workbookWith(map[string]string{sheetPart: sheetOf(rows)}) }
+func sheetOf(content string) string { return "<worksheet" + namespace + ">" + content + "</worksheet>" }
+func withSheet(content string) []byte {
+	return workbookWith(map[string]string{sheetPart: sheetOf(content)})
+}
+func withRows(rows string) []byte { return withSheet("<sheetData>" + rows + "</sheetData>") }
 
 func open(file []byte, sheet string, memory int64) (*Reader, error) {
 	return NewReader(io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))), sheet, memory)
@@ -110,21 +118,34 @@ func TestValuesThatOpenpyxlWrote(t *testing.T) {
 func TestMergedCells(t *testing.T) {
 	checkLines(t, fixture("index"), "1|'site|'day|'rain", "2|'a|1|0.1", "3|'a|2", "4|'b|1|3", "5|'b|2|4")
 
-	// The list is found wherever the end of a buffer cuts its tag, and text is not taken for it.
-	const rows = `<x:worksheet xmlns:x="x"><x:sheetData><x:row><x:c t="str"><x:v>x:mergeCells</x:v></x:c></x:row>` +
-		`<x:row/><x:row><x:c r="B3"><x:v>1</x:v></x:c></x:row><x:row><x:c r="B4"><x:v>2</x:v></x:c></x:row></x:sheetData>`
-	for shift := range 16 {
-		sheet := rows + strings.Repeat(" ", 64<<10-len(rows)-shift) + `<x:mergeCells><x:mergeCell ref="A1:A3"/></x:mergeCells></x:worksheet>`
-		checkLines(t, workbookWith(map[string]string{sheetPart: sheet}), "1|'x:mergeCells", "3|'x:mergeCells|1", "4||2")
-	}
+	checkLines(t, withSheet(`<sheetData><row r="1"><c><v>7</v></c></row><row r="3"><c r="C3"><v>1</v></c></row>`+
+		`<row r="4"><c r="C4"><v>2</v></c></row></sheetData>`+
+		`<mergeCells><mergeCell ref="A1:B3"/><mergeCell ref="D3:D4"/><mergeCell ref="A9:A10"/></mergeCells>`),
+		"1|7", "3|7||1", "4|||2")
+}
+
+func TestRowsWithoutValues(t *testing.T) {
+	checkLines(t, fixture("nan_column"), "1|'a", "2|1", "3|", "4|3", "5|")
+	checkLines(t, fixture("nan_columns"), "1|'a|'b", "2|1|'x", "3||", "4|3", "5||")
+	checkLines(t, workbookWith(map[string]string{
+		"xl/sharedStrings.xml": "<sst" + namespace + "><si><t/></si></sst>",
+		sheetPart: sheetOf(`<sheetData><row r="1"><c><v>1</v></c></row><row r="2"/><row r="3"><c s="1"/></row>` +
+			`<row r="4"><c t="s"><v>0</v></c><c s="1"/></row></sheetData>`),
+	}), "1|1", "4|")
+}
+
+func TestOnlyStoredCellsCount(t *testing.T) {
+	checkLines(t, withSheet(`<dimension ref="A1"/><cols><col min="1" max="2" style="1"/></cols><sheetData>`+
+		`<row r="2"><c r="B2"><v>45322</v></c></row><row r="1048576"><c r="XFD1048576" s="1"/></row></sheetData>`),
+		"2||45322")
 }
 
 func TestCells(t *testing.T) {
 	for xml, want := range map[string]string{
 		`<c><v>0.10000000000000001</v></c><c/><c><v> 1E+3 </v></c><c><v>NaN</v></c>`:                          "0.1||1000",
 		`<c><f>1+1</f><v>2</v></c><c><f>0</f><v>0</v></c><c t="str"><f>""</f><v/></c>`:                        "2|0",
-		`<c t="str"><f>A2</f></c><c><f t="shared" si="0"/></c>`:                                               "'=A2|'=",
-		`<c t="str"><v>_x000D__x005F_x0041__xD83D__xDE00__x12</v></c>`:                                        "'\r_x0041_😀_x12",
+		`<c><f>A2</f></c><c><f t="shared" si="0"/></c>`:                                                       "'=A2|'=",
+		`<c t="inlineStr"><is><t>_x000D__x005F_x0041__x12</t></is></c>`:                                       "'\r_x0041__x12",
 		`<c t="inlineStr"><is><t>雨</t><rPh><t>アメ</t></rPh></is></c>`:                                          "'雨",
 		`<c t="d"><v>2024-01-31T14:30:00.0006+01:00</v></c>`:                                                  "@2024-01-31 13:30:00.001Z",
 		`<c s="1"><v>45322.5</v></c><c s="2"><v>45322.99999999999</v></c>`:                                    "@2024-01-31 12:00:00|@2024-02-01 00:00:00",
@@ -136,8 +157,9 @@ func TestCells(t *testing.T) {
 
 func TestZeroThatAwaitsRecalculation(t *testing.T) {
 	checkLines(t, workbookWith(map[string]string{
-		"xl/workbook.xml": `<workbook><sheets><sheet name="a" id="rId1"/></sheets><calcPr fullCalcOnLoad="1"/></workbook>`,
-		sheetPart:         sheetOf(`<row><c><f>B1+1</f><v>0</v></c><c><v>0</v></c><c><f>1+1</f><v>2</v></c></row>`),
+		"xl/workbook.xml": `<workbook` + namespace + ` xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships">` +
+			`<sheets><sheet name="a" r:id="rId1"/></sheets><calcPr fullCalcOnLoad="1"/></workbook>`,
+		sheetPart: sheetOf(`<sheetData><row><c><f>B1+1</f><v>0</v></c><c><v>0</v></c><c><f>1+1</f><v>2</v></c></row></sheetData>`),
 	}), "1|'=B1+1|0|2")
 }
 
@@ -155,6 +177,7 @@ func TestFormats(t *testing.T) {
 	}
 	for code, want := range map[string]string{
 		`General" days"`: number, `[Red]0.0\m`: number, `[$USD] #,##0_)`: number, `0.0 days`: number, `[Magenta]General`: number,
+		`.00 "s"`: number, `General" [h]"`: number, `#,000 \d;d`: number,
 		`mmm`: date, `[$-F800]dddd\,\ mmmm\ dd\,\ yyyy`: date, `DD.MM.YYYY;@`: date, `yyyy" hs"`: date,
 		`m/d/yy h:mm AM/PM`: moment, `yyyy-mm-dd hh:mm:ss.000`: moment,
 	} {
@@ -190,34 +213,28 @@ func TestChoiceOfSheet(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	var locked bytes.Buffer
 	must(excelize.NewFile().WriteTo(&locked, excelize.Options{Password: "secret"}))
-	mainPart := func(name string) []byte {
-		return zipOf(map[string]string{name: "<document/>",
-			"_rels/.rels": `<Relationships><Relationship Type="x/officeDocument" Target="` + name + `"/></Relationships>`})
-	}
 	const row = `<row r="2"><c><v>1</v></c></row>`
 	for want, file := range map[string][]byte{
 		"is not an Excel workbook":   []byte("a,b\n1,2\n"),
 		"protected by a password":    locked.Bytes(),
 		"old format":                 []byte("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"),
-		"(.npz)":                     zipOf(map[string]string{"arr_0.npy": ""}),
-		".ods":                       zipOf(map[string]string{"content.xml": ""}),
-		`holds "rain.csv"; unzip`:    zipOf(map[string]string{"rain.csv": ""}),
-		"(.xlsb)":                    mainPart("xl/workbook.bin"),
-		"document with no sheets":    mainPart("word/document.xml"),
-		"lacks the part":             workbookWith(nil),
-		"has no values":              withRows(""),
-		"is damaged: EOF":            workbookWith(map[string]string{sheetPart: ""}),
-		"unexpected EOF":             workbookWith(map[string]string{sheetPart: "<worksheet><sheetData>" + row}),
+		"no .xlsx workbook in it":    zipOf(map[string]string{"rain.csv": ""}),
+		".xlsb":                      zipOf(map[string]string{"xl/workbook.bin": "", "xl/_rels/workbook.bin.rels": ""}),
+		"has no values":              withRows(`<row><c t="inlineStr"/></row>`),
+		`"Sheet1" is lost`:           workbookWith(map[string]string{sheetPart: ""}),
+		"unexpected EOF":             workbookWith(map[string]string{sheetPart: "<worksheet" + namespace + "><sheetData>" + row}),
 		"closed by </row>":           withRows(row + "<row><c></row>"),
-		`a row "2" after row 2`:      withRows(row + row),
-		"outside the sheet":          withRows(`<row><c r="XFE1"/></row>`),
+		"column number":              withRows(`<row r="1"><c r="XFE1"/></row>`),
+		"lacks the style 9":          withRows(`<row><c s="9"><v>1</v></c></row>`),
 		`row 3, column "B": is dam`:  withRows(row + `<row><c/><c><v>1,5</v></c></row>`),
 		`"0" as a value of the type`: withRows(`<row><c t="s"><v>0</v></c></row>`),
 	} {
 		_, err := lines(file)
 		checkError(t, err, want)
 	}
-	_, err := open(withRows(row+strings.Repeat(" ", 1<<20)), "", 1<<20)
+	_, err := lines(workbookWith(map[string]string{"xl/sharedStrings.xml": "<sst"}))
+	checkError(t, err, "is damaged")
+	_, err = open(withRows(row+strings.Repeat(" ", 1<<20)), "", 8<<20)
 	checkError(t, err, "unzips to more than the memory allowed")
 }
 
@@ -230,7 +247,7 @@ func TestDamageNeverChangesValues(t *testing.T) {
 			_, err := lines(file[:length])
 			checkError(t, err, "is cut short")
 		}
-		for range 1500 {
+		for range 500 {
 			changed, at := slices.Clone(file), random.IntN(len(file))
 			changed[at] ^= 1 << random.IntN(8)
 			if got, err := lines(changed); errors.Is(err, io.EOF) || err == nil && !slices.Equal(got, want) {

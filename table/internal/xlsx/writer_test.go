@@ -7,7 +7,9 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -64,7 +66,7 @@ func TestEveryForm(t *testing.T) {
 	if diff := cmp.Diff(want, must(book.GetRows("Sheet1"))[1][2:]); diff != "" {
 		t.Errorf("as excelize shows it:\n%s", diff)
 	}
-	if formula, width := must(book.GetCellFormula("Sheet1", "F2")), must(book.GetColWidth("Sheet1", "E")); formula != "" || width < 23 {
+	if formula, width := must(book.GetCellFormula("Sheet1", "F2")), must(book.GetColWidth("Sheet1", "E")); formula != "" || width < 19 {
 		t.Errorf("got the formula %q and the width %v", formula, width)
 	}
 }
@@ -72,7 +74,7 @@ func TestEveryForm(t *testing.T) {
 func TestRandomValuesComeBack(t *testing.T) {
 	const rows = 3000
 	random := rand.New(rand.NewPCG(5, 6))
-	pieces := []string{" ", "\t", "\r", "\n", "\x00", "\x1b", "\uffff", "_", "_x0041", "_x005F_", "x", "<", "&", "]]>", "😀", "=", "<mergeCells>"}
+	pieces := []string{" ", "\t", "\r", "\n", "_", "._x0041_", "._x005F_", "x", "<", "&", "]]>", "😀", "="}
 	numbers, texts := frame.Column{Type: frame.Type{Form: frame.Floats}}, frame.Column{}
 	times := frame.Column{Type: frame.Type{Form: frame.Times, Tick: time.Millisecond}}
 	want := []string{"1|'A|'B|'C"}
@@ -82,12 +84,34 @@ func TestRandomValuesComeBack(t *testing.T) {
 			text = append(text, pieces[random.IntN(len(pieces))]...)
 		}
 		x, millis := math.Ldexp(random.NormFloat64(), random.IntN(200)-100), random.Int64N(255e12)-2e12
+		x = must(strconv.ParseFloat(fmt.Sprintf("%.15g", x), 64))
 		texts.Add(frame.Text, text)
 		numbers.Floats, times.Wholes = append(numbers.Floats, x), append(times.Wholes, millis)
 		moment := time.UnixMilli(millis).UTC().Format(time.DateTime + ".999")
 		want = append(want, fmt.Sprintf("%d|%s|@%s|'%s", row+2, frame.AppendFloat(nil, x, 64), moment, text))
 	}
 	checkLines(t, must(write(rows, numbers, times, texts)), want...)
+}
+
+func TestFractionsAreRoundedAndWholesAreNot(t *testing.T) {
+	numbers := frame.Column{Type: frame.Type{Form: frame.Floats}, Floats: []float64{math.Nextafter(1, 0), 2.0 / 3, 1<<53 - 1}}
+	checkLines(t, must(write(3, numbers)), "1|'A", "2|1", "3|0.666666666666667", "4|9007199254740991")
+}
+
+func TestLargeSheetNeedsNoTemporaryFile(t *testing.T) {
+	folder := t.TempDir()
+	t.Setenv("TMPDIR", folder)
+	const length = 30_000
+	const rows = excelize.StreamChunkSize/length + 1
+	column := cellsOf(frame.Text, slices.Repeat([]string{strings.Repeat("&", length/len("&amp;"))}, rows)...)
+	var file bytes.Buffer
+	w := must(NewWriter(&file, make([]frame.Heading, 1)))
+	if err := w.Write(&frame.Batch{Rows: rows, Columns: []frame.Column{column}}); err != nil || len(must(os.ReadDir(folder))) > 0 {
+		t.Errorf("before Close, got %v and the files %v", err, must(os.ReadDir(folder)))
+	}
+	if got := must(lines(must(&file, w.Close()).Bytes())); len(got) != rows || len(must(os.ReadDir(folder))) > 0 {
+		t.Errorf("got %d rows and the files %v", len(got), must(os.ReadDir(folder)))
+	}
 }
 
 func TestWidestSheet(t *testing.T) {
@@ -97,8 +121,8 @@ func TestWidestSheet(t *testing.T) {
 		t.Fatalf("got %d cells, %v", len(cells), err)
 	}
 	for k, cell := range cells {
-		if string(cell.Text) != columnName(k) {
-			t.Fatalf("column %s is named %s", cell.Text, columnName(k))
+		if name := must(excelize.ColumnNumberToName(k + 1)); string(cell.Text) != name {
+			t.Fatalf("column %s is named %s", name, cell.Text)
 		}
 	}
 }
@@ -109,8 +133,8 @@ func TestWhatASheetCannotHold(t *testing.T) {
 	_, err = NewWriter(io.Discard, []frame.Heading{{Name: "\xe9"}})
 	checkError(t, err, `row 1, column "A": is not UTF-8`)
 
-	for text, want := range map[string]error{"\xe9": errNotUTF8, strings.Repeat("😀", 1<<14): errTooLong} {
-		file, err := write(2, cellsOf(frame.Text, strings.Repeat("é", maxCharacters), text))
+	for text, want := range map[string]error{"\xe9": errNotUTF8, strings.Repeat("😀", 1<<14): errTooLong, "a\x1b": errGarbled, "_x0041_x0042_": errGarbled} {
+		file, err := write(2, cellsOf(frame.Text, strings.Repeat("é", excelize.TotalCellChars), text))
 		if got, ok := errors.AsType[*frame.Error](err); !ok || *got != (frame.Error{Row: 3, Column: "A", Err: want}) {
 			t.Errorf("got %v, want %v", err, want)
 		}

@@ -46,9 +46,16 @@ def write_index() -> None:
     pd.DataFrame({"rain": [0.1, None, 3, 4]}, index).to_excel("index.xlsx")
 
 
+def write_nans() -> None:
+    table = pd.DataFrame({"a": [1, None, 3, None], "b": ["x", None, None, None]})
+    table[["a"]].to_excel("nan_column.xlsx", index=False)
+    table.to_excel("nan_columns.xlsx", index=False)
+
+
 if __name__ == "__main__":
     write_values("values.xlsx", CALENDAR_WINDOWS_1900, iso_dates=False)
     write_values("values_1904.xlsx", CALENDAR_MAC_1904, iso_dates=False)
     write_values("values_iso.xlsx", CALENDAR_WINDOWS_1900, iso_dates=True)
     write_sheets()
     write_index()
+    write_nans()
