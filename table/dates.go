@@ -89,24 +89,34 @@ var dateStart = regexp.MustCompile(`^(\d{1,4}[-/.: QqMm年]|[A-Za-z]{3}-\d|\d{8}
 
 // dateParser returns a function that reads dates in any of the layouts.
 func dateParser(layouts []string) func([]byte) (moment, bool) {
-	recent, iso := 0, layouts[0] == time.DateOnly
+	recent, iso := layouts[0], layouts[0] == time.DateOnly
 	var day isoDay
 	return func(cell []byte) (moment, bool) {
 		if m, ok := day.parse(cell); ok && iso {
 			return m, true
 		}
-		text := string(cell)
-		for tried := range layouts {
-			if t, err := time.Parse(layouts[recent], text); err == nil {
-				return moment{t.Unix(), float64(t.Nanosecond())}, true
-			}
-			if tried == 0 && !dateStart.MatchString(text) {
-				break
-			}
-			recent = (recent + 1) % len(layouts)
+		t, err := time.Parse(recent, string(cell))
+		if err != nil && dateStart.Match(cell) {
+			t, recent, err = tryLayouts(layouts, string(cell))
 		}
-		return moment{}, false
+		return moment{t.Unix(), float64(t.Nanosecond())}, err == nil
 	}
+}
+
+// tryLayouts passes over the layouts that start with one which fails before its end.
+func tryLayouts(layouts []string, text string) (t time.Time, layout string, err error) {
+	hopeless := "?"
+	for _, layout = range layouts {
+		if strings.HasPrefix(layout, hopeless) {
+			continue
+		}
+		if t, err = time.Parse(layout, text); err == nil {
+			break
+		} else if e, ok := err.(*time.ParseError); ok && e.LayoutElem != "" {
+			hopeless = layout
+		}
+	}
+	return t, layout, err
 }
 
 // An isoDay reads the commonest dates, 2024-01-31 with or without 14:30 or 14:30:00.25Z, several times

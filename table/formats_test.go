@@ -138,10 +138,12 @@ func TestSheets(t *testing.T) {
 	bare := map[string][]any{"C2": {3}, "C3": {4}}
 	checkReadings(t, source, []reading{
 		{"titles", fields(wait), workbook(titled), "1: 1.234 2.5 ?"},
+		{"by its columns", fields(wait), workbook(bare, titled), "1: 1.234 2.5 ?"},
+		{"NaN as pandas writes it", fields(wait), workbook(map[string][]any{"A1": {"wait"}, "A2": {""}, "A3": {1}}), "1: ? 1"},
 		{"by name", with(fields(wait), func(o *table.Options) { o.Sheet = "b" }), workbook(titled, bare), "1: 3 4"},
 	})
 	checkRefusals(t, source, []reading{
-		{"several", fields(wait), workbook(titled, bare), `has several sheets with values: "A", "B"`},
+		{"several", fields(wait), workbook(titled, titled), `has several sheets with values: "A", "B"`},
 		{"totals", fields(wait), workbook(map[string][]any{"A1": {"year", "wait"}, "A2": {1990, 1}, "A3": {1991, 1}, "A4": {"Total", 2}}), "in, row 4: is a row of totals"},
 		{"text", fields(wait), workbook(map[string][]any{"A1": {"wait"}, "A2": {"x"}}), `in, row 2, column "wait": "x" is not a number`},
 	})

@@ -15,11 +15,19 @@ type sheet struct {
 	layout   *layout
 	margin   int // the columns to the left of the table
 	lastLine int
-	warnsGap bool // a blank row could be one of missing values, and no warning has said so
+	readsAll bool // the model reads every column, so a row without values may be one of missing values
+	warned   bool
 }
 
 func openSheet(r *reader, file *io.SectionReader) (format, error) {
-	book, err := xlsx.NewReader(file, r.Sheet, r.spare())
+	namesFields := func(row []frame.Cell) bool {
+		var line record
+		for _, cell := range row {
+			line.cells = append(line.cells, cell.Text)
+		}
+		return line.hasFields(r.Fields)
+	}
+	book, err := xlsx.NewReader(file, r.Sheet, namesFields, r.spare())
 	if errors.Is(err, xlsx.ErrSeveralSheets) {
 		return nil, &Error{Err: err, Option: "Sheet"}
 	} else if err != nil {
@@ -45,6 +53,13 @@ func openSheet(r *reader, file *io.SectionReader) (format, error) {
 
 func hasValue(cell frame.Cell) bool { return len(trim(cell.Text)) > 0 }
 
+func filledCells(cells []frame.Cell) (n int) {
+	for n = len(cells); n > 0 && cells[n-1].Kind == frame.Missing; {
+		n--
+	}
+	return n
+}
+
 // records returns the first rows that have values, all of one width.
 func (s *sheet) records() (records []record) {
 	width := 0
@@ -69,7 +84,7 @@ func (s *sheet) records() (records []record) {
 func (s *sheet) sample(column int) [][]byte { return s.layout.sample(column) }
 
 func (s *sheet) start(r *reader, b binding) error {
-	s.warnsGap = len(b.fields) == s.layout.width
+	s.readsAll = len(b.fields) == s.layout.width
 	if err := s.layout.voiceDoubts(r, b); err != nil {
 		return err
 	}
@@ -89,11 +104,16 @@ func (s *sheet) step(r *reader, _ int) error {
 	if row.cells = row.cells[margin:]; s.isTotals(row.cell(0).Text) {
 		return &Error{Line: row.line, Err: errTotals}
 	}
-	if s.warnsGap && s.lastLine > 0 && row.line > s.lastLine+1 {
-		r.warn(s.lastLine+1, errSkipsEmptyRows)
-		s.warnsGap = false
+	// As in delimited text, a row of empty strings is skipped unless it may be an observation.
+	skipped := !s.readsAll && !slices.ContainsFunc(row.cells, hasValue)
+	if gap := s.readsAll && s.lastLine > 0 && row.line > s.lastLine+1; (skipped || gap) && !s.warned {
+		r.warn(min(s.lastLine+1, row.line), errSkipsEmptyRows)
+		s.warned = true
 	}
-	for s.lastLine = row.line; r.cells != nil && len(r.cells.names) < len(row.cells); {
+	if s.lastLine = row.line; skipped {
+		return nil
+	}
+	for r.cells != nil && len(r.cells.names) < filledCells(row.cells) {
 		r.cells.widen("")
 	}
 	return s.add(r, row)

@@ -11,8 +11,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/trellis-go/hmm/table/internal/frame"
 	"github.com/xuri/excelize/v2"
+
+	"github.com/trellis-go/hmm/table/internal/frame"
 )
 
 // ErrSeveralSheets is wrapped by the error for a workbook in which a sheet must be chosen.
@@ -26,8 +27,9 @@ type Reader struct {
 }
 
 // NewReader loads the sheet that has a name, or else a number among the visible ones, from 1. If sheet
-// is empty, only one visible sheet may have values. The file's unzipped size is judged against memory.
-func NewReader(file *io.SectionReader, sheet string, memory int64) (_ *Reader, err error) {
+// is empty, only one visible sheet may have values, or else a row near its top that isHeader accepts.
+// The file's unzipped size is judged against memory.
+func NewReader(file *io.SectionReader, sheet string, isHeader func([]frame.Cell) bool, memory int64) (_ *Reader, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // excelize panics on some damage
 			err = damaged(cause)
@@ -42,7 +44,7 @@ func NewReader(file *io.SectionReader, sheet string, memory int64) (_ *Reader, e
 		return nil, damaged(err)
 	}
 	defer book.Close()
-	return newWorkbook(book).choose(sheet)
+	return newWorkbook(book).choose(sheet, isHeader)
 }
 
 // Sheet returns the name of the sheet that is being read.
@@ -72,7 +74,7 @@ func (r *Reader) Close() error {
 	return nil
 }
 
-func (w workbook) choose(name string) (*Reader, error) {
+func (w workbook) choose(name string, isHeader func([]frame.Cell) bool) (*Reader, error) {
 	all, trimmed := w.GetSheetList(), strings.TrimSpace(name)
 	var visible, labels []string
 	for _, sheet := range all {
@@ -85,7 +87,7 @@ func (w workbook) choose(name string) (*Reader, error) {
 	alike := slices.IndexFunc(all, func(s string) bool { return strings.EqualFold(strings.TrimSpace(s), trimmed) })
 	switch number, _ := strconv.Atoi(trimmed); {
 	case name == "":
-		return w.onlyFilled(visible, strings.Join(labels, ", "))
+		return w.onlyFilled(visible, strings.Join(labels, ", "), isHeader)
 	case slices.Contains(all, name):
 		return w.read(name)
 	case alike >= 0:
@@ -96,17 +98,24 @@ func (w workbook) choose(name string) (*Reader, error) {
 	return nil, fmt.Errorf("has no sheet %q; its sheets are %s", name, strings.Join(labels, ", "))
 }
 
-func (w workbook) onlyFilled(visible []string, listing string) (only *Reader, _ error) {
+func (w workbook) onlyFilled(visible []string, listing string, isHeader func([]frame.Cell) bool) (only *Reader, _ error) {
+	const topRows = 100
 	var filled []string
+	var headed []*Reader
 	for _, name := range visible {
 		if r, err := w.read(name); err != nil && !errors.Is(err, errNoCells) {
 			return nil, err
 		} else if err == nil && slices.ContainsFunc(r.rows, hasValues) {
 			only, filled = r, append(filled, strconv.Quote(name))
+			if slices.ContainsFunc(r.rows[:min(len(r.rows), topRows)], isHeader) {
+				headed = append(headed, r)
+			}
 		}
 	}
 	if len(filled) == 0 {
 		return nil, errors.New("has no values in any visible sheet; its sheets are " + listing)
+	} else if len(headed) == 1 {
+		return headed[0], nil
 	} else if len(filled) > 1 {
 		return nil, fmt.Errorf("%w: %s", ErrSeveralSheets, strings.Join(filled, ", "))
 	}

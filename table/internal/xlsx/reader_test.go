@@ -62,7 +62,7 @@ func withSheet(content string) []byte {
 func withRows(rows string) []byte { return withSheet("<sheetData>" + rows + "</sheetData>") }
 
 func open(file []byte, sheet string, memory int64) (*Reader, error) {
-	return NewReader(io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))), sheet, memory)
+	return NewReader(io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))), sheet, func([]frame.Cell) bool { return false }, memory)
 }
 
 // lines returns each row's number and cells, which start with a mark of their kind.

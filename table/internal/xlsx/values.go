@@ -20,11 +20,10 @@ const maxDigits = 15 // that Excel keeps
 var (
 	errTooLong = fmt.Errorf("has more than the %d characters that a cell holds; %s", excelize.TotalCellChars, writeOther)
 	errNotUTF8 = errors.New("is not UTF-8, as text in a workbook must be; save the data in that encoding")
-	errGarbled = errors.New("has a control character or a code that a workbook would garble; " + writeOther)
 
-	// garbled matches what XML has no place for, and escapes that overlap, which excelize gets wrong.
-	garbled   = regexp.MustCompile(`[\x00-\x08\v\f\x0e-\x1f\x{fffe}\x{ffff}]|(_x[[:xdigit:]]{4}){2}_`)
-	firstDate = time.Date(1900, time.March, 1, 0, 0, 0, 0, time.UTC) // on which all readers agree
+	// needsEscape matches what XML has no place for, and what looks like an escape.
+	needsEscape = regexp.MustCompile(`[\x00-\x08\v\f\x0e-\x1f\x{fffe}\x{ffff}]|_x[[:xdigit:]]{4}`)
+	firstDate   = time.Date(1900, time.March, 1, 0, 0, 0, 0, time.UTC) // on which all readers agree
 )
 
 type timeStyles struct{ date, seconds, millis int }
@@ -52,15 +51,19 @@ func (s timeStyles) valueOf(cell frame.Cell, form frame.Form) (any, error) {
 			return excelize.Cell{StyleID: s.millis, Value: t}, nil
 		}
 	}
-	switch {
-	case !utf8.ValidString(text):
+	if !utf8.ValidString(text) {
 		return nil, errNotUTF8
-	case len(utf16.Encode([]rune(text))) > excelize.TotalCellChars:
+	}
+	if text = needsEscape.ReplaceAllStringFunc(text, escaped); len(utf16.Encode([]rune(text))) > excelize.TotalCellChars {
 		return nil, errTooLong
-	case garbled.MatchString(text):
-		return nil, errGarbled
 	}
 	return text, nil
+}
+
+// escaped spells the first character as workbooks do. Excelize stores a shared string as it is given.
+func escaped(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return fmt.Sprintf("_x%04X_%s", first, text[size:])
 }
 
 func numberOf(text string, form frame.Form) (number any, ok bool) {
@@ -69,8 +72,6 @@ func numberOf(text string, form frame.Form) (number any, ok bool) {
 			return n, form == frame.Floats || len(strings.TrimPrefix(text, "-")) <= maxDigits
 		}
 	}
-	// The stream cuts off further digits, which would make 0.999999999999999 of nearly 1.
 	x, _ := strconv.ParseFloat(text, 64)
-	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', maxDigits-1, 64), 64)
 	return x, !math.IsInf(x, 0)
 }

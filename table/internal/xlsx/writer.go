@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 
@@ -21,6 +20,7 @@ const (
 
 const (
 	writeOther  = "write CSV or Parquet instead"
+	sheetName   = "Sheet1"
 	columnWidth = 20 // for a date and time
 )
 
@@ -29,7 +29,6 @@ var errTooManyRows = fmt.Errorf("cannot hold more than %d rows below its header;
 type writer struct {
 	to       io.Writer
 	book     *excelize.File
-	sheet    *excelize.StreamWriter
 	styles   timeStyles
 	headings []frame.Heading
 	rows     int // written, with the header
@@ -37,18 +36,15 @@ type writer struct {
 }
 
 // NewWriter starts a workbook of one sheet, whose first row has the headings' names. Its errors count
-// rows as the sheet does. Fractions are rounded to the 15 digits that Excel keeps.
+// rows as the sheet does.
 func NewWriter(to io.Writer, headings []frame.Heading) (frame.Writer, error) {
 	if len(headings) > MaxColumns {
 		return nil, fmt.Errorf("cannot hold %d columns, only %d; %s", len(headings), MaxColumns, writeOther)
 	}
-	// With nowhere to spill, the stream stays in memory, and an abandoned writer leaves no file.
-	w := &writer{to: to, book: excelize.NewFile(excelize.Options{TmpDir: os.DevNull}), headings: slices.Clone(headings)}
-	if w.sheet, w.err = w.book.NewStreamWriter("Sheet1"); w.err != nil {
-		return nil, w.err
-	}
+	w := &writer{to: to, book: excelize.NewFile(), headings: slices.Clone(headings)}
 	w.styles = timeStyles{w.newStyle("yyyy-mm-dd"), w.newStyle("yyyy-mm-dd hh:mm:ss"), w.newStyle("yyyy-mm-dd hh:mm:ss.000")}
-	w.err = cmp.Or(w.err, w.sheet.SetColWidth(1, max(1, len(headings)), columnWidth))
+	last, _ := excelize.ColumnNumberToName(max(1, len(headings))) // it is in range
+	w.err = cmp.Or(w.err, w.book.SetColWidth(sheetName, "A", last, columnWidth))
 	w.writeRow(func(k int) frame.Cell { return textCell(headings[k].Name) })
 	return w, w.err
 }
@@ -84,7 +80,18 @@ func (w *writer) writeRow(cellAt func(column int) frame.Cell) {
 			return
 		}
 	}
-	w.err = cmp.Or(w.err, w.sheet.SetRow("A"+strconv.Itoa(w.rows), values))
+	for k, value := range values {
+		place, _ := excelize.CoordinatesToCellName(k+1, w.rows) // it is in range
+		switch value := value.(type) {
+		case nil:
+		case float64: // the other setters cut it to 15 digits
+			w.err = cmp.Or(w.err, w.book.SetCellDefault(sheetName, place, strconv.FormatFloat(value, 'g', -1, 64)))
+		case excelize.Cell:
+			w.err = cmp.Or(w.err, w.book.SetCellValue(sheetName, place, value.Value), w.book.SetCellStyle(sheetName, place, place, value.StyleID))
+		default:
+			w.err = cmp.Or(w.err, w.book.SetCellValue(sheetName, place, value))
+		}
+	}
 }
 
 // Close writes nothing after an error, so that the file cannot pass for a shorter table.
@@ -94,8 +101,5 @@ func (w *writer) Close() error {
 		return w.err
 	}
 	w.err = fs.ErrClosed
-	if err := w.sheet.Flush(); err != nil {
-		return err
-	}
 	return w.book.Write(w.to)
 }

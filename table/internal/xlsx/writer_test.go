@@ -9,7 +9,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -74,7 +73,7 @@ func TestEveryForm(t *testing.T) {
 func TestRandomValuesComeBack(t *testing.T) {
 	const rows = 3000
 	random := rand.New(rand.NewPCG(5, 6))
-	pieces := []string{" ", "\t", "\r", "\n", "_", "._x0041_", "._x005F_", "x", "<", "&", "]]>", "😀", "="}
+	pieces := []string{" ", "\t", "\r", "\n", "_", "._x0041_", "\x1b", "x", "<", "&", "]]>", "😀", "="}
 	numbers, texts := frame.Column{Type: frame.Type{Form: frame.Floats}}, frame.Column{}
 	times := frame.Column{Type: frame.Type{Form: frame.Times, Tick: time.Millisecond}}
 	want := []string{"1|'A|'B|'C"}
@@ -84,18 +83,12 @@ func TestRandomValuesComeBack(t *testing.T) {
 			text = append(text, pieces[random.IntN(len(pieces))]...)
 		}
 		x, millis := math.Ldexp(random.NormFloat64(), random.IntN(200)-100), random.Int64N(255e12)-2e12
-		x = must(strconv.ParseFloat(fmt.Sprintf("%.15g", x), 64))
 		texts.Add(frame.Text, text)
 		numbers.Floats, times.Wholes = append(numbers.Floats, x), append(times.Wholes, millis)
 		moment := time.UnixMilli(millis).UTC().Format(time.DateTime + ".999")
 		want = append(want, fmt.Sprintf("%d|%s|@%s|'%s", row+2, frame.AppendFloat(nil, x, 64), moment, text))
 	}
 	checkLines(t, must(write(rows, numbers, times, texts)), want...)
-}
-
-func TestFractionsAreRoundedAndWholesAreNot(t *testing.T) {
-	numbers := frame.Column{Type: frame.Type{Form: frame.Floats}, Floats: []float64{math.Nextafter(1, 0), 2.0 / 3, 1<<53 - 1}}
-	checkLines(t, must(write(3, numbers)), "1|'A", "2|1", "3|0.666666666666667", "4|9007199254740991")
 }
 
 func TestLargeSheetNeedsNoTemporaryFile(t *testing.T) {
@@ -133,7 +126,6 @@ func TestWhatASheetCannotHold(t *testing.T) {
 	_, err = NewWriter(io.Discard, []frame.Heading{{Name: "\xe9"}})
 	checkError(t, err, `row 1, column "A": is not UTF-8`)
 
-	for text, want := range map[string]error{"\xe9": errNotUTF8, strings.Repeat("😀", 1<<14): errTooLong, "a\x1b": errGarbled, "_x0041_x0042_": errGarbled} {
 		file, err := write(2, cellsOf(frame.Text, strings.Repeat("é", excelize.TotalCellChars), text))
 		if got, ok := errors.AsType[*frame.Error](err); !ok || *got != (frame.Error{Row: 3, Column: "A", Err: want}) {
 			t.Errorf("got %v, want %v", err, want)
