@@ -77,7 +77,7 @@ func (c Matrix) with(start []float64, rows [][]float64) Chain {
 }
 
 func denseRows(states int, edges []trellis.Edge) [][]float64 {
-	rows := slices.Collect(slices.Chunk(make([]float64, states*states), states))
+	rows := simplex.InRows(make([]float64, states*states), states)
 	for _, e := range edges {
 		rows[e.From][e.To] = e.Probability
 	}

@@ -32,7 +32,7 @@ func (c fitCase) loadInHmmlearn(data *hmm.Data) error {
 	}
 	_, family, _ := strings.Cut(c.emit, "=")
 	fewest, most := c.stateRange()
-	_, err := hmmlearnFits.ask("load", fmt.Sprint(family, " ", fewest, most), uint64(len(values)), values)
+	_, err := hmmlearnFits.ask("load", fmt.Sprint(family, " ", fewest, most, c.best-hitMargin), uint64(len(values)), values)
 	return err
 }
 

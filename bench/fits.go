@@ -20,8 +20,8 @@ const hitMargin = 0.01
 // A contest has the attempts of each side on one case.
 type contest struct {
 	fitCase
-	ourDefault, ourShort     tally
-	theirDefault, theirTuned tally
+	ourDefault, ourStopped     tally
+	theirDefault, theirStopped tally
 }
 
 func fits() error {
@@ -54,7 +54,10 @@ func fits() error {
 		}
 		theirs := "-"
 		if result.theirDefault.seconds != nil {
-			theirs, contested = result.theirDefault.hitRate(), append(contested, result)
+			theirs = result.theirDefault.hitRate()
+		}
+		if result.theirStopped.seconds != nil {
+			contested = append(contested, result)
 		}
 		printRow(c.String(), fmt.Sprintf("%.4f", c.best), result.ourDefault.hitRate(), fmt.Sprintf("%.3f", result.ourDefault.medianSeconds()), theirs)
 	}
@@ -70,32 +73,42 @@ func (c fitCase) measure(folder string) (result contest, err error) {
 	if err != nil {
 		return result, err
 	}
-	result.ourDefault, err = c.ourAttempter(data, families, 0).until(everySeed)
+	result.ourDefault, err = c.ourAttempter(data, families, false).until(everySeed)
 	if err != nil || !slices.Contains(*peers, hmmlearn) || len(families) > 1 || c.options.Start == fit.Stationary || c.options.Share != nil {
-		return result, err
-	}
-	if result.ourShort, err = c.ourAttempter(data, families, *restarts).until(enoughHitsOrTime); err != nil {
 		return result, err
 	}
 	if err := c.loadInHmmlearn(data); err != nil {
 		return result, err
 	}
 	// These are also the warm-up for the timed ones.
-	if result.theirDefault, err = c.hmmlearnAttempter("default", data, families[0]).until(everySeed); err != nil {
+	result.theirDefault, err = c.hmmlearnAttempter("default", data, families[0]).until(everySeed)
+	if err != nil || c.upTo > 0 { // a choice among models has no one likelihood to reach
 		return result, err
 	}
-	result.theirTuned, err = c.hmmlearnAttempter("tuned", data, families[0]).until(enoughHitsOrTime)
+	if result.theirStopped, err = c.hmmlearnAttempter("tuned", data, families[0]).until(enoughHitsOrTime); err != nil {
+		return result, err
+	}
+	result.ourStopped, err = c.ourAttempter(data, families, true).until(everySeed)
 	return result, err
 }
 
-func (c fitCase) ourAttempter(data *hmm.Data, families []fit.Family, restarts int) attempter {
+// ourAttempter makes the default search. If it stops at the best known value, it does so as Ctrl-C would.
+func (c fitCase) ourAttempter(data *hmm.Data, families []fit.Family, stops bool) attempter {
 	return func(seed int) (bool, float64, error) {
+		ctx, stop := context.WithCancel(context.Background())
+		defer stop()
 		options := c.options
-		options.Restarts, options.Seed = restarts, uint64(seed)
+		if options.Seed = uint64(seed); stops {
+			options.Progress = func(p fit.Progress) {
+				if math.Abs(p.LogLikelihood-c.best) <= hitMargin {
+					stop()
+				}
+			}
+		}
 		fewest, most := c.stateRange()
 		start := time.Now()
-		results, err := fit.Compare(context.Background(), data, fewest, most, families, options)
-		if err != nil {
+		results, err := fit.Compare(ctx, data, fewest, most, families, options)
+		if len(results) == 0 {
 			return false, 0, err
 		}
 		picked := fit.Pick(results)
@@ -104,15 +117,13 @@ func (c fitCase) ourAttempter(data *hmm.Data, families []fit.Family, restarts in
 }
 
 func printTimesToHit(contests []contest) {
-	fmt.Print("\nExpected milliseconds of restarting until a hit, with hits/attempts. Each ratio is hmmlearn's time over ours.\n\n")
-	printHeader([]string{"Fit"}, "hmmlearn, tuned", "Our default", "Ratio", fmt.Sprint("Ours, --restarts ", *restarts), "Ratio")
-	var byDefault, byShort meanRatio
+	fmt.Print("\nMilliseconds until a hit, with hits/attempts. Each side is stopped when it has the best known value.\n\n")
+	printHeader([]string{"Fit"}, "hmmlearn, restarted", "Our search", "Ratio")
+	var mean meanRatio
 	for _, c := range contests {
-		printRow(c.String(), c.theirTuned.String(),
-			c.ourDefault.String(), byDefault.add(c.theirTuned, c.ourDefault),
-			c.ourShort.String(), byShort.add(c.theirTuned, c.ourShort))
+		printRow(c.String(), c.theirStopped.String(), c.ourStopped.String(), mean.add(c.theirStopped, c.ourStopped))
 	}
-	printRow("Geometric mean", "", "", byDefault.String(), "", byShort.String())
+	printRow("Geometric mean", "", "", mean.String())
 }
 
 // A meanRatio is a geometric mean. It is only a bound if one of its ratios is.

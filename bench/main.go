@@ -62,7 +62,6 @@ var (
 	dataFolder = flag.String("data", "", "`folder` of the files of the suite fits (default examples/data)")
 	seeds      = flag.Int("seeds", 30, "seeds for each hit rate in the suite fits, and the hits that end a timing")
 	bound      = flag.Duration("bound", 20*time.Second, "the time that ends a timing with fewer hits")
-	restarts   = flag.Int("restarts", 1, "restarts of our short search in the suite fits")
 )
 
 func main() {
@@ -74,7 +73,7 @@ func main() {
 		}
 		return
 	}
-	if flag.NArg() > 0 || *fixedRows < 0 || *runs < 1 || *threads < 1 || *seeds < 1 || *restarts < 1 {
+	if flag.NArg() > 0 || *fixedRows < 0 || *runs < 1 || *threads < 1 || *seeds < 1 {
 		flag.Usage()
 		os.Exit(2)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/kernel"
+	"github.com/trellis-go/hmm/internal/simplex"
 )
 
 // checkEach checks that a parameter has a value for each state, and that each is what it must be.
@@ -27,7 +28,7 @@ func checkEach(part string, values []float64, states int, must string, valid fun
 
 // inRows returns a copy of a value for each state, as [hmm.Parameter] has them.
 func inRows(values []float64) [][]float64 {
-	return slices.Collect(slices.Chunk(slices.Clone(values), 1))
+	return simplex.InRows(slices.Clone(values), 1)
 }
 
 func flat(p hmm.Parameter) []float64 { return slices.Concat(p.Values...) }

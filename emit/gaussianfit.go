@@ -137,7 +137,7 @@ func (g Gaussian) Bounded(d *hmm.Data) (hmm.Emission, error) {
 
 func (g Gaussian) bounded(s survey) Gaussian {
 	if g.Floor == 0 && s.sorted != nil {
-		g.Floor = s.resolution() / floorsPerStep
+		g.Floor = s.resolution / floorsPerStep
 	}
 	return g
 }

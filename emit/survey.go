@@ -13,9 +13,8 @@ import (
 // A survey is a look at a column of numbers before training. It goes by quantiles, so that neither
 // the column's unit nor a few wild values matter.
 type survey struct {
-	sorted []float64 // a sample of those that are present, with the least and the largest
-	// The first so many distinct values. Where one value fills nearly all rows, the sample lacks them.
-	distinct map[float64]bool
+	sorted     []float64 // a sample of those that are present, with the least and the largest
+	resolution float64   // a small gap between neighbouring values, or 0 for a constant column
 }
 
 func newSurvey(d *hmm.Data, name string, check func(float64) error) (survey, error) {
@@ -24,7 +23,8 @@ func newSurvey(d *hmm.Data, name string, check func(float64) error) (survey, err
 	if err != nil {
 		return survey{}, err
 	}
-	s := survey{distinct: map[float64]bool{}}
+	var s survey
+	unsampled := map[float64]bool{} // where one value fills nearly all rows, the sample may lack the others
 	least, largest, present := math.Inf(1), math.Inf(-1), 0
 	random := rand.New(rand.NewPCG(1, 1))
 	for row, x := range column.Numbers() {
@@ -35,8 +35,8 @@ func newSurvey(d *hmm.Data, name string, check func(float64) error) (survey, err
 			return s, &hmm.DataError{Column: name, Row: row, Cause: err.Error()}
 		}
 		least, largest, present = min(least, x), max(largest, x), present+1
-		if len(s.distinct) < sampleSize {
-			s.distinct[x] = true
+		if column.Len() > sampleSize && len(unsampled) < sampleSize {
+			unsampled[x] = true
 		}
 		if present <= sampleSize {
 			s.sorted = append(s.sorted, x)
@@ -49,6 +49,7 @@ func newSurvey(d *hmm.Data, name string, check func(float64) error) (survey, err
 	}
 	slices.Sort(s.sorted)
 	s.sorted[0], s.sorted[len(s.sorted)-1] = least, largest
+	s.resolution = smallGap(slices.AppendSeq(slices.Clone(s.sorted), maps.Keys(unsampled)))
 	return s, nil
 }
 
@@ -61,13 +62,11 @@ func quantile(sorted []float64, q float64) float64 { return sorted[int(q*float64
 // spread is like a standard deviation. It is 0 only for a constant column.
 func (s survey) spread() float64 {
 	between := func(q float64) float64 { return quantile(s.sorted, 1-q)/2 - quantile(s.sorted, q)/2 }
-	return cmp.Or(between(0.16), between(0.02)/2, min(between(0)/3, 1000*s.resolution()))
+	return cmp.Or(between(0.16), between(0.02)/2, min(between(0)/3, 1000*s.resolution))
 }
 
-// resolution is a small gap between neighbouring values, or 0 for a constant column.
-func (s survey) resolution() float64 {
+func smallGap(values []float64) float64 {
 	var gaps []float64
-	values := slices.AppendSeq(slices.Clone(s.sorted), maps.Keys(s.distinct))
 	slices.Sort(values)
 	for k, x := range values[1:] {
 		if gap := x - values[k]; gap > 0 {

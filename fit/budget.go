@@ -12,13 +12,14 @@ type budget struct {
 	fewest, most int     // starts
 	passes       float64 // over the data, after which there are no starts beyond the fewest
 	enough       int     // starts, if most of them agree
-	together     int     // starts in a round
+	together     int     // the most starts in a round
 }
 
 func newBudget(blank *hmm.Model, d *hmm.Data, restarts int) budget {
 	const roundStarts, roundParameters = 16, 1 << 20 // which bounds the memory
 	states, rows := float64(len(blank.States())), float64(d.Rows())
-	b := budget{fewest: restarts, most: restarts, together: min(max(roundParameters/max(freeIn(blank), 1), 1), roundStarts)}
+	free := freeIn(blank)
+	b := budget{fewest: restarts, most: restarts, together: min(max(roundParameters/max(free, 1), 1), roundStarts)}
 	switch {
 	case states == 1:
 		b.fewest, b.most = 1, 1
@@ -28,7 +29,7 @@ func newBudget(blank *hmm.Model, d *hmm.Data, restarts int) budget {
 	}
 	// In about nanoseconds of one core. The first rows cost more, as they leave the vectors half empty.
 	perRow := 3 + 2*states*float64(len(blank.Fields())) + states*states/12
-	pass := 15e3 + 30*float64(freeIn(blank)) + 60*min(rows, 1500) + perRow*rows
+	pass := 15e3 + 30*float64(free) + 60*min(rows, 1500) + perRow*rows
 	if !isStart(blank.Parameters()[0]) {
 		pass += 8e3 * states // a stationary start's M step
 	}
@@ -46,10 +47,11 @@ func (b budget) convinced(starts, agreed int) bool {
 	return b.fewest < b.most && starts >= b.enough && 5*agreed >= 4*starts
 }
 
-// round returns the number of starts to try next.
+// round returns the number of starts to try next. The first rounds are small, so that a good model
+// comes early, and the runs that cannot match it are given up soon.
 func (b budget) round(starts int, passes int64) int {
 	if b.spent(starts, passes) == 1 {
 		return 0
 	}
-	return min(b.together, b.most-starts)
+	return min(b.together, b.most-starts, max(starts, 1))
 }

@@ -121,7 +121,7 @@ func (s *searcher) start(ctx context.Context, k int, smaller *hmm.Model) (*hmm.M
 	switch r := rand.New(rand.NewPCG(s.all.Seed, uint64(k))); {
 	case k == 0:
 		return s.plain(ctx, r)
-	case k%2 == 1 && s.best != nil:
+	case k%2 == 1 && k >= s.budget.together:
 		return s.varied(ctx, s.best[min(r.IntN(len(s.best)), r.IntN(len(s.best)))].model, r)
 	case k%2 == 1 && smaller != nil && s.sample == s.all:
 		return s.varied(ctx, smaller, r)

@@ -1,8 +1,8 @@
 """hmmlearn's side of the suite fits. Lists are as in protocol.py. The requests are:
 
-    load FAMILY FEWEST MOST   keep the list that follows as one sequence
-    default SEED              fit each number of states, and pick one by BIC
-    tuned SEED                the same, with the settings that best reach an optimum
+    load FAMILY FEWEST MOST GOAL   keep the list that follows as one sequence
+    default SEED   fit each number of states, and pick one by BIC
+    tuned SEED     the same, with the settings that best reach an optimum, until GOAL
 
 The reply to a fit is its seconds. Unless it raised an error, there follow its states,
 its score, whether it collapsed, and its start, transitions and emission parameters.
@@ -17,7 +17,7 @@ from typing import Any
 import hmmlearn  # type: ignore[import-untyped]
 import numpy as np
 from hmmlearn import hmm
-from hmmlearn.base import BaseHMM  # type: ignore[import-untyped]
+from hmmlearn.base import BaseHMM, ConvergenceMonitor  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 from protocol import Parts, receive, reply
 
@@ -31,6 +31,14 @@ TUNED = {"implementation": "scaling", "n_iter": 1000, "tol": 1e-4}
 NO_VARIANCE_PRIOR = {"min_covar": 0, "covars_prior": 0}
 # A state whose SD is less than this share of the data's has shrunk onto one value.
 COLLAPSED_SD = 1e-3
+
+
+class GoalMonitor(ConvergenceMonitor):  # type: ignore[misc]
+    goal = np.inf
+
+    @property
+    def converged(self) -> bool:
+        return bool(self.history[-1] >= self.goal or super().converged)
 
 
 def describe(model: BaseHMM, rows: NDArray[Any]) -> Parts:
@@ -67,7 +75,8 @@ def serve() -> None:
     for request in sys.stdin.buffer:
         verb, *arguments = request.decode().split()
         if verb == "load":
-            family, fewest, most = arguments
+            family, fewest, most, goal = arguments
+            GoalMonitor.goal = float(goal)
             rows = receive().astype(float if family == "gaussian" else int)[:, None]
             tuned = TUNED | NO_VARIANCE_PRIOR if family == "gaussian" else TUNED
             reply([])
@@ -77,6 +86,9 @@ def serve() -> None:
                 MODELS[family](states, random_state=int(arguments[0]), **settings)
                 for states in range(int(fewest), int(most) + 1)
             ]
+            if verb == "tuned":
+                for model in models:
+                    model.monitor_ = GoalMonitor(model.tol, model.n_iter, False)
             reply(attempt(models, rows))
 
 

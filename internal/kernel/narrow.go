@@ -1,5 +1,7 @@
 package kernel
 
+import "slices"
+
 // One lane would leave the vectors empty, so the nodes fill them instead (lone.go). That needs each
 // step's values side by side, so a tile is transposed there and back.
 
@@ -78,7 +80,7 @@ func Multiples(old []int, n, step int) []int {
 	if len(old) == n && old[n-1] == (n-1)*step {
 		return old
 	}
-	old = old[:0]
+	old = slices.Grow(old[:0], n)
 	for k := range n {
 		old = append(old, k*step)
 	}

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math"
-	"slices"
 	"unsafe"
 )
 
@@ -20,8 +19,8 @@ func Transpose[D, S float64 | int32](dst []D, dstAt []int, src []S, srcAt []int)
 		transpose(dst, dstAt, src, srcAt)
 		return
 	}
-	to := any(first(dst, slices.Max(dstAt)+rows))
-	switch from := any(first(src, slices.Max(srcAt)+cols)).(type) {
+	to := any(first(dst, highest(dstAt)+rows))
+	switch from := any(first(src, highest(srcAt)+cols)).(type) {
 	case *float64:
 		transposeVector(&dstAt[0], &srcAt[0], rows, cols, to.(*float64), from)
 	case *int32:
@@ -34,7 +33,19 @@ func Transpose[D, S float64 | int32](dst []D, dstAt []int, src []S, srcAt []int)
 	if rows < len(srcAt) {
 		transpose(dst[rows:], dstAt[:cols], src, srcAt[rows:])
 	}
-	transpose(dst, dstAt[cols:], src[cols:], srcAt)
+	if cols < len(dstAt) {
+		transpose(dst, dstAt[cols:], src[cols:], srcAt)
+	}
+}
+
+// highest is slices.Max for at least 8 offsets, in chains that do not wait for each other.
+func highest(offsets []int) int {
+	a, b, c, d := 0, 0, 0, 0
+	for k := 0; k < len(offsets); k += 4 {
+		four := offsets[min(k, len(offsets)-4):][:4]
+		a, b, c, d = max(a, four[0]), max(b, four[1]), max(c, four[2]), max(d, four[3])
+	}
+	return max(a, b, c, d)
 }
 
 func transpose[D, S float64 | int32](dst []D, dstAt []int, src []S, srcAt []int) {

@@ -37,6 +37,9 @@ type bands struct {
 func NewWeights(size int, entries []Entry, zero float64) *Weights {
 	w := &Weights{size: size, bands: bands{width: bandHeight}, slots: make([]int, len(entries))}
 	byBand := make([][]int, (size+bandHeight-1)/bandHeight)
+	for b := range byBand {
+		byBand[b] = make([]int, 0, bandHeight*(len(entries)/size+1))
+	}
 	for e, entry := range entries {
 		byBand[entry.Row/bandHeight] = append(byBand[entry.Row/bandHeight], e)
 	}

@@ -50,7 +50,9 @@ func Rows(part string, rows [][]float64, states, n int) ([][]float64, *Fault) {
 		fault = &Fault{part, fmt.Sprintf("has %d rows, but needs one for each of %d states", len(rows), states)}
 	}
 	for i := 0; i < states && fault == nil; i++ {
-		checked[i], fault = Row(fmt.Sprintf("%s[%d]", part, i), rows[i], n)
+		if checked[i], fault = Row("", rows[i], n); fault != nil {
+			fault.Part = fmt.Sprintf("%s[%d]%s", part, i, fault.Part)
+		}
 	}
 	if fault == nil {
 		return checked, nil
@@ -79,6 +81,15 @@ func Clone(rows [][]float64) [][]float64 {
 	rows = slices.Clone(rows)
 	for i := range rows {
 		rows[i] = slices.Clone(rows[i])
+	}
+	return rows
+}
+
+// InRows views values as rows of one width.
+func InRows(values []float64, width int) [][]float64 {
+	rows := make([][]float64, len(values)/width)
+	for i := range rows {
+		rows[i] = values[i*width:][:width:width]
 	}
 	return rows
 }

@@ -83,7 +83,7 @@ func (g *Graph) breakEvenLanes() int {
 	switch sparse := len(g.edges) < g.nodes*g.nodes/4; {
 	case g.nodes <= 2*kernel.Lanes:
 		return 2 + g.nodes/8
-	case sparse && g.weights[forward]().InDiagonals():
+	case sparse && g.weights(forward).InDiagonals():
 		return 20
 	case len(g.edges) > cachedEdges || sparse: // a narrow step waits for memory, or has no vectors
 		return 4

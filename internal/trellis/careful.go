@@ -19,7 +19,7 @@ type careful struct {
 
 func (a *careful) begin(w *walker, b batch, dir direction) *careful {
 	a.stepper.begin(w, b, dir, kernel.WideRows)
-	a.recursion.Arcs, a.recursion.From = w.graph.arcs[dir](), nil
+	a.recursion.Arcs, a.recursion.From = w.graph.arcs(dir), nil
 	a.recursion.Tie = Tie
 	a.spare = resized(a.spare, w.graph.nodes)
 	for i := range w.graph.nodes {

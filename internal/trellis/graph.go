@@ -27,11 +27,39 @@ type Graph struct {
 	floor, logFloor, dust float64
 	dusts                 [kernel.Lanes]float64 // dust for each lane
 
-	weights    [2]func() *kernel.Weights // by direction
-	logWeights func() *kernel.Weights
-	leads      func() []float64
-	arcs       [2]func() *kernel.Arcs
+	// Each of these is made when it is first needed.
+	scaledForm  [2]lazy[*kernel.Weights] // by direction
+	carefulForm [2]lazy[*kernel.Arcs]
+	logForm     lazy[*kernel.Weights]
+	stayLeads   lazy[[]float64]
 }
+
+// lazy is sync.OnceValue without its allocations, which would tell in each step of EM on small data.
+type lazy[T any] struct {
+	once  sync.Once
+	value T
+}
+
+func (l *lazy[T]) get(make func() T) T {
+	l.once.Do(func() { l.value = make() })
+	return l.value
+}
+
+func (g *Graph) weights(dir direction) *kernel.Weights {
+	return g.scaledForm[dir].get(func() *kernel.Weights { return kernel.NewWeights(g.nodes, g.entries(dir, raisedWeight), 0) })
+}
+
+func (g *Graph) arcs(dir direction) *kernel.Arcs {
+	return g.carefulForm[dir].get(func() *kernel.Arcs {
+		return kernel.NewArcs(g.nodes, g.entries(dir, func(w float64) float64 { return w }))
+	})
+}
+
+func (g *Graph) logWeights() *kernel.Weights {
+	return g.logForm.get(func() *kernel.Weights { return kernel.NewWeights(g.nodes, g.entries(forward, Log), logZero) })
+}
+
+func (g *Graph) leads() []float64 { return g.stayLeads.get(g.findLeads) }
 
 const (
 	// A value, a weight and a density multiply to at least 2^-productBits.
@@ -49,9 +77,9 @@ func raisedWeight(w float64) float64 {
 // NewGraph returns a graph of len(start) nodes. The edges are sorted by From, and the weights that
 // leave a node sum to at most 1.
 func NewGraph(start []float64, edges []Edge) *Graph {
-	g := &Graph{nodes: len(start), edges: edges, plainStart: start}
-	for _, p := range start {
-		g.start = append(g.start, kernel.Widen(p))
+	g := &Graph{nodes: len(start), edges: edges, plainStart: start, start: make(vector, len(start))}
+	for node, p := range start {
+		g.start[node] = kernel.Widen(p)
 	}
 	g.flat = g.reachable()
 
@@ -64,22 +92,11 @@ func NewGraph(start []float64, edges []Edge) *Graph {
 	for lane := range g.dusts {
 		g.dusts[lane] = g.dust
 	}
-
-	for _, dir := range []direction{forward, backward} {
-		g.weights[dir] = sync.OnceValue(func() *kernel.Weights {
-			return kernel.NewWeights(g.nodes, g.entries(dir, raisedWeight), 0)
-		})
-		g.arcs[dir] = sync.OnceValue(func() *kernel.Arcs {
-			return kernel.NewArcs(g.nodes, g.entries(dir, func(w float64) float64 { return w }))
-		})
-	}
-	g.logWeights = sync.OnceValue(func() *kernel.Weights { return kernel.NewWeights(g.nodes, g.entries(forward, Log), logZero) })
-	g.leads = sync.OnceValue(g.findLeads)
 	return g
 }
 
 func (g *Graph) reachable() vector {
-	seen, open := slices.Repeat(vector{kernel.Zero}, g.nodes), []int{}
+	seen, open := slices.Repeat(vector{kernel.Zero}, g.nodes), make([]int, 0, g.nodes)
 	visit := func(node int) {
 		if seen[node] != kernel.One {
 			seen[node], open = kernel.One, append(open, node)

@@ -29,7 +29,7 @@ const largeLog = 1 << 20
 
 func (a *scaled) begin(w *walker, b batch, dir direction) *scaled {
 	a.stepper.begin(w, b, dir, 1)
-	a.recursion.Weights, a.recursion.Floor, a.offset = w.graph.weights[dir](), w.graph.floor, [kernel.Lanes]Sum{}
+	a.recursion.Weights, a.recursion.Floor, a.offset = w.graph.weights(dir), w.graph.floor, [kernel.Lanes]Sum{}
 	fill(a.latest, 0)
 	return a
 }

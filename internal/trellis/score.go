@@ -32,7 +32,7 @@ func (g *Graph) predict(filtered vector) vector {
 	values := make([]float64, 2*size)
 	prior, latest := kernel.Matrix{Values: values, Stride: 1}, kernel.Matrix{Values: values[size:], Stride: 1}
 	filtered.copyTo(&latest, 0)
-	(&kernel.Recursion{Arcs: g.arcs[forward](), Lanes: 1}).Mix(&prior, &latest)
+	(&kernel.Recursion{Arcs: g.arcs(forward), Lanes: 1}).Mix(&prior, &latest)
 	predicted := make(vector, g.nodes).laneOf(&prior, 0)
 	predicted.divide(kernel.One) // which normalizes
 	return predicted

@@ -24,7 +24,7 @@ func (w *walker) smooth(batches []batch, out sink) {
 func (w *walker) smoothEasy(batches []batch, out sink) bool {
 	s := smoother{sink: out}
 	if out.counts != nil {
-		s.moves = w.moveValues.take(w.graph.weights[forward]().Slots())
+		s.moves = w.moveValues.take(w.graph.weights(forward).Slots())
 		clear(s.moves)
 	}
 	clean := true
@@ -42,7 +42,7 @@ func (w *walker) smoothEasy(batches []batch, out sink) bool {
 		clean = clean && len(b.hard()) == hard
 	}
 	if out.counts != nil {
-		slots := w.graph.weights[forward]()
+		slots := w.graph.weights(forward)
 		for k, e := range w.graph.edges {
 			out.counts.Moves[k] += e.Probability * s.moves[slots.Slot(k)]
 		}
@@ -128,7 +128,7 @@ func (s *smoother) unload(low, high int) {
 	s.shrinkToShadow()
 	kernel.Multiply(s.smoothed, s.smoothed, s.alpha, leastProbability, 0)
 	if s.counts != nil {
-		kernel.AddProducts(s.moves, s.graph.weights[forward](), s.alpha, s.following())
+		kernel.AddProducts(s.moves, s.graph.weights(forward), s.alpha, s.following())
 	}
 	s.deliver(s.smoothed, s.sink)
 }

@@ -20,7 +20,7 @@ func newTable(g *Graph, rows int) *Table {
 	for i := range ends {
 		ends[i] = kernel.Entry{Source: i, Value: 1}
 	}
-	return &Table{g, make(vector, rows*g.nodes), make([]float64, rows), g.arcs[forward](), kernel.NewArcs(1, ends)}
+	return &Table{g, make(vector, rows*g.nodes), make([]float64, rows), g.arcs(forward), kernel.NewArcs(1, ends)}
 }
 
 func (t *Table) row(row int) vector { return t.values[row*t.graph.nodes:][:t.graph.nodes] }
