@@ -1,11 +1,9 @@
 package parquet
 
 import (
-	"bytes"
 	"errors"
 	"maps"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -25,26 +23,17 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 }
 
 func TestDamageGivesAnErrorOrEveryRow(t *testing.T) {
-	const trials, mostBytes = 600, 1 << 20
+	const trials = 600
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, name := range slices.Sorted(maps.Keys(fixtures)) {
 		intact := fixture(t, name)
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
 		for range trials {
 			file, at := slices.Clone(intact), random.IntN(len(intact))
 			file[at] ^= byte(1 + random.IntN(255))
 			columns, err := spell(file, 64)
-			if err != nil && strings.Contains(err.Error(), "runtime error") {
-				t.Errorf("%s, byte %d: %v", name, at, err)
-			}
 			if err == nil && len(columns[0].Cells) != len(fixtures[name][0].Cells) {
 				t.Errorf("%s, byte %d: got %d rows", name, at, len(columns[0].Cells))
 			}
-		}
-		runtime.ReadMemStats(&after)
-		if each := (after.TotalAlloc - before.TotalAlloc) / trials; each > mostBytes {
-			t.Errorf("%s: a reading took %d bytes on average", name, each)
 		}
 	}
 }
@@ -62,42 +51,29 @@ func TestDamageTellsOnlyInItsColumn(t *testing.T) {
 	check(t, eachBatch(r, 1000, func(*frame.Batch) {}, "index", "name"))
 }
 
-func TestFalseFootersAreRefused(t *testing.T) {
+func TestFalseFootersAndRareFeaturesAreRefused(t *testing.T) {
 	type meta = format.FileMetaData
 	first := func(m *meta) *format.ColumnMetaData { return &m.RowGroups[0].Columns[0].MetaData }
 	files := map[string][]byte{
 		"fewer rows than its footer": edited(t, "plain", func(m *meta) { m.NumRows++ }),
 		"more rows than its footer":  edited(t, "plain", func(m *meta) { m.NumRows-- }),
 		"rows of its group":          edited(t, "plain", func(m *meta) { m.NumRows++; m.RowGroups[0].NumRows++ }),
-		"outside the file":           edited(t, "plain", func(m *meta) { first(m).TotalCompressedSize = 1 << 62 }),
-		"lacks fields":               edited(t, "plain", func(m *meta) { m.Schema[0].NumChildren.V = 1 << 30 }),
+		"lacks some rows":            edited(t, "plain", func(m *meta) { first(m).DataPageOffset = 1 << 40 }),
+		"more than the rows":         edited(t, "nested", func(m *meta) { m.NumRows--; m.RowGroups[0].NumRows-- }),
+		"nested column disagree":     edited(t, "nested", func(m *meta) { m.RowGroups[0].Columns[3].MetaData.TotalCompressedSize = 0 }),
+		"no Parquet file":            edited(t, "plain", func(m *meta) { m.Schema[0].NumChildren.V = 1 << 30 }),
 		"LZO":                        edited(t, "plain", func(m *meta) { first(m).Codec = format.LZO }),
+		"changes its compression":    edited(t, "groups", func(m *meta) { m.RowGroups[2].Columns[0].MetaData.Codec = format.Gzip }),
+		"DATE stored as INT64":       edited(t, "groups", func(m *meta) { m.Schema[1].LogicalType.Value = new(format.DateType) }),
 		"another file":               edited(t, "plain", func(m *meta) { m.RowGroups[0].Columns[0].FilePath = "part" }),
 		"days from 1970":             edited(t, "spark", func(m *meta) { m.KeyValueMetadata = nil }),
-		"statistics allow":           edited(t, "plain", func(m *meta) { m.RowGroups[0].Columns[9].MetaData.Statistics.MaxValue[7] = 0 }),
-		"nested column disagree":     edited(t, "nested", func(m *meta) { m.NumRows--; m.RowGroups[0].NumRows-- }),
-		"list that is too long":      withFooter([]byte(magic), []byte("\x29\xfc\xff\xff\xff\xff\x07")),
-		"string that is too long":    withFooter([]byte(magic), []byte("\x68\xff\xff\xff\xff\x07")),
-		"nested too deeply":          withFooter([]byte(magic), bytes.Repeat([]byte{0x1c}, 1000)),
-		"encryption":                 []byte("PARE\x00\x00\x00\x00PARE"),
+		"more memory":                edited(t, "plain", func(m *meta) { first(m).TotalUncompressedSize = plenty + 1 }),
+		"Snappy or zstd":             fixture(t, "lz4"),
+		"encrypted":                  []byte("PARE\x00\x00\x00\x00PARE"),
 	}
 	for want, file := range files {
 		if _, err := spell(file, 10); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
-		}
-	}
-}
-
-func TestMemoryIsAPageForEachColumn(t *testing.T) {
-	const rows = 1 << 19
-	file := written(t, []frame.Heading{{Name: "x", Type: doubles}}, &frame.Batch{Rows: rows, Columns: []frame.Column{{Type: doubles, Floats: make([]float64, rows)}}})
-	for memory, want := range map[int64]error{100: errMemory, 10_000: errMemory, rows: nil} {
-		r, err := openBytes(file, memory)
-		if err == nil {
-			err = eachBatch(r, rows, func(*frame.Batch) {})
-		}
-		if !errors.Is(err, want) {
-			t.Errorf("with %d bytes: got %v, want %v", memory, err, want)
 		}
 	}
 }

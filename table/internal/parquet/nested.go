@@ -2,183 +2,108 @@ package parquet
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
+	"reflect"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/trellis-go/hmm/table/internal/frame"
 )
 
-const (
-	nestedPageBytes = 64 << 10
-	mismatch        = "the parts of a nested column disagree"
-)
-
-var nestedType = frame.Type{Form: frame.Cells, Origin: jsonStorage}
-
-// A nested is a [pager] that puts the leaves of a list, a map or a struct together as JSON.
+// A nested is the [pager] that gives a list, a map or a struct as JSON.
 type nested struct {
-	*source
-	root    *node
-	strands []strand
-	unread  int64 // rows in the group
-	page    frame.Column
-	json    []byte
+	parquet.RowGroup // narrowed to the chunks
+	chunks           []parquet.ColumnChunk
+	schema           *parquet.Schema
+	reader           parquet.Rows
+	page             [64]parquet.Row
+	row, rows        int
 }
 
-// A strand is a place among the values of a leaf.
-type strand struct {
-	*leaf
-	at int
-}
-
-// more reports whether the chunk has a value at the place, and turns to its page.
-func (s *strand) more() bool {
-	if s.at == len(s.definitions) && s.unread > 0 {
-		s.next()
-		s.at = 0
-	}
-	return s.at < len(s.definitions)
-}
-
-func (s *source) newNested(root *node) *nested {
-	n := &nested{source: s, root: root}
-	n.addStrands(root)
+func newNested(group parquet.RowGroup, chunks []parquet.ColumnChunk, field jsonField) *nested {
+	n := &nested{RowGroup: group, chunks: chunks, schema: parquet.NewSchema(field.Name(), parquet.Group{field.Name(): field})}
+	n.reader = parquet.NewRowGroupRowReader(n)
 	return n
 }
 
-func (n *nested) addStrands(field *node) {
-	if field.isLeaf() {
-		n.strands = append(n.strands, strand{leaf: n.newLeaf(field, new(levels))})
-	} else if field.first == field.end {
-		fail(errUnsupported, "a group with no fields")
+func (n *nested) ColumnChunks() []parquet.ColumnChunk { return n.chunks }
+
+func (n *nested) ready() (rows int, err error) {
+	if n.row == n.rows {
+		n.row = 0
+		if n.rows, err = n.reader.ReadRows(n.page[:]); n.rows == 0 {
+			return 0, cmp.Or(n.reader.Close(), err)
+		}
 	}
-	for _, child := range field.children {
-		n.addStrands(child)
-	}
+	return n.rows - n.row, nil
 }
 
-func (n *nested) strandsOf(field *node) []strand {
-	return n.strands[field.first-n.root.first : field.end-n.root.first]
-}
-
-func (n *nested) begin(group *rowGroup) {
-	n.unread = group.Rows
-	for _, s := range n.strands {
-		s.begin(group)
-	}
-}
-
-func (n *nested) next() (*frame.Column, int) {
-	n.page.Reset(nestedType)
-	for n.unread > 0 && len(n.page.Text)+len(n.page.Ends) < nestedPageBytes {
-		n.unread--
-		n.json = n.json[:0]
-		n.putField(n.root)
-		if string(n.json) == "null" {
-			n.memory.add(&n.page, frame.Missing, nil)
+func (n *nested) take(to *frame.Column, rows int) error {
+	for end := n.row + rows; n.row < end; n.row++ {
+		row, leaves, fields := n.page[n.row], 0, map[string]any{}
+		for k, v := range row { // the schema counts its leaves from 0
+			if row[k].SetColumnIndex(v.Column() - n.chunks[0].Column()); v.RepetitionLevel() == 0 {
+				leaves++
+			}
+		}
+		if leaves != len(n.chunks) {
+			return fmt.Errorf("%w: the parts of a nested column disagree", errDamaged)
+		} else if err := n.schema.Reconstruct(&fields, row); err != nil {
+			return fmt.Errorf("%w: %w", errDamaged, err)
+		}
+		if value := fields[n.schema.Name()]; value == nil {
+			to.Add(frame.Missing, nil)
+		} else if text, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)); err == nil {
+			to.Add(frame.Nested, text)
 		} else {
-			n.memory.add(&n.page, frame.Nested, n.json)
-		}
-		for k := range n.strands {
-			s := &n.strands[k]
-			expect(s.more() == (n.unread > 0) && (n.unread == 0 || s.repetitions[s.at] == 0), mismatch)
+			return err
 		}
 	}
-	return &n.page, len(n.page.Ends)
+	return nil
 }
 
-// skipAbsent reports whether a field is null or never repeats, and if so passes the mark that each
-// of its leaves has for that.
-func (n *nested) skipAbsent(field *node) (absent bool) {
-	strands := n.strandsOf(field)
-	for k := range strands {
-		s := &strands[k]
-		expect(s.more(), mismatch)
-		lacks := s.definitions[s.at] < field.definition
-		expect(k == 0 || lacks == absent, mismatch)
-		if absent = lacks; absent {
-			s.at++
-		}
+// A jsonField has the library reconstruct values that are ready for JSON.
+type jsonField struct {
+	*parquet.Column
+	leaves []frame.Type
+}
+
+func (f jsonField) Fields() (fields []parquet.Field) {
+	for _, child := range f.Columns() {
+		fields = append(fields, jsonField{child, f.leaves})
 	}
-	return absent
+	return fields
 }
 
-func (n *nested) putField(field *node) {
-	switch {
-	case field.isRepeated():
-		n.putRepeated(field, "[", "]", n.putValue)
-	case n.skipAbsent(field):
-		n.put("null")
-	default:
-		n.putValue(field)
+func (f jsonField) Type() parquet.Type {
+	if f.Leaf() {
+		return jsonLeaf{f.Column.Type(), f.leaves[f.Index()]}
+	} else if _, isMap := logicalOf(f.Column.Type()).(*format.MapType); isMap {
+		return parquet.List(f.Column).Type() // of entries: the library's maps garble keys that are not text
 	}
+	return f.Column.Type()
 }
 
-func (n *nested) putRepeated(field *node, opening, closing string, putItem func(*node)) {
-	n.put(opening)
-	first := &n.strandsOf(field)[0]
-	for more := !n.skipAbsent(field); more; {
-		putItem(field)
-		if more = first.more() && first.repetitions[first.at] == field.repetition; more {
-			expect(!n.skipAbsent(field), mismatch)
-			n.put(",")
-		}
+// A jsonLeaf spells its values as a flat column does.
+type jsonLeaf struct {
+	parquet.Type
+	flat frame.Type
+}
+
+func (l jsonLeaf) AssignValue(to reflect.Value, v parquet.Value) error {
+	column := frame.Column{Type: l.flat}
+	if err := addValues(&column, []parquet.Value{v}); err != nil {
+		return err
 	}
-	n.put(closing)
-}
-
-func (n *nested) putValue(field *node) {
-	switch {
-	case field.isLeaf():
-		n.putCell(n.takeCell(field))
-	case field.isList() && field.hasMiddleLevel():
-		n.putRepeated(field.children[0], "[", "]", func(middle *node) { n.putField(middle.children[0]) })
-	case field.isMap() && len(field.children[0].children) == 2 && field.children[0].children[0].isFlat():
-		n.putRepeated(field.children[0], "{", "}", n.putEntry)
-	case field.isList() || field.isMap():
-		n.putField(field.children[0])
-	default:
-		before := "{"
-		for _, child := range field.children {
-			n.put(before)
-			n.putQuoted([]byte(child.Name))
-			n.put(":")
-			n.putField(child)
-			before = ","
-		}
-		n.put("}")
-	}
-}
-
-func (n *nested) putEntry(entry *node) {
-	n.putQuoted(n.takeCell(entry.children[0]).Text)
-	n.put(":")
-	n.putField(entry.children[1])
-}
-
-func (n *nested) takeCell(field *node) frame.Cell {
-	s := &n.strandsOf(field)[0]
-	s.at++
-	return s.page.Cell(s.at-1, &n.text)
-}
-
-func (n *nested) putCell(cell frame.Cell) {
-	switch {
-	case cell.Kind == frame.Missing:
-		n.put("null")
+	switch cell := column.Cell(0, new([]byte)); {
 	case cell.Kind == frame.Bool, cell.Kind == frame.Number && !bytes.HasSuffix(cell.Text, []byte("Inf")):
-		n.put(string(cell.Text))
-	default:
-		n.putQuoted(cell.Text)
+		to.Set(reflect.ValueOf(jsontext.Value(cell.Text)))
+	case cell.Kind != frame.Missing:
+		to.Set(reflect.ValueOf(string(cell.Text)))
 	}
-}
-
-func (n *nested) put(text string) {
-	n.json = append(grow(&n.memory, n.json, len(n.json)+len(text)), text...)
-}
-
-func (n *nested) putQuoted(text []byte) {
-	room := grow(&n.memory, n.json, len(n.json)+len(text)+len(`""`))
-	n.json, _ = jsontext.AppendQuote(room, text) // bytes that are not UTF-8 become U+FFFD
-	n.memory.spend(int64(cap(n.json) - cap(room)))
+	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/parquet-go/parquet-go/compress/lz4"
+	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -137,7 +137,7 @@ var everyType = []spelled{
 	aroundNull("int64", wholes, frame.Number, "-9223372036854775808", "9223372036854775807"),
 	aroundNull("uint16", wholes, frame.Number, "0", "65535"),
 	aroundNull("uint32", wholes, frame.Number, "1", "4294967295"),
-	aroundNull("uint64", wholes, frame.Number, "1", "9223372036854775807"),
+	aroundNull("uint64", cells, frame.Number, "1", "9223372036854775807"),
 	aroundNull("huge", cells, frame.Number, "1", "18446744073709551615"),
 	aroundNull("bool", bools, frame.Bool, "true", "false"),
 	aroundNull("date", times(frame.Day, false), frame.Time, "0001-01-01", "2024-02-29"),
@@ -171,16 +171,16 @@ func series(rows int) []spelled {
 
 var fixtures = map[string][]spelled{
 	"types": everyType, "plain": everyType,
-	"gzip": series(40), "brotli": series(40), "zstd": series(40), "lz4": series(40),
+	"gzip": series(40), "brotli": series(40), "zstd": series(40),
 	"encodings": series(150), "groups": series(150),
 	"int96": {aroundNull("local", times(time.Nanosecond, false), frame.Time, "1969-12-31 23:59:59.25", "2024-01-31 14:00:00")},
 	"spark": {aroundNull("far", times(time.Microsecond, true), frame.Time, "0001-01-01 00:00:00Z", "9999-12-31 00:00:00Z")},
 	"nested": {
 		aroundNull("list", cells, frame.Nested, `[1,null,3]`, `[]`),
 		aroundNull("lists", cells, frame.Nested, `[["a"],[],null,["b","\n"]]`, `[[]]`),
-		aroundNull("map", cells, frame.Nested, `{"1":true,"2":null}`, `{}`),
-		aroundNull("struct", cells, frame.Nested, `{"x":"+Inf","\"on\"":["2024-01-31"]}`, `{"x":null,"\"on\"":null}`),
-		aroundNull("structs", cells, frame.Nested, `[{"x":"+Inf","\"on\"":["2024-01-31"]},null,{"x":0.5,"\"on\"":null}]`, `[null]`),
+		aroundNull("map", cells, frame.Nested, `[{"key":1,"value":true},{"key":2,"value":null}]`, `[]`),
+		aroundNull("struct", cells, frame.Nested, `{"\"on\"":["2024-01-31"],"x":"+Inf"}`, `{"\"on\"":null,"x":null}`),
+		aroundNull("structs", cells, frame.Nested, `[{"\"on\"":["2024-01-31"],"x":"+Inf"},null,{"\"on\"":null,"x":0.5}]`, `[null]`),
 		aroundNull("after", wholes, frame.Number, "1", "2"),
 	},
 }
@@ -202,22 +202,24 @@ func TestBatchesShareTheSymbolsOfADictionary(t *testing.T) {
 	same(t, map[frame.Form]bool{frame.Coded: true, frame.Cells: true}, forms)
 }
 
-// metadata decodes a footer with the library alone, and returns it with what comes before.
+// metadata decodes a footer, and returns it with what comes before.
 func metadata(t *testing.T, file []byte) (*format.FileMetaData, []byte) {
 	end := len(file) - 8
 	start, m := end-int(binary.LittleEndian.Uint32(file[end:])), new(format.FileMetaData)
-	check(t, thrift.Unmarshal(&compact, file[start:end], m))
+	check(t, thrift.Unmarshal(new(thrift.CompactProtocol), file[start:end], m))
 	return m, file[:start:start]
 }
 
 func withFooter(pages, footer []byte) []byte {
-	return slices.Concat(pages, footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(magic))
+	return slices.Concat(pages, footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte("PAR1"))
 }
 
 func edited(t *testing.T, name string, edit func(*format.FileMetaData)) []byte {
 	m, pages := metadata(t, fixture(t, name))
 	edit(m)
-	return withFooter(pages, sure(thrift.Marshal(&compact, m)))
+	footer, err := thrift.Marshal(new(thrift.CompactProtocol), m)
+	check(t, err)
+	return withFooter(pages, footer)
 }
 
 func TestReadsOlderAnnotations(t *testing.T) {
@@ -242,17 +244,16 @@ func TestReadsOlderLists(t *testing.T) {
 	}
 }
 
-func TestOlderLZ4IsFramedOrBare(t *testing.T) {
-	text, codec := bytes.Repeat([]byte("hidden "), 20), new(lz4.Codec)
-	framed := binary.BigEndian.AppendUint32(nil, uint32(len(text)))
-	for part := range slices.Chunk(text, 100) {
-		block := sure(codec.Encode(nil, part))
-		framed = append(binary.BigEndian.AppendUint32(framed, uint32(len(block))), block...)
-	}
-	for _, data := range [][]byte{framed, sure(codec.Encode(nil, text))} {
-		out := make([]byte, len(text))
-		size, err := new(decompressor).decompress(format.Lz4, out, data)
-		check(t, err)
-		same(t, text, out[:size])
+func TestEqualColumnsOfTwoFilesHaveEqualTypes(t *testing.T) {
+	first, err := openBytes(fixture(t, "types"), plenty)
+	check(t, err)
+	second, err := openBytes(fixture(t, "types"), plenty)
+	check(t, err)
+	same(t, true, slices.Equal(first.Headings(), second.Headings()))
+}
+
+func TestHalvesKeepTheirSpecialValues(t *testing.T) {
+	for bits, want := range map[string]string{"\x00\x7c": "+Inf", "\x00\xfc": "-Inf", "\x00\x7e": "NaN", "\xff\x7b": "65504", "\x00\x80": "-0"} {
+		same(t, want, fmt.Sprint(singleOf(new(parquet.FixedLenByteArrayValue([]byte(bits))))))
 	}
 }

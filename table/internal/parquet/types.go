@@ -1,81 +1,104 @@
 package parquet
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
+	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/trellis-go/hmm/table/internal/frame"
 )
 
-var (
-	stringStorage = storage{physical: format.ByteArray, annotation: annotation{meaning: asString}}
-	jsonStorage   = storage{physical: format.ByteArray, annotation: annotation{meaning: asJSON}}
-)
+// origins makes equal types of two files compare as equal, which the library's pointers do not.
+var origins sync.Map
 
-// typeOf returns the type in which the reader gives a leaf.
-func typeOf(s storage, f *footer[rowGroup], leaf int) frame.Type {
-	switch {
-	case s.physical == format.Boolean:
-		return frame.Type{Form: frame.Bools}
-	case s.physical == format.Double:
-		return frame.Type{Form: frame.Floats}
-	case s.physical == format.Float, s.meaning == asFloat16:
-		return frame.Type{Form: frame.Floats, Single: true}
-	case s.physical == format.Int96 && isFromSpark(f.Notes):
-		// Spark has no finer instants, and nanoseconds would not reach the years 1 and 9999.
-		return frame.Type{Form: frame.Times, Tick: time.Microsecond, UTC: true}
-	case s.physical == format.Int96:
-		return frame.Type{Form: frame.Times, Tick: time.Nanosecond}
-	case s.meaning == asTimestamp:
-		return frame.Type{Form: frame.Times, Tick: s.tick, UTC: s.utc}
-	case s.meaning == asDate:
-		return frame.Type{Form: frame.Times, Tick: frame.Day}
-	case s.meaning == asString, s.meaning == asNull:
+// logicalOf takes a type of the library, or a frame's Origin.
+func logicalOf(origin any) any {
+	if t, ok := origin.(parquet.Type); ok && t.LogicalType() != nil {
+		return t.LogicalType().Value
+	}
+	return nil
+}
+
+// suits is false where the library would decode the values as another type than they have.
+func suits(t parquet.Type, stored format.Type) bool {
+	const maxScale = 152 // twice what any known writer allows
+	decimal, isDecimal := logicalOf(t).(*format.DecimalType)
+	_, isNull := logicalOf(t).(*format.NullType)
+	return isNull || t.Kind() == parquet.Kind(stored) && (!isDecimal || uint(decimal.Scale) <= maxScale)
+}
+
+func leafTypes(file *parquet.File) (types []frame.Type) {
+	isSparks := func(note format.KeyValue) bool { return strings.HasPrefix(note.Key, "org.apache.spark.") }
+	elements, spark := file.Metadata().Schema, slices.ContainsFunc(file.Metadata().KeyValueMetadata, isSparks)
+	var visit func(*parquet.Column)
+	visit = func(column *parquet.Column) {
+		_, half := elements[0].LogicalType.Value.(*format.Float16Type) // which the library does not pass on
+		if elements = elements[1:]; column.Leaf() {
+			types = append(types, typeOf(column.Type(), half, spark))
+		}
+		for _, child := range column.Columns() {
+			visit(child)
+		}
+	}
+	visit(file.Root())
+	return types
+}
+
+func typeOf(t parquet.Type, half, spark bool) frame.Type {
+	origin, _ := origins.LoadOrStore(fmt.Sprint(t, t.Kind(), t.Length()), t)
+	switch logical := logicalOf(t).(type) {
+	case *format.StringType, *format.EnumType, *format.NullType:
 		return frame.Type{Form: frame.Cells}
-	case s == storage{physical: format.Int64}:
-		return frame.Type{Form: frame.Wholes}
-	case s.isPlainNumber() && (!s.isUint64() || fitsInt64(f.Groups, leaf)):
-		return frame.Type{Form: frame.Wholes, Origin: s}
+	case *format.DateType:
+		return frame.Type{Form: frame.Times, Tick: frame.Day}
+	case *format.TimestampType:
+		return frame.Type{Form: frame.Times, Tick: logical.Unit.Value.Duration(), UTC: logical.IsAdjustedToUTC}
+	case *format.IntType: // the library gives it to plain integers too
+		if logical.BitWidth < 64 {
+			return frame.Type{Form: frame.Wholes, Origin: origin}
+		} else if logical.IsSigned {
+			return frame.Type{Form: frame.Wholes}
+		}
 	}
-	return frame.Type{Form: frame.Cells, Origin: s}
+	switch kind := t.Kind(); {
+	case kind == parquet.Boolean:
+		return frame.Type{Form: frame.Bools}
+	case kind == parquet.Double, kind == parquet.Float, half && t.Length() == 2:
+		return frame.Type{Form: frame.Floats, Single: kind != parquet.Double}
+	case kind == parquet.Int96 && spark: // which has no finer instants, and reaches the years 1 and 9999
+		return frame.Type{Form: frame.Times, Tick: time.Microsecond, UTC: true}
+	case kind == parquet.Int96:
+		return frame.Type{Form: frame.Times, Tick: time.Nanosecond}
+	}
+	return frame.Type{Form: frame.Cells, Origin: origin}
 }
 
-// storageFor returns how the writer keeps a column. It heeds an origin that still suits the form.
-func storageFor(t frame.Type) storage {
-	origin, known := t.Origin.(storage)
-	switch {
+// storedType returns how the writer keeps a column.
+func storedType(t frame.Type) parquet.Type {
+	switch origin, known := t.Origin.(parquet.Type); {
+	case known:
+		return origin
 	case t.Form == frame.Bools:
-		return storage{physical: format.Boolean}
-	case t.Form == frame.Floats && t.Single:
-		return storage{physical: format.Float}
-	case t.Form == frame.Floats:
-		return storage{physical: format.Double}
-	case t.Form == frame.Times && t.Tick == frame.Day:
-		return storage{physical: format.Int32, annotation: annotation{meaning: asDate}}
-	case t.Form == frame.Times:
-		return storage{physical: format.Int64, annotation: annotation{meaning: asTimestamp, tick: tickOf(unitFor(t.Tick)), utc: t.UTC}}
-	case t.Form == frame.Wholes && known && origin.isPlainNumber():
-		return origin
+		return parquet.BooleanType
 	case t.Form == frame.Wholes:
-		return storage{physical: format.Int64}
-	case known && (!origin.isPlainNumber() || origin.isUint64()):
-		return origin
+		return parquet.Int64Type
+	case t.Form == frame.Floats && t.Single:
+		return parquet.FloatType
+	case t.Form == frame.Floats:
+		return parquet.DoubleType
+	case t.Form != frame.Times:
+		return parquet.String().Type()
+	case t.Tick == frame.Day:
+		return parquet.Date().Type()
+	case t.Tick%time.Millisecond == 0:
+		return parquet.TimestampAdjusted(parquet.Millisecond, t.UTC).Type()
+	case t.Tick%time.Microsecond == 0:
+		return parquet.TimestampAdjusted(parquet.Microsecond, t.UTC).Type()
 	}
-	return stringStorage
-}
-
-func (s storage) isPlainNumber() bool {
-	return s.isWhole() && (s.meaning == asStored || s.meaning == asInteger)
-}
-
-// cellKind is the kind of the cells in which the values come, if they do.
-func (s storage) cellKind() frame.Kind {
-	switch s.meaning {
-	case asInteger, asDecimal:
-		return frame.Number
-	case asNull:
-		return frame.Missing
-	}
-	return frame.Text
+	return parquet.TimestampAdjusted(parquet.Nanosecond, t.UTC).Type()
 }

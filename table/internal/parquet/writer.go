@@ -1,120 +1,131 @@
 package parquet
 
 import (
-	"bufio"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"unicode/utf8"
 
-	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/trellis-go/hmm/table/internal/frame"
 )
 
 const (
-	groupBytes = 64 << 20
-	groupRows  = 1 << 20 // lets other programs share out a narrow table
-	stepValues = 1 << 18 // between looks at the size of the group
-)
-
-var (
-	errNotUTF8 = errors.New("is not UTF-8, which text in a Parquet file must be")
-	errClosed  = errors.New("is already complete")
+	groupBytes      = 64 << 20
+	groupRows       = 1 << 20 // lets other programs share out a narrow table
+	dictionaryBytes = 1 << 20
+	stepRows        = 1 << 10 // keeps the values in the processor's cache
+	stepValues      = 1 << 18 // between looks at the size of the group
 )
 
 type writer struct {
-	out     *bufio.Writer // keeps its first error
-	offset  int64
-	footer  footer[encoded]
-	columns []column
-	rows    int // in the current group
-	err     error
+	out            *parquet.Writer
+	fields         []parquet.Field
+	values         []parquet.Value
+	symbols        []byte // which the values may refer to
+	rows, groupRow int
+	groupStart     int64
 }
+
+// An orderedGroup keeps its fields in their order. The library's sorts them by name.
+type orderedGroup struct {
+	parquet.Group
+	fields []parquet.Field
+}
+
+func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
 // NewWriter returns a writer of optional columns, compressed with Snappy.
 func NewWriter(out io.Writer, headings []frame.Heading) (frame.Writer, error) {
-	w := &writer{out: bufio.NewWriterSize(out, 64<<10), columns: make([]column, len(headings))}
-	root := format.SchemaElement{Name: "schema", NumChildren: thrift.New(int32(len(headings)))}
-	w.footer = footer[encoded]{Version: 2, Schema: []format.SchemaElement{root}, CreatedBy: "hmm"}
-	seen, shared := map[string]bool{}, new(pageBuffers)
-	for k, h := range headings {
-		switch {
-		case !utf8.ValidString(h.Name):
-			return nil, fmt.Errorf("cannot have the column %q: its name %w", h.Name, errNotUTF8)
-		case seen[h.Name]:
-			return nil, fmt.Errorf("cannot have two columns named %q", h.Name)
-		}
-		seen[h.Name] = true
-		w.columns[k] = column{Heading: h, storage: storageFor(h.Type), pageBuffers: shared}
-		w.footer.Schema = append(w.footer.Schema, w.columns[k].element(h.Name))
+	if len(headings) > parquet.MaxColumnIndex {
+		return nil, fmt.Errorf("cannot have more than %d columns; write CSV", parquet.MaxColumnIndex)
 	}
-	w.write([]byte(magic))
-	return w, nil
+	root := orderedGroup{Group: parquet.Group{}}
+	for _, h := range headings {
+		if !utf8.ValidString(h.Name) || root.Group[h.Name] != nil {
+			return nil, fmt.Errorf("cannot have the column %q: names must be distinct and UTF-8", h.Name)
+		}
+		node := parquet.Optional(parquet.Leaf(storedType(h.Type)))
+		if h.Form == frame.Times && h.Tick != frame.Day { // Snappy is slow on them, and gains little
+			node = parquet.Encoded(node, &parquet.DeltaBinaryPacked)
+		}
+		root.Group[h.Name], root.fields = node, append(root.fields, parquet.Group{h.Name: node}.Fields()...)
+	}
+	pageBytes := min(parquet.DefaultPageBufferSize, groupBytes/(len(headings)+1))
+	return &writer{fields: root.fields, out: parquet.NewWriter(out,
+		parquet.NewSchema("schema", root), &parquet.WriterConfig{CreatedBy: "hmm"},
+		parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1), parquet.DataPageStatistics(false),
+		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.RLEDictionary), parquet.DictionaryMaxBytes(dictionaryBytes),
+		parquet.PageBufferSize(pageBytes), parquet.ColumnPageBuffers(parquet.NewChunkBufferPool(pageBytes)),
+	)}, nil
 }
 
-func (w *writer) write(data []byte) {
-	if w.err == nil {
-		_, w.err = w.out.Write(data)
-	}
-	w.offset += int64(len(data))
-}
+func (w *writer) Close() error { return w.out.Close() }
 
 func (w *writer) Write(b *frame.Batch) error {
-	step := min(pageRows, stepValues/(len(w.columns)+1)+1)
-	for start := 0; start < b.Rows && w.err == nil; start += step {
-		end, held := min(start+step, b.Rows), 0
-		for k := range w.columns {
-			c := &w.columns[k]
-			if row, err := c.add(&b.Columns[k], start, end); err != nil {
-				w.err = &frame.Error{Row: int(w.footer.Rows) + row - start + 1, Column: c.Name, Err: err}
-				return w.err
+	step := min(stepRows, stepValues/(len(w.fields)+1))
+	for first := 0; first < b.Rows; first += step {
+		w.values = slices.Grow(w.values[:0], step)[:min(step, b.Rows-first)]
+		for k, to := range w.out.ColumnWriters() {
+			if at, err := w.convert(&b.Columns[k], first, w.fields[k].Type()); err != nil {
+				return &frame.Error{Row: w.rows + at + 1, Column: w.fields[k].Name(), Err: err}
+			} else if _, err := to.WriteRowValues(w.values); err != nil {
+				return err
 			}
-			held += c.held()
 		}
-		w.footer.Rows += int64(end - start)
-		if w.rows += end - start; w.rows >= groupRows || held >= groupBytes {
-			w.endGroup()
+		if w.rows += len(w.values); w.rows-w.groupRow >= groupRows || w.out.Size()-w.groupStart >= groupBytes {
+			if err := w.out.Flush(); err != nil {
+				return err
+			}
+			w.groupRow, w.groupStart = w.rows, w.out.Size()
 		}
 	}
-	return w.err
+	return nil
 }
 
-func (w *writer) endGroup() {
-	group := format.RowGroup{NumRows: int64(w.rows), Ordinal: int16(len(w.footer.Groups))}
-	group.Columns = make([]format.ColumnChunk, len(w.columns))
-	for k := range w.columns {
-		meta, pages := w.columns[k].endChunk(w.offset)
-		for _, page := range pages {
-			w.write(page)
+// convert sets the values to the rows from first on. With an error it returns the index at fault.
+func (w *writer) convert(from *frame.Column, first int, stored parquet.Type) (at int, err error) {
+	logical, factor, most := logicalOf(stored), int64(1), int64(math.MaxInt64)
+	switch logical := logical.(type) {
+	case *format.DateType:
+		most = math.MaxInt32
+	case *format.TimestampType:
+		factor = int64(from.Tick / logical.Unit.Value.Duration())
+		most /= factor
+	}
+	w.symbols = w.symbols[:0]
+	for k := range w.values {
+		row, v, ok := first+k, &w.values[k], true
+		switch {
+		case from.IsMissing(row):
+			*v = parquet.NullValue()
+			continue
+		case from.Form == frame.Floats && from.Single:
+			*v = parquet.FloatValue(float32(from.Floats[row]))
+		case from.Form == frame.Floats:
+			*v = parquet.DoubleValue(from.Floats[row])
+		case from.Form == frame.Cells:
+			ok = parse(v, from.Cell(row, nil).Text, stored, logical)
+		case from.Form == frame.Coded:
+			start := len(w.symbols)
+			w.symbols = append(w.symbols, from.Symbols[from.Codes[row]]...)
+			ok = parse(v, w.symbols[start:], stored, logical)
+		default: // the library narrows it to the column's type
+			*v, ok = parquet.Int64Value(from.Wholes[row]*factor), max(from.Wholes[row], ^from.Wholes[row]) <= most
 		}
-		group.Columns[k].MetaData = meta
-		group.TotalByteSize += meta.TotalUncompressedSize
+		if v.SetDefinitionLevel(1); !ok {
+			return k, misfit(from.Cell(row, new([]byte)).Text, stored)
+		}
 	}
-	w.footer.Groups, w.rows = append(w.footer.Groups, sure(thrift.Marshal(&compact, &group))), 0
+	return 0, nil
 }
 
-func (w *writer) Close() error {
-	if w.rows > 0 && w.err == nil {
-		w.endGroup()
+func misfit(text []byte, stored parquet.Type) error {
+	if !utf8.Valid(text) {
+		return fmt.Errorf("%.40q is not UTF-8, which text in a Parquet file must be", text)
 	}
-	w.footer.Notes = pandasNotes(w.columns)
-	footer := sure(thrift.Marshal(&compact, &w.footer))
-	w.write(footer)
-	w.write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), magic...))
-	if w.err != nil {
-		return w.err
-	}
-	w.err = errClosed
-	return w.out.Flush()
-}
-
-// sure is for encoders that only a mistake in this package can make fail.
-func sure(data []byte, err error) []byte {
-	if err != nil {
-		panic(err)
-	}
-	return data
+	return fmt.Errorf("%.40q does not fit the column's type, %v", text, stored)
 }

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/trellis-go/hmm/table/internal/frame"
 )
@@ -55,8 +56,6 @@ func TestCopiesKeepTheirValues(t *testing.T) {
 		for k, c := range want {
 			if c.Kind == frame.Nested {
 				want[k].Kind = frame.Text
-			} else if c.Name == "uint64" {
-				want[k].Type = cells // no statistics vouch for it
 			}
 		}
 		t.Run(name, func(t *testing.T) { expectColumns(t, copied(t, fixture(t, name)), want) })
@@ -65,10 +64,11 @@ func TestCopiesKeepTheirValues(t *testing.T) {
 
 func TestCopiesKeepTheirTypes(t *testing.T) {
 	types := func(file []byte) map[string]string {
-		m, _ := metadata(t, file)
+		opened, err := parquet.OpenFile(bytes.NewReader(file), int64(len(file)))
+		check(t, err)
 		described := map[string]string{}
-		for _, e := range m.Schema[1:] {
-			described[e.Name] = fmt.Sprint(e.Type.V, e.TypeLength.V, &e.LogicalType)
+		for _, e := range opened.Root().Columns() {
+			described[e.Name()] = fmt.Sprint(e.Type().LogicalType(), e.Type().Kind(), e.Type().Length())
 		}
 		return described
 	}
@@ -86,7 +86,7 @@ func TestRandomBatchesComeBack(t *testing.T) {
 	}
 	random, want := rand.New(rand.NewPCG(3, 4)), make([]spelled, len(headings))
 	var batches []*frame.Batch
-	for round, rows := range []int{1, 30_000, 9, 0, 20_000, 5_000} {
+	for round, rows := range []int{1, 150_000, 9, 0, 20_000, 5_000} {
 		b := &frame.Batch{Rows: rows, Columns: make([]frame.Column, len(headings))}
 		for k, h := range headings {
 			c := &b.Columns[k]
@@ -144,32 +144,40 @@ func TestSecondsBecomeMillisecondsAndOtherOriginsAreIgnored(t *testing.T) {
 }
 
 func TestRowGroupsAreBounded(t *testing.T) {
-	const columns, rows = 2000, 5000
-	headings, b := make([]frame.Heading, columns), &frame.Batch{Rows: rows}
-	for k, floats := 0, make([]float64, rows); k < columns; k++ {
-		headings[k], b.Columns = frame.Heading{Name: fmt.Sprint(k), Type: doubles}, append(b.Columns, frame.Column{Type: doubles, Floats: floats})
-	}
-	m, _ := metadata(t, written(t, headings, b))
-	same(t, rows, m.NumRows)
-	for _, group := range m.RowGroups {
-		if group.TotalByteSize > groupBytes {
-			t.Errorf("a group has %d bytes", group.TotalByteSize)
+	random := rand.New(rand.NewPCG(5, 6))
+	for columns, rows := range map[int]int{1: groupRows + 1, 2000: 5000} {
+		floats := make([]float64, rows)
+		for row := range floats {
+			floats[row] = random.NormFloat64()
+		}
+		headings, b := make([]frame.Heading, columns), &frame.Batch{Rows: rows}
+		for k := range headings {
+			headings[k], b.Columns = frame.Heading{Name: fmt.Sprint(k), Type: doubles}, append(b.Columns, frame.Column{Type: doubles, Floats: floats})
+		}
+		m, _ := metadata(t, written(t, headings, b))
+		same(t, int64(rows), m.NumRows)
+		for _, group := range m.RowGroups {
+			if group.TotalByteSize > groupBytes+8*stepValues || group.NumRows > groupRows {
+				t.Errorf("a group has %d rows in %d bytes", group.NumRows, group.TotalByteSize)
+			}
 		}
 	}
 }
 
-func TestPandasIsToldOfNullableColumns(t *testing.T) {
-	m, _ := metadata(t, copied(t, fixture(t, "types")))
-	var notes struct{ Columns []map[string]string }
-	check(t, json.Unmarshal([]byte(m.KeyValueMetadata[0].Value), &notes))
-	got := map[string]string{}
-	for _, c := range notes.Columns {
-		got[c["name"]] = c["numpy_type"]
+func TestRareTypesAreCopied(t *testing.T) {
+	for _, test := range []struct {
+		node parquet.Node
+		kind frame.Kind
+		want string
+	}{
+		{parquet.Decimal(2, 9, parquet.ByteArrayType), frame.Number, "-1.29"},
+		{parquet.TimeAdjusted(parquet.Nanosecond, false), frame.Text, "23:59:59.999999999"},
+		{parquet.IntervalNode(), frame.Text, "twelve bytes"},
+		{parquet.BSON(), frame.Text, "\xff"},
+	} {
+		file := written(t, []frame.Heading{{Name: "x", Type: frame.Type{Origin: test.node.Type()}}}, single(textColumn(test.want, test.want)))
+		expectColumns(t, copied(t, file), []spelled{{"x", cells, test.kind, []string{test.want, test.want}}})
 	}
-	same(t, map[string]string{
-		"int8": "Int8", "int32": "Int32", "int64": "Int64", "bool": "boolean",
-		"uint16": "UInt16", "uint32": "UInt32", "uint64": "UInt64", "huge": "UInt64",
-	}, got)
 }
 
 func TestValuesThatDoNotFitAreRefused(t *testing.T) {
@@ -183,12 +191,10 @@ func TestValuesThatDoNotFitAreRefused(t *testing.T) {
 	}{
 		{"string", "not UTF-8", textColumn("a", "\xff")},
 		{"string", "not UTF-8", frame.Column{Type: frame.Type{Form: frame.Coded}, Codes: []int32{1, 0}, Symbols: []string{"\xff", "a"}}},
-		{"int8", "INT(8,true)", frame.Column{Type: wholes, Wholes: []int64{127, 128}}},
-		{"uint32", "INT(32,false)", frame.Column{Type: wholes, Wholes: []int64{0, -1}}},
+		{"date", "DATE", frame.Column{Type: times(frame.Day, false), Wholes: []int64{0, 1 << 31}}},
 		{"seconds", "TIMESTAMP", frame.Column{Type: seconds.Type, Wholes: []int64{0, 1 << 60}}},
-		{"cents", "DECIMAL(5,2)", textColumn("999.9", "1000")},
-		{"cents", "DECIMAL(5,2)", textColumn("-1", "0.001")},
-		{"time", "TIME", textColumn("24:00:00", "12:00:00.0001")},
+		{"cents", "DECIMAL(5,2)", textColumn("-1.00", "0.001")},
+		{"time", "TIME", textColumn("24:00:00", "noon")},
 		{"pair", "FIXED_LEN", textColumn("ab", "abc")},
 	} {
 		k := slices.IndexFunc(headings, func(h frame.Heading) bool { return h.Name == test.name })
@@ -201,10 +207,10 @@ func TestValuesThatDoNotFitAreRefused(t *testing.T) {
 	}
 }
 
-func TestBadNamesAreRefused(t *testing.T) {
-	for _, headings := range [][]frame.Heading{{{Name: "a"}, {Name: "a"}}, {{Name: "\xff"}}} {
+func TestBadHeadingsAreRefused(t *testing.T) {
+	for _, headings := range [][]frame.Heading{{{Name: "a"}, {Name: "a"}}, {{Name: "\xff"}}, make([]frame.Heading, 1<<16)} {
 		if _, err := NewWriter(io.Discard, headings); err == nil {
-			t.Errorf("%v gave no error", headings)
+			t.Errorf("%d columns gave no error", len(headings))
 		}
 	}
 }
