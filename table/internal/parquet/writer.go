@@ -22,7 +22,7 @@ const (
 )
 
 type writer struct {
-	out            *parquet.Writer
+	out            *parquet.GenericWriter[any]
 	fields         []parquet.Field
 	values         []parquet.Value
 	symbols        []byte // which the values may refer to
@@ -55,7 +55,7 @@ func NewWriter(out io.Writer, headings []frame.Heading) (frame.Writer, error) {
 		root.Group[h.Name], root.fields = node, append(root.fields, parquet.Group{h.Name: node}.Fields()...)
 	}
 	pageBytes := min(parquet.DefaultPageBufferSize, groupBytes/(len(headings)+1))
-	return &writer{fields: root.fields, out: parquet.NewWriter(out,
+	return &writer{fields: root.fields, out: parquet.NewGenericWriter[any](out,
 		parquet.NewSchema("schema", root), &parquet.WriterConfig{CreatedBy: "hmm"},
 		parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1), parquet.DataPageStatistics(false),
 		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.RLEDictionary), parquet.DictionaryMaxBytes(dictionaryBytes),
