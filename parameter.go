@@ -1,8 +1,8 @@
 package hmm
 
 import (
+	"github.com/trellis-go/hmm/internal/kernel"
 	"github.com/trellis-go/hmm/internal/simplex"
-	"github.com/trellis-go/hmm/internal/trellis"
 )
 
 // A Parameter is one of a model's parameters, in a form that is the same for every chain and family.
@@ -91,7 +91,7 @@ func (p Parameter) addPrior(counts [][]float64) {
 
 // logDirichlet is the log of the prior of Probabilities, but for a constant.
 func (p Parameter) logDirichlet() (log float64) {
-	p.eachImagined(func(i, k int, count float64) { log += count * trellis.Log(p.Values[i][k]) })
+	p.eachImagined(func(i, k int, count float64) { log += count * kernel.LogOf(p.Values[i][k]) })
 	return log
 }
 

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/trellis-go/hmm/internal/kernel"
 	"github.com/trellis-go/hmm/internal/simplex"
-	"github.com/trellis-go/hmm/internal/trellis"
 )
 
 // A stationaryStep is the M step of a chain that starts from its equilibrium π. It maximizes
@@ -79,7 +79,7 @@ func (s stationaryStep) evaluate(rows [][]float64) stationaryChain {
 func logLikelihood(counts, probabilities []float64) (log float64) {
 	for k, count := range counts {
 		if count > 0 {
-			log += count * trellis.Log(probabilities[k])
+			log += count * kernel.LogOf(probabilities[k])
 		}
 	}
 	return log

@@ -10,7 +10,6 @@ import (
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/kernel"
 	"github.com/trellis-go/hmm/internal/simplex"
-	"github.com/trellis-go/hmm/internal/trellis"
 )
 
 // Categorical is a distribution over symbols in each state. Probabilities[i][k] is that of
@@ -40,7 +39,7 @@ func (c Categorical) Compile(states int) (hmm.Density, error) {
 	for i, row := range rows {
 		logs := d.logs.Row(i)
 		for k, p := range row {
-			logs[k] = trellis.Log(p)
+			logs[k] = kernel.LogOf(p)
 		}
 	}
 	d.lotteries = sync.OnceValue(func() (lotteries []simplex.Lottery) {

@@ -12,7 +12,6 @@ import (
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/kernel"
 	"github.com/trellis-go/hmm/internal/simplex"
-	"github.com/trellis-go/hmm/internal/trellis"
 )
 
 // Poisson is a distribution of counts in each state. A rate of 0 always gives the count 0.
@@ -37,7 +36,7 @@ func (p Poisson) Compile(states int) (hmm.Density, error) {
 	}
 	d := &poisson{Poisson: p.clone()}
 	for _, rate := range p.Rate {
-		d.states = append(d.states, kernel.Rate{Value: rate, Log: trellis.Log(rate)})
+		d.states = append(d.states, kernel.Rate{Value: rate, Log: kernel.LogOf(rate)})
 		d.raw = append(d.raw, kernel.Normal{Scale: 1})
 	}
 	return d, nil

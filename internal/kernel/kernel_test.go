@@ -145,6 +145,22 @@ func (in inputs) normals() []Normal {
 	return states
 }
 
+func (in inputs) students() []Student {
+	states := guarded[Student](in.t, in.rows, in.atEnd)
+	for i, normal := range in.normals() {
+		states[i] = Student{normal, 1 + in.ExpFloat64()}
+	}
+	return states
+}
+
+// raised is for results whose error is not relative to them.
+func raised(values []float64, by float64) []float64 {
+	for k := range values {
+		values[k] += by
+	}
+	return values
+}
+
 var nan, infinity = math.NaN(), math.Inf(1)
 
 // Each function runs a kernel on random arguments, and returns all that the kernel may have written.
@@ -153,6 +169,55 @@ var kernels = map[string]func(in inputs) []float64{
 		m := in.matrix(in.rows, in.cols, in.Float64)
 		Add(m, in.matrix(in.rows, in.cols, in.orElse(in.Float64, -infinity)), Repeated(in.values(in.cols, in.Float64), in.rows))
 		return m.Values
+	},
+	"Log": func(in inputs) []float64 {
+		m, anySize := in.matrix(in.rows, in.cols, in.Float64), func() float64 { return math.Ldexp(1+in.Float64(), in.IntN(2000)-1000) }
+		Log(m, in.matrix(in.rows, in.cols, in.orElse(in.orElse(anySize, 0, 1, 1+1e-15, 1-1e-9, 5e-324, infinity, nan), in.Float64())))
+		return m.Values
+	},
+	"LogGamma": func(in inputs) []float64 {
+		m, anySize := in.matrix(in.rows, in.cols, in.Float64), func() float64 { return math.Exp(30 * in.NormFloat64() / 4) }
+		LogGamma(m, in.matrix(in.rows, in.cols, in.orElse(anySize, 0, 1, 1e15)), []float64{1e-200, 1, 2.5}[in.IntN(3)])
+		return raised(m.Values, 4)
+	},
+	"SinCos": func(in inputs) []float64 {
+		sines, cosines := in.values(in.cols, in.Float64), in.values(in.cols, in.Float64)
+		SinCos(sines, cosines, in.values(in.cols, in.orElse(func() float64 { return 5 * in.NormFloat64() }, 0, math.Pi, -2*math.Pi)))
+		return raised(slices.Concat(sines, cosines), 1.2)
+	},
+	"Linear": func(in inputs) []float64 {
+		sources := 1 + in.IntN(9)
+		m, weights := in.matrix(in.rows, in.cols, in.Float64), in.values(in.rows*sources, in.orElse(in.Float64, 0))
+		NewLinear(slices.Collect(slices.Chunk(weights, sources))).Apply(m, in.matrix(sources, in.cols, in.Float64))
+		return m.Values
+	},
+	"Standardize": func(in inputs) []float64 {
+		z := in.values(in.cols, in.Float64)
+		Standardize(z, in.values(in.cols, in.orElse(in.NormFloat64, nan)), in.Float64(), in.Float64())
+		return z
+	},
+	"LessSquares": func(in inputs) []float64 {
+		logs := in.values(in.cols, in.Float64)
+		LessSquares(logs, in.matrix(1+in.rows, in.cols, in.Float64), -in.Float64())
+		return logs
+	},
+	"AddGram": func(in inputs) (lower []float64) {
+		sums := in.values(in.rows*in.rows, in.Float64)
+		AddGram(sums, in.matrix(in.rows, in.cols, in.Float64), in.matrix(in.rows, in.cols, in.Float64), in.values(in.cols, in.Float64))
+		for i := range in.rows {
+			lower = append(lower, sums[i*in.rows:][:i+1]...)
+		}
+		return lower
+	},
+	"StudentLogs": func(in inputs) []float64 {
+		m := in.matrix(in.rows, in.cols, in.Float64)
+		StudentLogs(m, in.values(in.cols, in.orElse(in.NormFloat64, nan, 1e100, infinity)), in.students())
+		return m.Values
+	},
+	"AddStudentMoments": func(in inputs) []float64 {
+		sums := in.values(StudentSums*in.rows, in.Float64)
+		AddStudentMoments(sums, in.matrix(in.rows, in.cols, in.orElse(in.Float64, 0)), in.values(in.cols, in.orElse(in.NormFloat64, nan, 1e100)), in.students())
+		return raised(sums, 100)
 	},
 	"Normalize": func(in inputs) []float64 {
 		m := in.matrix(in.rows, in.cols, in.Float64)

@@ -15,6 +15,11 @@ func (m Matrix) Row(r int) []float64 { return m.Values[r*m.Stride:][:m.Cols] }
 // Columns returns a view of n columns, from first on.
 func (m Matrix) Columns(first, n int) Matrix { return Matrix{m.Values[first:], m.Rows, n, m.Stride} }
 
+// Slice returns a view of n rows, from first on.
+func (m Matrix) Slice(first, n int) Matrix {
+	return Matrix{m.Values[first*m.Stride:], n, m.Cols, m.Stride}
+}
+
 // Repeated is a matrix whose every row is values.
 func Repeated(values []float64, rows int) Matrix { return Matrix{values, rows, len(values), 0} }
 

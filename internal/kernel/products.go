@@ -28,8 +28,8 @@ func AddProducts(slots []float64, w *Weights, sources, rows Matrix) {
 	}
 }
 
-// addDots adds the dot product of a[i] and b[j] to m[i][j].
-func addDots(m, a, b Matrix) {
+// AddDots adds the dot product of a[i] and b[j] to m[i][j].
+func AddDots(m, a, b Matrix) {
 	for i := 0; i < m.Rows; i += 4 {
 		for j := 0; j < m.Cols; j += 4 {
 			var sums [16]float64

@@ -22,7 +22,7 @@ func Tally(counts, weights Matrix, codes []float64, scratch func(n int) []float6
 		hits := Matrix{scratch(missing * stride), missing, weights.Cols, stride}
 		Lookup(hits, codes, indicators, 0)
 		counts.Rows = missing
-		addDots(counts, hits, weights)
+		AddDots(counts, hits, weights)
 		return
 	}
 	var places [Lanes]int

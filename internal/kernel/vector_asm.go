@@ -71,6 +71,27 @@ func momentsVector(m *float64, mStride, rows, cols int, x *float64, states *Norm
 func poissonVector(m *float64, mStride, rows, cols int, x, logX, peak *float64, states *Rate)
 
 //go:noescape
+func studentVector(m *float64, mStride, rows, cols int, x *float64, states *Student)
+
+//go:noescape
+func studentMomentsVector(m *float64, mStride, rows, cols int, x *float64, states *Student, sums *float64)
+
+//go:noescape
+func standardizeVector(z, x *float64, cols int, center, scale float64)
+
+//go:noescape
+func lessSquaresVector(m *float64, mStride, rows, cols int, peak float64, logs *float64)
+
+//go:noescape
+func logVector(m *float64, mStride, rows, cols int, a *float64, aStride int)
+
+//go:noescape
+func logGammaVector(m *float64, mStride, rows, cols int, a *float64, aStride int, shift float64)
+
+//go:noescape
+func sinCosVector(sines, cosines, x *float64, cols int)
+
+//go:noescape
 func lookupVector(m *float64, mStride, rows, cols int, codes, table *float64, tableStride, size int, missing float64)
 
 //go:noescape

@@ -92,6 +92,34 @@ func poissonVector(m *float64, mStride, rows, cols int, x, logX, peak *float64, 
 	panic("unreachable")
 }
 
+func studentVector(m *float64, mStride, rows, cols int, x *float64, states *Student) {
+	panic("unreachable")
+}
+
+func studentMomentsVector(m *float64, mStride, rows, cols int, x *float64, states *Student, sums *float64) {
+	panic("unreachable")
+}
+
+func standardizeVector(z, x *float64, cols int, center, scale float64) {
+	panic("unreachable")
+}
+
+func lessSquaresVector(m *float64, mStride, rows, cols int, peak float64, logs *float64) {
+	panic("unreachable")
+}
+
+func logVector(m *float64, mStride, rows, cols int, a *float64, aStride int) {
+	panic("unreachable")
+}
+
+func logGammaVector(m *float64, mStride, rows, cols int, a *float64, aStride int, shift float64) {
+	panic("unreachable")
+}
+
+func sinCosVector(sines, cosines, x *float64, cols int) {
+	panic("unreachable")
+}
+
 func lookupVector(m *float64, mStride, rows, cols int, codes, table *float64, tableStride, size int, missing float64) {
 	panic("unreachable")
 }

@@ -35,6 +35,13 @@ type bands struct {
 // NewWeights returns a matrix of the given entries.
 // Zero is the weight of an absent entry: 0, or -Inf among logs.
 func NewWeights(size int, entries []Entry, zero float64) *Weights {
+	w := inBands(size, size, entries, zero)
+	w.lone = newLone(w, entries, zero)
+	return w
+}
+
+// inBands takes a matrix of any shape, which is then not for one lane.
+func inBands(size, sources int, entries []Entry, zero float64) *Weights {
 	w := &Weights{size: size, bands: bands{width: bandHeight}, slots: make([]int, len(entries))}
 	byBand := make([][]int, (size+bandHeight-1)/bandHeight)
 	for b := range byBand {
@@ -43,7 +50,7 @@ func NewWeights(size int, entries []Entry, zero float64) *Weights {
 	for e, entry := range entries {
 		byBand[entry.Row/bandHeight] = append(byBand[entry.Row/bandHeight], e)
 	}
-	place := make([]int, size) // 1 + where a source was last put in w.sources
+	place := make([]int, sources) // 1 + where a source was last put in w.sources
 	for _, band := range byBand {
 		start := len(w.sources)
 		for _, e := range band {
@@ -70,7 +77,6 @@ func NewWeights(size int, entries []Entry, zero float64) *Weights {
 	for e, entry := range entries {
 		flat[w.slots[e]] = entry.Value
 	}
-	w.lone = newLone(w, entries, zero)
 	return w
 }
 

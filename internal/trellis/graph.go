@@ -56,7 +56,7 @@ func (g *Graph) arcs(dir direction) *kernel.Arcs {
 }
 
 func (g *Graph) logWeights() *kernel.Weights {
-	return g.logForm.get(func() *kernel.Weights { return kernel.NewWeights(g.nodes, g.entries(forward, Log), logZero) })
+	return g.logForm.get(func() *kernel.Weights { return kernel.NewWeights(g.nodes, g.entries(forward, kernel.LogOf), logZero) })
 }
 
 func (g *Graph) leads() []float64 { return g.stayLeads.get(g.findLeads) }

@@ -3,12 +3,14 @@ package trellis
 import (
 	"cmp"
 	"slices"
+
+	"github.com/trellis-go/hmm/internal/kernel"
 )
 
 // LogMove returns the log-probability of a path's move into a position, or of its start there.
 func (g *Graph) LogMove(path []int32, position int) float64 {
 	if position == 0 {
-		return Log(g.plainStart[path[0]])
+		return kernel.LogOf(g.plainStart[path[0]])
 	}
 	return g.logWeights().At(int(path[position]), int(path[position-1]), logZero)
 }

@@ -26,7 +26,7 @@ func (g *Graph) findLeads() []float64 {
 		return nil
 	}
 	for i := range stay {
-		stay[i] = Log(stay[i]) - Log(rival[i]) - closeMargin
+		stay[i] = kernel.LogOf(stay[i]) - kernel.LogOf(rival[i]) - closeMargin
 	}
 	return stay
 }

@@ -104,3 +104,76 @@ func lookupBy(newPicker func(codes vec) picker) {
 		})
 	})
 }
+
+// kernel.Student has one field more than kernel.Normal.
+const studentPower, studentFields = normalFields, normalFields + 1
+
+func onePlusSquare(z vec) vec {
+	sum := variable(constant(1))
+	addProduct(sum, z, z)
+	return sum
+}
+
+func student() {
+	unrolled(target.unroll/2, func() {
+		eachStrip(func(col reg.Register) {
+			x := load(element(parameter("x"), col))
+			m, states := matrix("m"), records("states", studentFields)
+			eachRow(func() {
+				density := variable(splat(states.field(normalPeak)))
+				subtractProduct(density, splat(states.field(studentPower)), finiteLogarithm(onePlusSquare(standardized(x, states))))
+				store(element(m.row, col), only(present(x), density))
+			}, m, states)
+		})
+	})
+}
+
+func studentMoments() {
+	m, states, sums := matrix("m"), records("states", studentFields), records("sums", 6)
+	unrolled(target.unroll/2, func() {
+		eachRow(func() {
+			moment := variables(6, 0)
+			eachStrip(func(col reg.Register) {
+				x := load(element(parameter("x"), col))
+				weight := only(present(x), load(element(m.row, col)))
+				z := only(less(constant(0), weight), standardized(x, states))
+				spread := onePlusSquare(z)
+				addTo(moment[0], weight)
+				addProduct(moment[5], weight, logarithm(spread))
+				u := div(constant(1), spread)
+				addProduct(moment[1], weight, u)
+				uz := mul(u, z)
+				addProduct(moment[2], weight, uz)
+				v := mul(uz, z)
+				addProduct(moment[3], weight, v)
+				addProduct(moment[4], weight, mul(v, v))
+			})
+			for k, sum := range moment {
+				addTotal(sums.field(k), sum)
+			}
+		}, m, states, sums)
+	})
+}
+
+func standardize() {
+	center, scale := splatParameter("center"), splatParameter("scale")
+	eachStrip(func(col reg.Register) {
+		x := load(element(parameter("x"), col))
+		store(element(parameter("z"), col), only(present(x), mul(sub(x, center), scale)))
+	})
+}
+
+// lessSquares takes the rows below the first.
+func lessSquares() {
+	peak := splatParameter("peak")
+	eachStrip(func(col reg.Register) {
+		m := matrix("m")
+		log := mul(load(element(m.row, col)), peak)
+		ADDQ(m.stride, m.row)
+		eachRow(func() {
+			z := load(element(m.row, col))
+			subtractProduct(log, z, z)
+		}, m)
+		store(element(parameter("logs"), col), log)
+	})
+}

@@ -39,6 +39,13 @@ var kernels = []struct {
 	{"gaussianVector", matrixParameters + ", x *float64, states *Normal", gaussian},
 	{"momentsVector", matrixParameters + ", x *float64, states *Normal, sums *float64", moments},
 	{"poissonVector", matrixParameters + ", x, logX, peak *float64, states *Rate", poisson},
+	{"studentVector", matrixParameters + ", x *float64, states *Student", student},
+	{"studentMomentsVector", matrixParameters + ", x *float64, states *Student, sums *float64", studentMoments},
+	{"standardizeVector", "z, x *float64, cols int, center, scale float64", standardize},
+	{"lessSquaresVector", matrixParameters + ", peak float64, logs *float64", lessSquares},
+	{"logVector", matrixParameters + ", a *float64, aStride int", logs},
+	{"logGammaVector", matrixParameters + ", a *float64, aStride int, shift float64", logGamma},
+	{"sinCosVector", "sines, cosines, x *float64, cols int", sinCos},
 	{"lookupVector", matrixParameters + ", codes, table *float64, tableStride, size int, missing float64", lookup},
 	{"addColumnsVector", matrixParameters + ", dst *float64, dstAt *int", addColumns},
 	{"transposeVector", transposeParameters + "dst, src *float64", func() { transpose(floats, floats) }},
@@ -90,7 +97,7 @@ func main() {
 
 // avo needs only the size of a parameter, and does not know the package's own types.
 func signature(parameters string) string {
-	return "func(" + strings.NewReplacer("*Normal", "*float64", "*Rate", "*float64", "*arc", "*float64").Replace(parameters) + ")"
+	return "func(" + strings.NewReplacer("*Normal", "*float64", "*Rate", "*float64", "*Student", "*float64", "*arc", "*float64").Replace(parameters) + ")"
 }
 
 // tierAVX512 is the value of kernel.AVX512.

@@ -14,8 +14,9 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/trellis-go/hmm/table/internal/frame"
 	"github.com/xuri/excelize/v2"
+
+	"github.com/trellis-go/hmm/table/internal/frame"
 )
 
 func cellsOf(kind frame.Kind, texts ...string) (c frame.Column) {
@@ -126,6 +127,7 @@ func TestWhatASheetCannotHold(t *testing.T) {
 	_, err = NewWriter(io.Discard, []frame.Heading{{Name: "\xe9"}})
 	checkError(t, err, `row 1, column "A": is not UTF-8`)
 
+	for text, want := range map[string]error{"\xe9": errNotUTF8, strings.Repeat("😀", 1<<14): errTooLong} {
 		file, err := write(2, cellsOf(frame.Text, strings.Repeat("é", excelize.TotalCellChars), text))
 		if got, ok := errors.AsType[*frame.Error](err); !ok || *got != (frame.Error{Row: 3, Column: "A", Err: want}) {
 			t.Errorf("got %v, want %v", err, want)

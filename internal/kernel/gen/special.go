@@ -1,0 +1,83 @@
+package main
+
+import (
+	"math"
+
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// logarithm is log x for a normal x = 2^k·m, with m between √½ and √2: k·ln 2 + 2·atanh((m-1)/(m+1)).
+func logarithm(x vec) vec {
+	k := sub(or(exponentBits(x), constant(1<<52)), constant(1<<52+1023))
+	m := or(and(x, constant(math.Float64frombits(1<<52-1))), constant(1))
+	high := less(constant(math.Sqrt2), m)
+	k, m = add(k, only(high, constant(1))), choose(high, mul(m, constant(0.5)), m)
+	s := div(sub(m, constant(1)), add(m, constant(1)))
+	var series []float64 // the remainder is below 3e-17
+	for n := range 10 {
+		series = append(series, 2/float64(2*n+1))
+	}
+	log := mul(s, polynomial(mul(s, s), series))
+	addProduct(log, k, constant(math.Ln2))
+	return log
+}
+
+// finiteLogarithm passes on +Inf and NaN.
+func finiteLogarithm(x vec) vec { return choose(less(x, constant(math.Inf(1))), logarithm(x), x) }
+
+func eachValue(f func(x vec) vec) {
+	m, a := matrix("m"), matrix("a")
+	unrolled(target.unroll/2, func() {
+		eachRow(func() {
+			eachStrip(func(col reg.Register) { store(element(m.row, col), f(load(element(a.row, col)))) })
+		}, m, a)
+	})
+}
+
+func logs() {
+	eachValue(func(x vec) vec {
+		subnormal := less(x, constant(0x1p-1022))
+		log := finiteLogarithm(choose(subnormal, mul(x, constant(0x1p64)), x))
+		return choose(differs(x, constant(0)), sub(log, only(subnormal, constant(64*math.Ln2))), constant(math.Inf(-1)))
+	})
+}
+
+// logGamma takes Stirling's series at z = x + 8, since Γ(z) = x(x+1)···(x+7)·Γ(x).
+func logGamma() {
+	stirling := []float64{1. / 12, -1. / 360, 1. / 1260, -1. / 1680, 1. / 1188, -691. / 360360, 1. / 156}
+	shift := splatParameter("shift")
+	eachValue(func(x vec) vec {
+		x = add(x, shift)
+		pair := mul(x, add(x, constant(7))) // (x+k)(x+7-k) is this plus k(7-k)
+		product := mul(mul(pair, add(pair, constant(6))), mul(add(pair, constant(10)), add(pair, constant(12))))
+		z := add(x, constant(8))
+		inverse := div(constant(1), z)
+		log := sub(sub(constant(math.Log(2*math.Pi)/2), z), logarithm(product))
+		addProduct(log, inverse, polynomial(mul(inverse, inverse), stirling))
+		addProduct(log, sub(z, constant(0.5)), logarithm(z))
+		return log
+	})
+}
+
+// sinCos takes Taylor's series of half the angle, once whole turns are removed.
+func sinCos() {
+	const rounder, turnHigh = 3 << 51, 0x1.921fb54442d18p2
+	var sine, cosine []float64
+	for n, term := 0, 1.0; n < 11; n++ { // the remainder is below 2e-17
+		cosine, sine = append(cosine, term), append(sine, term/float64(2*n+1))
+		term /= -float64((2*n + 1) * (2*n + 2))
+	}
+	unrolled(target.unroll/2, func() {
+		eachStrip(func(col reg.Register) {
+			x := load(element(parameter("x"), col))
+			turns := sub(add(mul(x, constant(0.5/math.Pi)), constant(rounder)), constant(rounder))
+			subtractProduct(x, turns, constant(turnHigh))
+			subtractProduct(x, turns, constant(2*math.Pi-turnHigh))
+			half := mul(x, constant(0.5))
+			square := mul(half, half)
+			s, c := mul(half, polynomial(square, sine)), polynomial(square, cosine)
+			store(element(parameter("sines"), col), mul(add(s, s), c))
+			store(element(parameter("cosines"), col), mul(sub(c, s), add(c, s)))
+		})
+	})
+}
