@@ -1,91 +1,49 @@
 package hmm
 
 import (
-	"slices"
+	"fmt"
 
-	"github.com/trellis-go/hmm/internal/simplex"
 	"github.com/trellis-go/hmm/internal/trellis"
 )
 
-// A Chain says how the hidden state starts and moves: a [Matrix] or a [Sparse] one. The recursions
-// see only the weighted graph that it compiles to, so either costs by its possible moves.
+// A Chain says how the hidden state starts and moves. It is a [Matrix] or a [Sparse] one, or else
+// builds on them: [Logit], [Varying], [SecondOrder], [SemiMarkov] and [Ending]. The recursions see
+// only the weighted graph that it compiles to, so each costs by its possible moves.
 type Chain interface {
-	// Equilibrium returns the stationary distribution: the one that a move leaves unchanged. It is
-	// an error if there is more than one.
+	// Equilibrium returns each state's share of a long run. It is an error if that depends on the start.
 	Equilibrium() ([]float64, error)
 
-	// compile returns a valid copy, and its graph.
-	compile() (Chain, *trellis.Graph, error)
-	clone() Chain
-	stationary() bool
-	// targets returns, for each state, where the values in its row of "transitions" lead.
-	targets(g *trellis.Graph) [][]int
-	// with returns a chain of the same kind that has such rows.
-	with(start []float64, rows [][]float64) Chain
+	compile() (machine, error)
 }
 
-// checkedStart returns the start distribution. It replaces one that is given by a checked copy.
-func checkedStart(given *[]float64, stationary bool, states int, equilibrium func() ([]float64, error)) ([]float64, error) {
-	if !stationary {
-		var fault *simplex.Fault
-		if *given, fault = simplex.Row("start", *given, states); fault != nil {
-			return nil, (*ModelError)(fault)
-		}
-		return *given, nil
-	}
-	if *given != nil {
-		return nil, &ModelError{"start", "is both given and stationary"}
-	}
-	start, err := equilibrium()
-	if err != nil {
-		return nil, &ModelError{"start", "cannot be stationary: " + err.Error()}
-	}
-	return start, nil
+// A machine is a valid chain that is ready for use.
+type machine interface {
+	graph() *trellis.Graph
+	parameters() []Parameter
+	// with returns a chain of the same kind that has these parameters, and shares nothing else that can change.
+	with(parameters []Parameter) Chain
+	// maximize changes its parameters to those that best explain the counts, and a weigher's sums.
+	maximize(counts *trellis.Counts, sums []float64, parameters []Parameter) []Warning
 }
 
-func (m *Model) chainParameters() []Parameter {
-	edges := m.graph.Edges()
-	moves := Parameter{Name: "transitions", Domain: Probabilities, TakesPrior: true, Values: m.inRows(func(edge int) float64 { return edges[edge].Probability })}
-	if m.chain.stationary() {
-		return []Parameter{moves}
-	}
-	return []Parameter{{Name: "start", Domain: Probabilities, TakesPrior: true, Values: [][]float64{slices.Clone(m.graph.Start())}}, moves}
+// A weigher is a machine whose moves depend on the row that they lead to. Its blocks have values for
+// each node of its graph.
+type weigher interface {
+	fields() []Field
+	// logWeights sets the log of what the edges into each node are multiplied by.
+	logWeights(b *Block)
+	statistics() int
+	accumulate(sums []float64, b *Block)
+	// recenter changes the sums of a weigher of the same kind into its own.
+	recenter(sums []float64, from weigher)
 }
 
-func (m *Model) chainFrom(parameters []Parameter) Chain {
-	if m.chain.stationary() {
-		return m.chain.with(nil, parameters[0].Values)
+func checkGraphSize(part string, nodes, edges int) error {
+	if nodes > MaxSparseStates || edges > MaxEdges {
+		return &ModelError{part, fmt.Sprintf("make the chain too large: it has to tell %d histories apart, with %d moves between them, and the limits are %d and %d",
+			nodes, edges, MaxSparseStates, MaxEdges)}
 	}
-	return m.chain.with(parameters[0].Values[0], parameters[1].Values)
-}
-
-// inRows lays out a value for each edge as the parameter "transitions" is.
-func (m *Model) inRows(value func(edge int) float64) [][]float64 {
-	edges, rows, next := m.graph.Edges(), make([][]float64, len(m.states)), 0
-	for i, targets := range m.chain.targets(m.graph) {
-		rows[i] = make([]float64, len(targets))
-		for k, j := range targets {
-			if next < len(edges) && edges[next].From == i && edges[next].To == j {
-				rows[i][k] = value(next)
-				next++
-			}
-		}
-	}
-	return rows
-}
-
-// maximizeChain changes the chain's parameters to those that best explain the counts.
-func (m *Model) maximizeChain(counts *trellis.Counts, parameters []Parameter) (warnings []Warning) {
-	moves := m.inRows(func(edge int) float64 { return counts.Moves[edge] })
-	if m.chain.stationary() {
-		maximizeStationary(parameters[0], m.chain.targets(m.graph), counts.Start, moves)
-		return nil
-	}
-	parameters[0].Estimate([][]float64{slices.Clone(counts.Start)})
-	for _, state := range parameters[1].Estimate(moves) {
-		warnings = append(warnings, Warning{Kind: NoMoves, State: state})
-	}
-	return warnings
+	return nil
 }
 
 // spansByState finds the edges that leave each state, among edges that are sorted by From.

@@ -16,19 +16,29 @@ func (m *Model) Count(ctx context.Context, d *Data, paths []Path) (*Statistics, 
 	if err := m.checkPaths(d, paths); err != nil {
 		return nil, err
 	}
-	counts, total := m.graph.CountsOf(make([]float64, m.sums())), trellis.Sum{}
-	states := make([]int32, 0, d.Rows())
+	counts, total := m.graph.CountsOf(make([]float64, m.allSums())), trellis.Sum{}
+	nodes := make([]int32, 0, d.Rows())
 	for s, path := range paths {
-		if at := m.graph.CountMoves(counts, path.States); at >= 0 {
-			return nil, &ImpossibleError{s, at}
+		node := -1
+		for position, state := range path.States {
+			var edge int
+			var probability float64
+			switch node, edge, probability = m.graph.Move(node, int(state)); {
+			case probability == 0:
+				return nil, &ImpossibleError{s, position}
+			case position == 0:
+				counts.Start[node]++
+			default:
+				counts.Moves[edge]++
+			}
+			nodes = append(nodes, int32(node))
 		}
 		total.Add(path.LogProbability)
-		states = append(states, path.States...)
 	}
-	err = source.eachBlock(ctx, func(r trellis.Reader, b block) {
+	err = source.eachBlock(ctx, func(r *reader, b block) {
 		clear(b.Values)
-		for t, state := range states[b.first:][:b.rows] {
-			b.Row(int(state))[t] = 1
+		for t, node := range nodes[b.first:][:b.rows] {
+			b.Row(int(node))[t] = 1
 		}
 		r.Accumulate(counts.Emissions, b.Matrix)
 	})

@@ -120,10 +120,3 @@ func (d *Data) Column(f Field) (Column, error) {
 	}
 	return Column{}, &DataError{Column: f.Column, Row: -1, Cause: fmt.Sprintf("is absent; the data has %q", names)}
 }
-
-// A Field describes a column as a model reads it.
-type Field struct {
-	Column   string
-	Symbolic bool
-	Symbols  []string // the symbols that the model knows
-}

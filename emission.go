@@ -15,9 +15,9 @@ type Emission interface {
 
 // A Density is an [Emission] that is ready for use. It never changes, and goroutines share it.
 type Density interface {
-	// Fields returns the columns that it reads.
+	// Fields returns the columns that it reads. The first is one that it explains.
 	Fields() []Field
-	// Parameters returns copies of the parameters, of which the model sets Column, TakesPrior and Rule.
+	// Parameters returns copies of the parameters, of which the model sets Column and Rule.
 	Parameters() []Parameter
 	// Emission returns the emission that has these in their place, for any number of states.
 	Emission(parameters []Parameter) Emission
@@ -25,20 +25,22 @@ type Density interface {
 	// LogDensities sets each state's log-density at each row of the block: 0 for a missing value,
 	// -Inf in every state for one that Check refuses, and never NaN or +Inf.
 	LogDensities(b *Block)
-	// Check says why a field can never have this number, or returns nil.
-	Check(field int, value float64) error
-	// Sample draws a value for each field.
+	// Check says why a field can never have its number in this row, or returns nil. Lags are NaN in it.
+	Check(field int, row []float64) error
+	// Sample draws a value for each field, but for the given ones, which the row has.
 	Sample(row []float64, state int, r *rand.Rand)
 
 	// Statistics returns the number of sums that training needs.
 	Statistics() int
 	// Accumulate adds a block to the sums, given each state's probability at each row.
 	Accumulate(sums []float64, b *Block)
-	// Maximize changes its parameters to those that best explain the sums, within their rules.
+	// Maximize changes its parameters to those that best explain the sums, within their rules. Where
+	// that has no closed form, a step of Newton's method will do.
 	Maximize(sums []float64, parameters []Parameter) []Warning
 }
 
-// A Conjugate is a [Density] that heeds priors on other parameters than [Probabilities].
+// A Conjugate is a [Density] that heeds priors on other parameters than [Probabilities], and says so
+// in their TakesPrior.
 type Conjugate interface {
 	// LogPrior returns the log of their density, but for a constant.
 	LogPrior(parameters []Parameter) float64
@@ -68,7 +70,8 @@ type Block struct {
 	Stride int
 
 	rows    int
-	scratch []float64
+	scratch kernel.Buffer
+	inner   *Block
 }
 
 // Rows returns the number of rows.
@@ -78,9 +81,21 @@ func (b *Block) Rows() int { return b.rows }
 func (b *Block) State(i int) []float64 { return b.Values[i*b.Stride:][:b.rows] }
 
 // Scratch returns room for n values, which lasts until the method that was given the block returns.
-func (b *Block) Scratch(n int) []float64 {
-	if len(b.scratch) < n {
-		b.scratch = kernel.Aligned(n)
+func (b *Block) Scratch(n int) []float64 { return b.scratch.Take(n) }
+
+// Inner returns a block of as many rows, with scratch of its own, for a density that is part of another.
+// It lasts until the next call.
+func (b *Block) Inner(columns [][]float64, values []float64, stride int) *Block {
+	if b.inner == nil {
+		b.inner = new(Block)
 	}
-	return b.scratch[:n]
+	b.inner.Columns, b.inner.Values, b.inner.Stride, b.inner.rows = columns, values, stride, b.rows
+	return b.inner
+}
+
+// release lets go of what it was shown, and keeps its scratch.
+func (b *Block) release() {
+	for ; b != nil; b = b.inner {
+		b.Columns, b.Values = nil, nil
+	}
 }

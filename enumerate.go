@@ -21,11 +21,11 @@ func (m *Model) Enumerate(ctx context.Context, d *Data) ([]Score, error) {
 	if err := checkEnumerable(d, len(m.states)); err != nil {
 		return nil, err
 	}
-	densities, err := source.logDensities(ctx)
+	densities, err := source.logs(ctx, m.Nodes(), (*reader).LogDensities)
 	if err != nil {
 		return nil, err
 	}
-	outcomes, n := make([]trellis.Outcome, d.Len()), len(m.states)
+	outcomes, n := make([]trellis.Outcome, d.Len()), m.Nodes()
 	for s := range outcomes {
 		if outcomes[s], err = m.graph.Enumerate(ctx, densities[d.bounds[s]*n:d.bounds[s+1]*n]); err != nil {
 			return nil, err

@@ -1,6 +1,9 @@
 package hmm
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // A ModelError says which part of a model is not valid.
 type ModelError struct {
@@ -9,6 +12,14 @@ type ModelError struct {
 }
 
 func (e *ModelError) Error() string { return e.Part + ": " + e.Cause }
+
+// within returns an error as a fault in a part of a model, or further inside it.
+func within(part string, err error) error {
+	if fault, ok := errors.AsType[*ModelError](err); ok {
+		return &ModelError{part + "." + fault.Part, fault.Cause}
+	}
+	return &ModelError{part, err.Error()}
+}
 
 // A DataError says why data is malformed or does not suit a model.
 type DataError struct {

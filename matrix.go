@@ -33,14 +33,16 @@ func (c Matrix) checkedTransitions() ([][]float64, error) {
 	return rows, nil
 }
 
-func (c Matrix) compile() (Chain, *trellis.Graph, error) {
+func (c Matrix) compile() (machine, error) { return c.markov() }
+
+func (c Matrix) markov() (*markov, error) {
 	var err error
 	if c.Transitions, err = c.checkedTransitions(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	start, err := checkedStart(&c.Start, c.Stationary, len(c.Transitions), c.Equilibrium)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	edges := make([]trellis.Edge, 0, simplex.Free(c.Transitions...)+len(start))
 	for i, row := range c.Transitions {
@@ -50,7 +52,7 @@ func (c Matrix) compile() (Chain, *trellis.Graph, error) {
 			}
 		}
 	}
-	return c, trellis.NewGraph(start, edges), nil
+	return &markov{c, trellis.NewGraph(start, edges)}, nil
 }
 
 // Equilibrium implements [Chain].
@@ -60,10 +62,6 @@ func (c Matrix) Equilibrium() ([]float64, error) {
 		return nil, err
 	}
 	return equilibrium(rows)
-}
-
-func (c Matrix) clone() Chain {
-	return Matrix{slices.Clone(c.Start), c.Stationary, simplex.Clone(c.Transitions)}
 }
 
 func (c Matrix) stationary() bool { return c.Stationary }

@@ -17,6 +17,7 @@ const (
 	MaxStates       = 4096    // in a [Matrix]
 	MaxSparseStates = 1 << 17 // in a [Sparse] chain
 	MaxEdges        = 1 << 22 // in a [Sparse] chain
+	MaxLag          = 256
 	MaxSymbols      = 1 << 22 // in one column
 	MaxTable        = 1 << 24 // the states times the symbols of one column
 )
@@ -24,10 +25,15 @@ const (
 // A Model is a hidden Markov model. It is valid, it never changes, and goroutines may share it.
 type Model struct {
 	states  []string
-	chain   Chain
+	chain   machine
 	graph   *trellis.Graph
+	ends    []bool // by node; nil if a sequence may end in any
 	factors []factor
-	fields  []field // those of all factors, end to end
+	weigher placedWeigher
+	fields  []field // those of all factors and of the weigher, end to end
+	columns []Field // what they read, each once
+	lags    int     // the longest
+	sums    int     // of them all
 	rules   []Rule  // for each parameter; nil if none was ever set
 
 	// For a model that reads just one column of symbols, what kernel.Exp makes of each symbol's
@@ -35,23 +41,25 @@ type Model struct {
 	densities func() kernel.Matrix
 }
 
-// A factor is an emission, with its places among the model's fields and the emissions' statistics.
+// A factor is an emission in its place.
 type factor struct {
 	Density
-	fields, statistics span
+	place
 }
 
-// own returns its part of the emissions' statistics.
-func (f factor) own(statistics []float64) []float64 {
-	return statistics[f.statistics.start:f.statistics.end]
+type placedWeigher struct {
+	weigher // or nil
+	place
+}
+
+// A place is among a model's fields, and among the statistics that follow the chain's counts.
+type place struct{ fields, statistics span }
+
+func (p place) own(statistics []float64) []float64 {
+	return statistics[p.statistics.start:p.statistics.end]
 }
 
 type span struct{ start, end int }
-
-type field struct {
-	Field
-	codes map[string]int // of the symbols
-}
 
 // New returns a model in which the emissions are independent given the state. It copies its
 // arguments. A row of probabilities that sums to within 0.01 of 1 is rescaled; any fault is a
@@ -60,25 +68,29 @@ func New(chain Chain, emissions ...Emission) (*Model, error) {
 	if chain == nil {
 		return nil, &ModelError{"transitions", "there are none"}
 	}
-	chain, graph, err := chain.compile()
+	compiled, err := chain.compile()
 	if err != nil {
 		return nil, err
 	}
 	if len(emissions) == 0 {
 		return nil, &ModelError{"emissions", "a model needs at least one"}
 	}
-	m := &Model{chain: chain, graph: graph, states: make([]string, graph.Nodes())}
+	m := &Model{chain: compiled, graph: compiled.graph(), states: make([]string, compiled.graph().States())}
 	for i := range m.states {
 		m.states[i] = strconv.Itoa(i + 1)
 	}
-	columns := make(map[string]bool)
+	columns := make(map[string]int)
 	for k, emission := range emissions {
 		if err := m.add(emission, columns); err != nil {
-			part := fmt.Sprintf("emissions[%d]", k)
-			if fault, ok := errors.AsType[*ModelError](err); ok {
-				return nil, &ModelError{part + "." + fault.Part, fault.Cause}
-			}
-			return nil, &ModelError{part, err.Error()}
+			return nil, within(fmt.Sprintf("emissions[%d]", k), err)
+		}
+	}
+	if e, ok := compiled.(ending); ok {
+		compiled, m.ends = e.machine, e.byNode()
+	}
+	if w, ok := compiled.(weigher); ok {
+		if err := m.addWeigher(w, columns); err != nil {
+			return nil, within("covariates", err)
 		}
 	}
 	if len(m.fields) == 1 && m.fields[0].Symbolic {
@@ -87,7 +99,7 @@ func New(chain Chain, emissions ...Emission) (*Model, error) {
 	return m, nil
 }
 
-func (m *Model) add(emission Emission, columns map[string]bool) error {
+func (m *Model) add(emission Emission, columns map[string]int) error {
 	if emission == nil {
 		return errors.New("is nil")
 	}
@@ -95,30 +107,22 @@ func (m *Model) add(emission Emission, columns map[string]bool) error {
 	if err != nil {
 		return err
 	}
-	fields, statistics := len(m.fields), m.emissionStatistics()
-	for _, f := range density.Fields() {
-		if f.Column == "" {
-			return &ModelError{"column", "has no name"}
-		}
-		if columns[f.Column] {
-			return &ModelError{"column", fmt.Sprintf("%q has another emission already", f.Column)}
-		}
-		columns[f.Column] = true
-		codes, err := indexNames("symbols", f.Symbols)
-		if err != nil {
-			return err
-		}
-		m.fields = append(m.fields, field{f, codes})
-	}
-	m.factors = append(m.factors, factor{density, span{fields, len(m.fields)}, span{statistics, statistics + density.Statistics()}})
-	return nil
+	at, err := m.place(density.Fields(), density.Statistics(), columns)
+	m.factors = append(m.factors, factor{density, at})
+	return err
 }
 
-func (m *Model) emissionStatistics() int {
-	if len(m.factors) == 0 {
-		return 0
+func (m *Model) addWeigher(w weigher, columns map[string]int) (err error) {
+	fields := slices.Clone(w.fields())
+	for k, f := range fields {
+		if at, ok := columns[f.Column]; ok && f.Lag == 0 && !m.columns[at].Given {
+			return fmt.Errorf("cannot have %q, which the state that they lead to emits; give them a column of its earlier values", f.Column)
+		}
+		fields[k].Given = true
 	}
-	return m.factors[len(m.factors)-1].statistics.end
+	m.weigher.weigher = w
+	m.weigher.place, err = m.place(fields, w.statistics(), columns)
+	return err
 }
 
 func indexNames(part string, names []string) (map[string]int, error) {
@@ -165,7 +169,7 @@ func (m *Model) Chain() Chain {
 	if !m.made() {
 		return nil
 	}
-	return m.chain.clone()
+	return m.chain.with(m.chain.parameters())
 }
 
 // Emissions returns copies of the emissions.
@@ -178,12 +182,20 @@ func (m *Model) Emissions() []Emission {
 	return emissions
 }
 
-// Fields returns the columns that the model reads.
+// Fields returns the columns that the model reads, each once and so without lags.
 func (m *Model) Fields() []Field {
-	m = m.orZero()
-	fields := make([]Field, len(m.fields))
-	for k, f := range m.fields {
-		fields[k] = Field{f.Column, f.Symbolic, slices.Clone(f.Symbols)}
+	fields := slices.Clone(m.orZero().columns)
+	for k := range fields {
+		fields[k].Symbols = slices.Clone(fields[k].Symbols)
 	}
 	return fields
+}
+
+// Nodes returns how many histories the chain tells apart, by which time and memory go. For a [Matrix] or
+// a [Sparse] chain those are its states.
+func (m *Model) Nodes() int {
+	if !m.made() {
+		return 0
+	}
+	return m.graph.Nodes()
 }

@@ -10,8 +10,10 @@ import (
 // Pairs is a [Posterior] that also knows the states of adjacent rows together.
 type Pairs struct {
 	Posterior
-	alpha *trellis.Table
-	first int
+	byNode Posterior
+	graph  *trellis.Graph
+	alpha  *trellis.Table
+	first  int
 }
 
 // AppendPairs appends P(state i at t, state j at t+1 | all rows): for each i, each j. Like an index,
@@ -20,18 +22,22 @@ func (p Pairs) AppendPairs(dst []float64, t int) []float64 {
 	n := len(p.At(t)) // which checks t
 	dst = append(dst, make([]float64, n*n)...)
 	pairs := dst[len(dst)-n*n:]
-	for j, next := range p.At(t + 1) {
-		for i, log := range p.alpha.Sources(p.first+t, j) {
-			pairs[i*n+j] = next * math.Exp(log)
+	for to, next := range p.byNode.At(t + 1) {
+		for from, log := range p.alpha.Sources(p.first+t, to) {
+			pairs[p.graph.StateOf(from)*n+p.graph.StateOf(to)] += next * math.Exp(log)
 		}
 	}
 	return dst
 }
 
-// Pairs returns the pairs of each sequence, in 40 bytes a state a row. A sequence of probability 0 is
+// Pairs returns the pairs of each sequence, in 40 bytes a node a row. A sequence of probability 0 is
 // an [*ImpossibleError].
 func (m *Model) Pairs(ctx context.Context, d *Data, options ...Option) ([]Pairs, error) {
 	posteriors, err := m.Posterior(ctx, d, options...)
+	byNode := posteriors
+	if err == nil && m.graph.IsGrouped() {
+		byNode, err = m.posterior(ctx, d, true, options)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +47,7 @@ func (m *Model) Pairs(ctx context.Context, d *Data, options ...Option) ([]Pairs,
 	}
 	pairs := make([]Pairs, len(posteriors))
 	for s, p := range posteriors {
-		pairs[s] = Pairs{p, alpha, d.bounds[s]}
+		pairs[s] = Pairs{p, byNode[s], m.graph, alpha, d.bounds[s]}
 	}
 	return pairs, nil
 }

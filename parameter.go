@@ -1,6 +1,8 @@
 package hmm
 
 import (
+	"math"
+
 	"github.com/trellis-go/hmm/internal/kernel"
 	"github.com/trellis-go/hmm/internal/simplex"
 )
@@ -8,14 +10,18 @@ import (
 // A Parameter is one of a model's parameters, in a form that is the same for every chain and family.
 type Parameter struct {
 	Name   string // as the model file has it, such as "transitions" or "sd"
-	Column string // the first that its emission reads; empty for the chain's
+	Alias  string // a more usual name that it also goes by, such as "sd" for "covariance"; may be empty
+	Column string // the first that its emission reads; empty for the chain's, but see [StayColumn]
+	Part   int    // from 1: a mixture's component, a [Logit]'s covariate, or 1 for what a [SecondOrder] has After; else 0
 	Domain Domain
 
-	// Values has a row for each state, but only one for "start". A row of "transitions" in a [Sparse]
-	// chain has the edges that leave its state.
+	// Values has a row for each state, but only one for "start", and one for each pair of states for
+	// After. A row of "transitions" in a [Sparse] chain has the edges that leave its state.
 	Values [][]float64
-	Scales []float64 // for Real and Positive: in each state, a change that one observation could about show
+	Scales []float64 // unless Probabilities: for each value, row by row, a change that one observation could about show
 	Least  float64   // for Positive: the least that training gives
+	Most   float64   // and, unless it is 0, the most
+	Idle   int       // how many of the numbers that would be free change nothing
 
 	TakesPrior bool // its Rule may have a Weight
 	Rule
@@ -29,6 +35,7 @@ const (
 	Real          Domain = iota
 	Positive             // or 0
 	Probabilities        // each row sums to 1
+	Covariance           // each row is a positive definite matrix, row by row
 )
 
 // MaxWeight is the most that a prior may weigh.
@@ -52,15 +59,18 @@ func (p Parameter) Free() int {
 	case p.Frozen || len(rows) == 0:
 		return 0
 	case p.Shared:
-		rows = rows[:1]
+		rows, p.Idle = rows[:1], p.Idle/len(rows)
 	}
-	switch p.Domain {
+	switch width := len(rows[0]); p.Domain {
 	case Probabilities:
-		return simplex.Free(rows...)
+		return simplex.Free(rows...) - p.Idle
 	case Positive:
-		return simplex.Free(rows...) + len(rows)
+		return simplex.Free(rows...) + len(rows) - p.Idle
+	case Covariance:
+		return len(rows)*(width+int(math.Sqrt(float64(width))))/2 - p.Idle
+	default:
+		return len(rows)*width - p.Idle
 	}
-	return len(rows) * len(rows[0])
 }
 
 // Estimate sets Probabilities from expected counts, by the rule. It changes the counts, and returns

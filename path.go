@@ -37,15 +37,22 @@ func (m *Model) ScorePaths(ctx context.Context, d *Data, paths []Path) ([]PathSc
 		moves, densities trellis.Sum
 		possible         int // rows
 	}
-	tallies, s := make([]tally, len(paths)), 0
-	err = source.eachBlock(ctx, func(r trellis.Reader, b block) {
-		r.LogDensities(b.Matrix)
+	tallies, s, node := make([]tally, len(paths)), 0, 0
+	err = source.eachBlock(ctx, func(r *reader, b block) {
+		densities := r.byState.Matrix(len(m.states), b.Cols)
+		r.emissionLogs(densities)
+		r.chainLogs(b.Matrix)
 		for row := b.first; row < b.first+b.rows; row++ {
 			for row == d.bounds[s+1] {
 				s++
 			}
-			t, states, sum := row-d.bounds[s], paths[s].States, &tallies[s]
-			move, density := m.graph.LogMove(states, t), orImpossible(b.Row(int(states[t]))[row-b.first])
+			t, sum, probability := row-d.bounds[s], &tallies[s], 0.0
+			if t == 0 {
+				node = -1
+			}
+			state := int(paths[s].States[t])
+			node, _, probability = m.graph.Move(node, state)
+			move, density := kernel.LogOf(probability)+b.Row(node)[row-b.first], orImpossible(densities.Row(state)[row-b.first])
 			sum.moves.Add(move)
 			sum.densities.Add(density)
 			if sum.possible == t && !math.IsInf(move+density, -1) {

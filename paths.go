@@ -13,7 +13,7 @@ const MaxBestPaths = 1_000_000
 
 // BestPaths returns for each sequence its k most probable paths, from the best, or all that are
 // possible if those are fewer. Each is made when it is asked for, in time in proportion to its
-// length, and the context no longer matters by then. All share 48 bytes a state a row, and ranking
+// length, and the context no longer matters by then. All share 48 bytes a node a row, and ranking
 // takes some 200 a path. A sequence of probability 0 is an [*ImpossibleError].
 func (m *Model) BestPaths(ctx context.Context, d *Data, k int, options ...Option) ([]iter.Seq[Path], error) {
 	if k < 0 || k > MaxBestPaths {
@@ -23,7 +23,7 @@ func (m *Model) BestPaths(ctx context.Context, d *Data, k int, options ...Option
 	if err != nil {
 		return nil, err
 	}
-	return pathsOf(outcomes, func(s int) iter.Seq2[[]int32, float64] {
+	return m.pathsOf(outcomes, func(s int) iter.Seq2[[]int32, float64] {
 		return delta.BestPaths(d.bounds[s], d.bounds[s+1], k)
 	}), nil
 }
@@ -39,18 +39,18 @@ func (m *Model) DrawPaths(ctx context.Context, d *Data, k int, seed uint64, opti
 	if err != nil {
 		return nil, err
 	}
-	return pathsOf(outcomes, func(s int) iter.Seq2[[]int32, float64] {
+	return m.pathsOf(outcomes, func(s int) iter.Seq2[[]int32, float64] {
 		return alpha.DrawPaths(d.bounds[s], d.bounds[s+1], k, seed, uint64(s))
 	}), nil
 }
 
 // pathsOf takes paths whose logs are relative to their sequence's outcome.
-func pathsOf(outcomes []trellis.Outcome, relative func(sequence int) iter.Seq2[[]int32, float64]) []iter.Seq[Path] {
+func (m *Model) pathsOf(outcomes []trellis.Outcome, relative func(sequence int) iter.Seq2[[]int32, float64]) []iter.Seq[Path] {
 	all := make([]iter.Seq[Path], len(outcomes))
 	for s, o := range outcomes {
 		all[s] = func(yield func(Path) bool) {
 			for states, log := range relative(s) {
-				if !yield(Path{states, o.LogProbability + log}) {
+				if !yield(Path{m.graph.ToStates(states), o.LogProbability + log}) {
 					return
 				}
 			}

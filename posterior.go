@@ -25,18 +25,26 @@ func (p Posterior) At(t int) []float64 {
 // Posterior returns the state probabilities of each sequence, by the forward-backward algorithm.
 // A sequence of probability 0 is an [*ImpossibleError].
 func (m *Model) Posterior(ctx context.Context, d *Data, options ...Option) ([]Posterior, error) {
+	return m.posterior(ctx, d, false, options)
+}
+
+func (m *Model) posterior(ctx context.Context, d *Data, byNode bool, options []Option) ([]Posterior, error) {
 	source, err := newSource(ctx, m, d)
 	if err != nil {
 		return nil, err
 	}
-	outcomes, probabilities, err := trellis.Posterior(ctx, source.task(options))
+	task := source.task(options)
+	if byNode {
+		task.Graph = m.graph.Ungrouped()
+	}
+	outcomes, probabilities, err := trellis.Posterior(ctx, task)
 	if err != nil {
 		return nil, err
 	}
 	if err := source.impossible(outcomes); err != nil {
 		return nil, err
 	}
-	n := len(m.states)
+	n := task.Graph.States()
 	posteriors := make([]Posterior, len(outcomes))
 	for s, o := range outcomes {
 		start, end := d.Span(s)

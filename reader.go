@@ -12,92 +12,123 @@ import (
 // A reader shows the emissions one tile of a source at a time, as [trellis.Reader] describes.
 type reader struct {
 	*source
-	tile   [][]float64 // by field
-	places []int       // where each step starts in a tile
-	block  Block
-	addend []float64
+	tiling
+	block                   Block
+	addend, byState, byNode kernel.Buffer
 }
 
 var idleReaders = sync.Pool{New: func() any { return new(reader) }}
 
-func (s *source) Open() trellis.Reader {
+func (s *source) Open() trellis.Reader { return s.open() }
+
+func (s *source) open() *reader {
 	r := idleReaders.Get().(*reader)
 	r.source, r.tile = s, slices.Grow(r.tile[:0], len(s.columns))[:len(s.columns)]
 	return r
 }
 
 func (r *reader) Close() {
-	r.source, r.block.Values = nil, nil
+	r.source = nil
+	r.block.release()
 	idleReaders.Put(r)
 }
 
-func (r *reader) Seek(starts []int, steps int) {
-	r.places = kernel.Multiples(r.places, steps, len(starts))
-	used := steps * len(starts)
-	size := kernel.Padded(used)
-	for k, column := range r.columns {
-		if cap(r.tile[k]) < size {
-			r.tile[k] = kernel.Aligned(size)
-		}
-		values := r.tile[k][:size]
-		r.tile[k] = values
-		for pad := used; pad < size; pad++ {
-			values[pad] = math.NaN()
-		}
-		if column.symbolic {
-			kernel.Transpose(values, r.places, column.codes, starts)
-			if column.recode.Values != nil {
-				kernel.Lookup(kernel.Repeated(values, 1), values, column.recode, math.NaN())
-			}
-		} else {
-			kernel.Transpose(values, r.places, column.numbers, starts)
-		}
-	}
-}
+func (r *reader) Seek(starts []int, steps int) { r.seek(r.source, starts, steps) }
 
-func (r *reader) blockFor(f factor, m kernel.Matrix) *Block {
+func (r *reader) blockFor(fields span, m kernel.Matrix) *Block {
 	b := &r.block
-	b.Columns, b.Values, b.Stride, b.rows = r.tile[f.fields.start:f.fields.end], m.Values, m.Stride, m.Cols
+	b.Columns, b.Values, b.Stride, b.rows = r.tile[fields.start:fields.end], m.Values, m.Stride, m.Cols
 	return b
 }
 
+// states returns a matrix with a row for each state, in place of one with a row for each node.
+func (r *reader) states(nodes kernel.Matrix) kernel.Matrix {
+	if !r.model.graph.IsGrouped() {
+		return nodes
+	}
+	return r.byState.Matrix(len(r.model.states), nodes.Cols)
+}
+
 func (r *reader) LogTerms(m kernel.Matrix, written func()) {
+	states := r.states(m)
+	spread := func() {
+		r.model.graph.Spread(m, states)
+		written()
+	}
 	for _, f := range r.model.factors {
 		splitter, more := f.Density.(Splitter)
 		if !more {
-			f.LogDensities(r.blockFor(f, m))
-			written()
+			f.LogDensities(r.blockFor(f.fields, states))
+			spread()
 		}
 		for term := 0; more; term++ {
-			more = splitter.LogTerm(r.blockFor(f, m), term)
-			written()
+			more = splitter.LogTerm(r.blockFor(f.fields, states), term)
+			spread()
 		}
+	}
+	if r.weighsNodes() {
+		r.chainLogs(m)
+		written()
 	}
 }
 
 func (r *reader) LogDensities(m kernel.Matrix) {
+	states := r.states(m)
+	r.emissionLogs(states)
+	if r.model.graph.Spread(m, states); r.weighsNodes() {
+		weights := r.byNode.Matrix(m.Rows, m.Cols)
+		r.chainLogs(weights)
+		kernel.Add(m, m, weights)
+	}
+}
+
+// emissionLogs writes a row for each state.
+func (r *reader) emissionLogs(m kernel.Matrix) {
 	first := r.model.factors[0]
-	first.LogDensities(r.blockFor(first, m))
+	first.LogDensities(r.blockFor(first.fields, m))
 	for _, f := range r.model.factors[1:] {
-		if len(r.addend) < m.Rows*m.Cols {
-			r.addend = kernel.Aligned(m.Rows * m.Cols)
-		}
-		addend := kernel.Matrix{Values: r.addend, Rows: m.Rows, Cols: m.Cols, Stride: m.Cols}
-		f.LogDensities(r.blockFor(f, addend))
+		addend := r.addend.Matrix(m.Rows, m.Cols)
+		f.LogDensities(r.blockFor(f.fields, addend))
 		kernel.Add(m, m, addend)
 	}
 }
 
+// weighsNodes reports whether the chain has a say in this tile's densities.
+func (r *reader) weighsNodes() bool { return r.model.weigher.weigher != nil || len(r.lastRows) > 0 }
+
+// chainLogs writes the log of each node's weight at each row, and rules out the ends that are not allowed.
+func (r *reader) chainLogs(m kernel.Matrix) {
+	if w := r.model.weigher; w.weigher != nil {
+		w.logWeights(r.blockFor(w.place.fields, m))
+	} else {
+		for node := range m.Rows {
+			clear(m.Row(node))
+		}
+	}
+	for node, allowed := range r.model.ends {
+		for k := 0; k < len(r.lastRows) && !allowed; k++ {
+			m.Row(node)[r.lastRows[k]] = math.Inf(-1)
+		}
+	}
+}
+
 func (r *reader) Densities(m kernel.Matrix, offsets []float64) {
-	if r.model.densities == nil {
+	if r.weighsNodes() {
 		r.LogDensities(m)
 		kernel.Exp(m, offsets, r.model.graph.LogFloor())
 		return
 	}
-	table := r.model.densities()
-	kernel.Lookup(m, r.tile[0], table, 1)
-	table.Values = table.Values[m.Rows*table.Stride:]
-	kernel.Lookup(kernel.Repeated(offsets, 1), r.tile[0], table, 0)
+	states := r.states(m)
+	if r.model.densities == nil {
+		r.emissionLogs(states)
+		kernel.Exp(states, offsets, r.model.graph.LogFloor())
+	} else {
+		table := r.model.densities()
+		kernel.Lookup(states, r.tile[0], table, 1)
+		table.Values = table.Values[states.Rows*table.Stride:]
+		kernel.Lookup(kernel.Repeated(offsets, 1), r.tile[0], table, 0)
+	}
+	r.model.graph.Spread(m, states)
 }
 
 // tabulateSymbols fills [Model.densities] from a block that has each symbol once.
@@ -110,15 +141,22 @@ func (m *Model) tabulateSymbols() kernel.Matrix {
 			codes[k] = math.NaN()
 		}
 	}
-	r := reader{source: &source{model: m}, tile: [][]float64{codes}}
+	r := reader{source: &source{model: m}, tiling: tiling{tile: [][]float64{codes}}}
 	logs := kernel.Matrix{Values: table.Values, Rows: states, Cols: table.Stride, Stride: table.Stride}
-	r.LogDensities(logs)
+	r.emissionLogs(logs)
 	kernel.Exp(logs, table.Values[states*table.Stride:], m.graph.LogFloor())
 	return table
 }
 
 func (r *reader) Accumulate(statistics []float64, weights kernel.Matrix) {
+	states := r.states(weights)
+	if r.model.graph.IsGrouped() {
+		r.model.graph.Fold(states, weights)
+	}
 	for _, f := range r.model.factors {
-		f.Accumulate(f.own(statistics), r.blockFor(f, weights))
+		f.Accumulate(f.own(statistics), r.blockFor(f.fields, states))
+	}
+	if w := r.model.weigher; w.weigher != nil {
+		w.accumulate(w.own(statistics), r.blockFor(w.place.fields, weights))
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/trellis-go/hmm/internal/simplex"
 )
 
-// Parameters returns copies of the parameters: "start" unless it is stationary, "transitions", and
-// then each emission's.
+// Parameters returns copies of the parameters: "start" unless it is stationary, "transitions", any
+// others of the chain, and then each emission's.
 func (m *Model) Parameters() []Parameter {
 	if !m.made() {
 		return nil
@@ -23,25 +23,26 @@ func (m *Model) Parameters() []Parameter {
 
 // parametersByPart returns the chain's, and then each emission's.
 func (m *Model) parametersByPart() [][]Parameter {
-	parts, rules := append(make([][]Parameter, 0, 1+len(m.factors)), m.chainParameters()), m.rules
+	parts, rules := append(make([][]Parameter, 0, 1+len(m.factors)), m.chain.parameters()), m.rules
 	for _, f := range m.factors {
 		own := f.Parameters()
 		for k := range own {
-			_, conjugate := f.Density.(Conjugate)
-			own[k].Column, own[k].TakesPrior = m.fields[f.fields.start].Column, conjugate || own[k].Domain == Probabilities
+			own[k].Column = m.fields[f.fields.start].Column
 		}
 		parts = append(parts, own)
 	}
 	for _, part := range parts {
-		for k := 0; k < len(part) && rules != nil; k++ {
-			part[k].Rule, rules = rules[0], rules[1:]
+		for k := range part {
+			if part[k].TakesPrior = part[k].TakesPrior || part[k].Domain == Probabilities; rules != nil {
+				part[k].Rule, rules = rules[0], rules[1:]
+			}
 		}
 	}
 	return parts
 }
 
 // WithParameters returns a model of the same kind with other values and rules. They are those of
-// [Model.Parameters], changed. If the number of states has changed, they are named "1", "2" and so on.
+// [Model.Parameters], changed. A [Matrix] may get another number of states, which are named "1", "2" and so on.
 func (m *Model) WithParameters(all []Parameter) (*Model, error) {
 	if !m.made() {
 		return nil, errNoModel
@@ -50,10 +51,10 @@ func (m *Model) WithParameters(all []Parameter) (*Model, error) {
 	if !slices.EqualFunc(slices.Concat(parts...), all, func(a, b Parameter) bool { return a.Name == b.Name && a.Domain == b.Domain }) {
 		return nil, &ModelError{"parameters", "are not those of this model"}
 	}
-	for k, part := range parts {
+	for _, part := range parts {
 		for j := range part {
 			given := all[len(rules)]
-			if err := m.checkParameter(k, part[j], given); err != nil {
+			if err := m.checkParameter(part[j], given); err != nil {
 				return nil, err
 			}
 			given.Center = simplex.Clone(given.Center)
@@ -63,17 +64,17 @@ func (m *Model) WithParameters(all []Parameter) (*Model, error) {
 	return m.assemble(parts, rules)
 }
 
-// checkParameter checks what is given in place of a parameter of a part, as far as [New] will not.
-func (m *Model) checkParameter(part int, own, given Parameter) error {
-	_, sparse := m.chain.(Sparse)
+// checkParameter checks what is given in place of a parameter, as far as [New] will not.
+func (m *Model) checkParameter(own, given Parameter) error {
+	ofChain := own.Column == ""
 	misshapen := func(row []float64) bool { return len(row) != len(own.Values[0]) }
 	unsuitable := func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) || x <= 0 && own.Domain != Real }
 	var cause string
 	switch {
-	case len(given.Values) == 0 || part > 0 && slices.ContainsFunc(given.Values, misshapen),
-		part == 0 && sparse && !simplex.SameShape(given.Values, own.Values):
+	case len(given.Values) == 0 || !ofChain && slices.ContainsFunc(given.Values, misshapen),
+		ofChain && !m.resizes() && !simplex.SameShape(given.Values, own.Values):
 		cause = "has values of another shape than the model's"
-	case given.Shared && part == 0:
+	case given.Shared && ofChain:
 		cause = "cannot be shared; only an emission's parameters can"
 	case given.Shared && slices.ContainsFunc(given.Values, func(row []float64) bool { return !slices.Equal(row, given.Values[0]) }):
 		cause = "is shared, but differs between the states"
@@ -93,13 +94,22 @@ func (m *Model) checkParameter(part int, own, given Parameter) error {
 	return nil
 }
 
+// resizes reports whether the chain is a plain [Matrix], which alone can take another number of states.
+func (m *Model) resizes() bool {
+	if plain, ok := m.chain.(*markov); ok {
+		_, ok = plain.chain.(Matrix)
+		return ok
+	}
+	return false
+}
+
 // assemble makes a model of this kind from parameters of the right shape.
 func (m *Model) assemble(parts [][]Parameter, rules []Rule) (*Model, error) {
 	emissions := make([]Emission, len(m.factors))
 	for k, f := range m.factors {
 		emissions[k] = f.Emission(parts[k+1])
 	}
-	next, err := New(m.chainFrom(parts[0]), emissions...)
+	next, err := New(m.chain.with(parts[0]), emissions...)
 	if err != nil {
 		return nil, err
 	}

@@ -69,20 +69,27 @@ func (m *Model) ScoreBackward(ctx context.Context, d *Data, options ...Option) (
 // A Stream is a sequence that is scored part by part, in memory that does not grow with its length.
 // The zero value has no rows yet.
 type Stream struct {
-	graph         *trellis.Graph // of the model that has fed it
+	model         *Model // that has fed it
 	state         trellis.State
+	past          past
 	length        int
 	logLikelihood trellis.Sum
 	impossible    bool
 	impossibleAt  int
 }
 
-// Score returns the score of the rows so far.
+// Score returns the score of the rows so far, as a whole sequence.
 func (s *Stream) Score() Score {
 	if s.impossible {
 		return Score{s.length, math.Inf(-1), s.impossibleAt}
 	}
-	return Score{s.length, s.logLikelihood.Value(), -1}
+	score := Score{s.length, s.logLikelihood.Value(), -1}
+	if s.length > 0 && s.model.ends != nil {
+		if score.LogLikelihood += s.state.LogShare(s.model.ends); math.IsInf(score.LogLikelihood, -1) {
+			score.ImpossibleAt = s.length - 1
+		}
+	}
+	return score
 }
 
 // Feed appends each sequence of d to its own stream. After an error the streams are as they were.
@@ -99,11 +106,12 @@ func (m *Model) Feed(ctx context.Context, d *Data, streams []*Stream, options ..
 		if stream == nil || taken[stream] {
 			return errors.New("each sequence needs a stream of its own")
 		}
-		if stream.graph != nil && stream.graph != m.graph {
+		if stream.model != nil && stream.model.graph != m.graph {
 			return errors.New("a stream was begun under another model")
 		}
 		states[s], taken[stream] = stream.state, true
 	}
+	source.streams = streams
 	outcomes, states, err := trellis.Resume(ctx, source.task(options), states)
 	if err != nil {
 		return err
@@ -115,7 +123,12 @@ func (m *Model) Feed(ctx context.Context, d *Data, streams []*Stream, options ..
 		if at := outcomes[s].ImpossibleAt; at >= 0 && !stream.impossible {
 			stream.impossible, stream.impossibleAt = true, stream.length+at
 		}
-		stream.graph, stream.state = m.graph, states[s]
+		for k := 0; k < len(m.columns) && m.lags > 0; k++ {
+			if column, _ := d.Column(m.columns[k]); !column.symbolic {
+				stream.past.add(m, k, column.numbers[d.bounds[s]:d.bounds[s+1]]...)
+			}
+		}
+		stream.model, stream.state = m, states[s]
 		stream.length += d.length(s)
 		stream.logLikelihood.Add(outcomes[s].LogProbability)
 	}

@@ -17,6 +17,7 @@ type source struct {
 	model   *Model
 	data    *Data
 	columns []sourceColumn  // by field
+	streams []*Stream       // by sequence, if these rows are only part of them
 	first   [1]sourceColumn // spares columns an allocation
 }
 
@@ -48,7 +49,21 @@ func newSource(ctx context.Context, m *Model, d *Data) (*source, error) {
 			}
 		}
 	}
-	return s, nil
+	return s, s.checkCovariates()
+}
+
+func (s *source) checkCovariates() error {
+	fields := s.model.weigher.place.fields
+	for _, column := range s.columns[fields.start:fields.end] {
+		for row, x := range column.numbers {
+			if math.IsNaN(x) {
+				return &DataError{column.name, row, "is missing, but a covariate of the transitions must have a value in each row"}
+			} else if math.Abs(x) > largestCovariate {
+				return &DataError{column.name, row, fmt.Sprintf("%v is not a number up to ±1e120", x)}
+			}
+		}
+	}
+	return nil
 }
 
 func (f field) recode(c Column) (kernel.Matrix, error) {
@@ -75,13 +90,19 @@ func (f field) recode(c Column) (kernel.Matrix, error) {
 // sequence impossible, so good data is spared this pass.
 func (s *source) check() error {
 	for _, f := range s.model.factors {
-		for k, column := range s.columns[f.fields.start:f.fields.end] {
-			for row, x := range column.numbers {
+		columns, values := s.columns[f.fields.start:f.fields.end], make([]float64, f.fields.end-f.fields.start)
+		for row := range s.data.Rows() {
+			for k := range columns {
+				if values[k] = math.NaN(); !columns[k].symbolic && s.model.fields[f.fields.start+k].Lag == 0 {
+					values[k] = columns[k].numbers[row]
+				}
+			}
+			for k, x := range values {
 				if math.IsNaN(x) {
 					continue
 				}
-				if err := f.Check(k, x); err != nil {
-					return &DataError{column.name, row, err.Error()}
+				if err := f.Check(k, values); err != nil {
+					return &DataError{columns[k].name, row, err.Error()}
 				}
 			}
 		}

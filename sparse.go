@@ -77,17 +77,19 @@ func (c Sparse) rescale(edges []trellis.Edge, states int) error {
 	return nil
 }
 
-func (c Sparse) compile() (Chain, *trellis.Graph, error) {
+func (c Sparse) compile() (machine, error) { return c.markov() }
+
+func (c Sparse) markov() (*markov, error) {
 	edges, states, err := c.checkedEdges()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	start, err := checkedStart(&c.Start, c.Stationary, states, c.Equilibrium)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	c.Edges = publicEdges(edges)
-	return c, trellis.NewGraph(start, edges), nil
+	return &markov{c, trellis.NewGraph(start, edges)}, nil
 }
 
 // Equilibrium implements [Chain], for up to [MaxStates] states.
@@ -100,10 +102,6 @@ func (c Sparse) Equilibrium() ([]float64, error) {
 		return nil, fmt.Errorf("a stationary distribution is computed for at most %d states", MaxStates)
 	}
 	return equilibrium(denseRows(states, edges))
-}
-
-func (c Sparse) clone() Chain {
-	return Sparse{slices.Clone(c.Start), c.Stationary, slices.Clone(c.Edges)}
 }
 
 func (c Sparse) stationary() bool { return c.Stationary }

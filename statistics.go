@@ -17,7 +17,7 @@ type Statistics struct {
 	LogLikelihood float64
 	Rows          int
 	Visits        []float64 // the expected number of rows in each state
-	Sums          []float64 // the expected starts in each state, and then counts and moments in the model's own order
+	Sums          []float64 // the expected starts in each of [Model.Nodes], and then counts and moments in the model's own order
 
 	model *Model // nil in statistics that were stored or sent
 }
@@ -49,7 +49,7 @@ func (s *Statistics) Add(other *Statistics) error {
 	return nil
 }
 
-func (m *Model) sums() int { return m.graph.ChainCounts() + m.emissionStatistics() }
+func (m *Model) allSums() int { return m.graph.ChainCounts() + m.sums }
 
 // Expect is the E step of Baum-Welch. A sequence of probability 0 is an [*ImpossibleError].
 func (m *Model) Expect(ctx context.Context, d *Data, options ...Option) (*Statistics, error) {
@@ -57,7 +57,7 @@ func (m *Model) Expect(ctx context.Context, d *Data, options ...Option) (*Statis
 	if err != nil {
 		return nil, err
 	}
-	outcomes, sums, err := trellis.Expect(ctx, source.task(options), m.sums())
+	outcomes, sums, err := trellis.Expect(ctx, source.task(options), m.allSums())
 	if err != nil {
 		return nil, err
 	}
@@ -73,9 +73,9 @@ func (m *Model) Expect(ctx context.Context, d *Data, options ...Option) (*Statis
 
 func (m *Model) statistics(logLikelihood float64, rows int, sums []float64) *Statistics {
 	counts := m.graph.CountsOf(sums)
-	visits := slices.Clone(counts.Start)
+	visits := startsByState(m.graph, counts)
 	for k, e := range m.graph.Edges() {
-		visits[e.To] += counts.Moves[k]
+		visits[m.graph.StateOf(e.To)] += counts.Moves[k]
 	}
 	return &Statistics{logLikelihood, rows, visits, sums, m}
 }
@@ -90,7 +90,7 @@ func (m *Model) Adopt(s *Statistics) (*Statistics, error) {
 	sameKind := func(a, b factor) bool {
 		return a.statistics == b.statistics && reflect.TypeOf(a.Density) == reflect.TypeOf(b.Density)
 	}
-	if s == nil || s.model == nil || !s.suit(nil, len(m.states), m.sums()) ||
+	if s == nil || s.model == nil || !s.suit(nil, len(m.states), m.allSums()) || reflect.TypeOf(m.weigher.weigher) != reflect.TypeOf(s.model.weigher.weigher) ||
 		!slices.EqualFunc(m.graph.Edges(), s.model.graph.Edges(), sameMove) || !slices.EqualFunc(m.factors, s.model.factors, sameKind) {
 		return nil, errOtherModel
 	}
@@ -100,24 +100,28 @@ func (m *Model) Adopt(s *Statistics) (*Statistics, error) {
 			c.Recenter(f.own(m.graph.CountsOf(adopted.Sums).Emissions), s.model.factors[k].Density)
 		}
 	}
+	if w := m.weigher; w.weigher != nil {
+		w.recenter(w.own(m.graph.CountsOf(adopted.Sums).Emissions), s.model.weigher.weigher)
+	}
 	return adopted, nil
 }
 
 // Maximize is the M step of Baum-Welch: it returns the model that best explains the statistics,
 // which must come from this model, within the rules of its parameters. Its likelihood, with the
-// prior, is at least this one's. A probability of 0 stays 0.
+// prior, is at least this one's, unless a step of Newton's method has gone too far: package fit then
+// shortens it. A probability of 0 stays 0.
 func (m *Model) Maximize(s *Statistics) (*Model, []Warning, error) {
 	if !m.made() {
 		return nil, nil, errNoModel
 	}
-	if s == nil || !s.suit(m, len(m.states), m.sums()) {
+	if s == nil || !s.suit(m, len(m.states), m.allSums()) {
 		return nil, nil, errOtherModel
 	}
 	if slices.ContainsFunc(s.Sums, math.IsNaN) {
 		return nil, nil, errors.New("the statistics hold a NaN")
 	}
 	counts, parts := m.graph.CountsOf(s.Sums), m.parametersByPart()
-	warnings := m.maximizeChain(counts, parts[0])
+	warnings := m.chain.maximize(counts, m.weigher.own(counts.Emissions), parts[0])
 	for k, f := range m.factors {
 		warnings = append(warnings, f.Maximize(f.own(counts.Emissions), parts[k+1])...)
 	}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/trellis-go/hmm/internal/trellis"
 )
 
@@ -29,7 +31,7 @@ type Tables struct {
 	Score
 	B     Table // b: P(row t | state i)
 	Alpha Table // α: P(rows up to t, state i at t)
-	Beta  Table // β: P(rows after t | state i at t)
+	Beta  Table // β: P(rows after t | state i at t), and given the rows up to t if the chain remembers more
 	Gamma Table // γ: P(state i at t | all rows)
 	Delta Table // δ: the largest P(rows up to t, path) of the paths that end in state i
 
@@ -37,8 +39,10 @@ type Tables struct {
 	// and where no path leads to the state.
 	Psi [][]int32
 
-	alpha *trellis.Table
-	first int
+	graph     *trellis.Graph
+	alpha     *trellis.Table
+	nodeGamma Table
+	first     int
 }
 
 // Xi returns ξ: P(state i at t, state j at t+1 | all rows), with a row for each i and a column for
@@ -46,16 +50,17 @@ type Tables struct {
 func (s *Tables) Xi(t int) Table {
 	n := len(s.Psi[t]) // which checks t
 	xi := Table{slices.Repeat([]float64{math.Inf(-1)}, n*n), n}
-	for j := range n {
-		for i, log := range s.alpha.Sources(s.first+t, j) {
-			xi.logs[i*n+j] = log + s.Gamma.Log(t+1, j)
+	for to := range s.graph.Nodes() {
+		for from, log := range s.alpha.Sources(s.first+t, to) {
+			pair := &xi.logs[s.graph.StateOf(from)*n+s.graph.StateOf(to)]
+			*pair = logAdd(*pair, log+s.nodeGamma.Log(t+1, to))
 		}
 	}
 	return xi
 }
 
 // Tables returns the tables of each sequence. Even their smallest values are accurate, which takes
-// some 120 bytes a state a row, and many times as long as [Model.Posterior].
+// some 120 bytes a node a row, and many times as long as [Model.Posterior].
 func (m *Model) Tables(ctx context.Context, d *Data, options ...Option) ([]Tables, error) {
 	source, err := newSource(ctx, m, d)
 	if err != nil {
@@ -78,28 +83,55 @@ func (m *Model) Tables(ctx context.Context, d *Data, options ...Option) ([]Table
 	if err != nil {
 		return nil, err
 	}
-	densities, err := source.logDensities(ctx)
+	densities, err := source.logs(ctx, len(m.states), (*reader).emissionLogs)
 	if err != nil {
 		return nil, err
 	}
 
-	n, alphas, deltas := len(m.states), alpha.Logs(), delta.Logs()
+	n, nodes, alphas, deltas := len(m.states), m.Nodes(), alpha.Logs(), delta.Logs()
 	tables := make([]Tables, d.Len())
 	for s, score := range d.scores(outcomes) {
 		start, end := d.Span(s)
-		of := func(logs []float64) Table { return Table{logs[start*n : end*n : end*n], n} }
-		tables[s] = Tables{Score: score, B: of(densities), Alpha: of(alphas), Beta: of(betas), Gamma: of(gammas), Delta: of(deltas),
-			Psi: backPointers(delta, start, end, n), alpha: alpha, first: start}
+		of := func(logs []float64) Table { return Table{logs[start*nodes : end*nodes : end*nodes], nodes} }
+		tables[s] = Tables{Score: score, B: Table{densities[start*n : end*n : end*n], n}, Alpha: of(alphas), Beta: of(betas), Gamma: of(gammas), Delta: of(deltas),
+			graph: m.graph, alpha: alpha, nodeGamma: of(gammas), first: start}
+		if tables[s].findBackPointers(delta); m.graph.IsGrouped() {
+			tables[s].fold()
+		}
 	}
 	return tables, nil
 }
 
-func backPointers(delta *trellis.Table, start, end, states int) [][]int32 {
-	psi := slices.Collect(slices.Chunk(slices.Repeat([]int32{-1}, (end-start)*states), states))
-	for t := 1; t < len(psi); t++ {
-		for j := range states {
-			psi[t][j] = int32(delta.BestSource(start+t-1, j))
+// findBackPointers needs Delta by node.
+func (s *Tables) findBackPointers(delta *trellis.Table) {
+	n := s.graph.States()
+	s.Psi = slices.Collect(slices.Chunk(slices.Repeat([]int32{-1}, s.Length*n), n))
+	for t := 1; t < s.Length; t++ {
+		for j := range n {
+			first, end := s.graph.NodesOf(j)
+			best := first + floats.MaxIdx(s.Delta.logs[t*s.Delta.columns:][first:end])
+			if source := delta.BestSource(s.first+t-1, best); source >= 0 {
+				s.Psi[t][j] = int32(s.graph.StateOf(source))
+			}
 		}
 	}
-	return psi
+}
+
+// fold turns the tables of nodes into those of states.
+func (s *Tables) fold() {
+	byState := func(logs []float64, combine func(a, b float64) float64) Table {
+		t := Table{slices.Repeat([]float64{math.Inf(-1)}, s.Length*s.graph.States()), s.graph.States()}
+		for k, log := range logs {
+			at := &t.logs[k/s.graph.Nodes()*t.columns+s.graph.StateOf(k%s.graph.Nodes())]
+			*at = combine(*at, log)
+		}
+		return t
+	}
+	joint := floats.AddTo(make([]float64, len(s.Alpha.logs)), s.Alpha.logs, s.Beta.logs)
+	s.Alpha, s.Beta, s.Gamma, s.Delta = byState(s.Alpha.logs, logAdd), byState(joint, logAdd), byState(s.Gamma.logs, logAdd), byState(s.Delta.logs, math.Max)
+	for k, log := range s.Alpha.logs {
+		if !math.IsInf(log, -1) {
+			s.Beta.logs[k] -= log
+		}
+	}
 }

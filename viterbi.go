@@ -23,7 +23,7 @@ func (m *Model) Viterbi(ctx context.Context, d *Data, options ...Option) ([]Path
 	paths := make([]Path, len(outcomes))
 	for s, o := range outcomes {
 		start, end := d.Span(s)
-		paths[s] = Path{states[start:end:end], o.LogProbability}
+		paths[s] = Path{m.graph.ToStates(states[start:end:end]), o.LogProbability}
 	}
 	return paths, nil
 }

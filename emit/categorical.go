@@ -70,7 +70,7 @@ func (c *categorical) Fields() []hmm.Field {
 	return []hmm.Field{{Column: c.Column, Symbolic: true, Symbols: c.Symbols}}
 }
 
-func (c *categorical) Check(int, float64) error { return nil }
+func (c *categorical) Check(int, []float64) error { return nil }
 
 func (c *categorical) LogDensities(b *hmm.Block) {
 	kernel.Lookup(matrixOf(b, c.logs.Rows), b.Columns[0], c.logs, 0)

@@ -29,14 +29,17 @@ const (
 
 type gaussian struct {
 	Gaussian
-	states []kernel.Normal
+	states           []kernel.Normal
+	meanName, sdName string // as the family that it serves has them
 }
 
 // Compile implements [hmm.Emission].
-func (g Gaussian) Compile(states int) (hmm.Density, error) {
+func (g Gaussian) Compile(states int) (hmm.Density, error) { return g.compile("mean", "sd", states) }
+
+func (g Gaussian) compile(meanName, sdName string, states int) (*gaussian, error) {
 	err := cmp.Or(
-		checkEach("mean", g.Mean, states, "a number up to ±1e300", func(x float64) bool { return checkReal(x) == nil }),
-		checkEach("sd", g.SD, states, "from 1e-300 to 1e300", func(x float64) bool { return x >= leastSD && x <= largestValue }),
+		checkEach(meanName, g.Mean, states, "a number up to ±1e300", func(x float64) bool { return checkReal(x) == nil }),
+		checkEach(sdName, g.SD, states, "from 1e-300 to 1e300", func(x float64) bool { return x >= leastSD && x <= largestValue }),
 	)
 	if err != nil {
 		return nil, err
@@ -44,7 +47,7 @@ func (g Gaussian) Compile(states int) (hmm.Density, error) {
 	if !(g.Floor >= 0 && g.Floor <= largestValue) {
 		return nil, &hmm.ModelError{Part: "floor", Cause: fmt.Sprintf("is %v, but must be from 0 to 1e300", g.Floor)}
 	}
-	d := &gaussian{g.clone(), make([]kernel.Normal, states)}
+	d := &gaussian{g.clone(), make([]kernel.Normal, states), meanName, sdName}
 	for i, sd := range g.SD {
 		d.states[i] = kernel.Normal{Mean: g.Mean[i], Scale: math.Sqrt2 / 2 / sd, Peak: -math.Log(sd * math.Sqrt2 * math.SqrtPi)}
 	}
@@ -66,8 +69,8 @@ func (g *gaussian) Fields() []hmm.Field { return []hmm.Field{{Column: g.Column}}
 
 func (g *gaussian) Parameters() []hmm.Parameter {
 	return []hmm.Parameter{
-		{Name: "mean", Domain: hmm.Real, Values: inRows(g.Mean), Scales: slices.Clone(g.SD)},
-		{Name: "sd", Domain: hmm.Positive, Values: inRows(g.SD), Scales: slices.Clone(g.SD), Least: g.Floor},
+		{Name: g.meanName, Alias: "mean", Domain: hmm.Real, Values: inRows(g.Mean), Scales: slices.Clone(g.SD), TakesPrior: true},
+		{Name: g.sdName, Alias: "sd", Domain: hmm.Positive, Values: inRows(g.SD), Scales: slices.Clone(g.SD), Least: g.Floor, TakesPrior: true},
 	}
 }
 
@@ -75,7 +78,8 @@ func (g *gaussian) Emission(p []hmm.Parameter) hmm.Emission {
 	return Gaussian{g.Column, flat(p[0]), flat(p[1]), g.Floor}
 }
 
-func (g *gaussian) Check(_ int, x float64) error {
+func (g *gaussian) Check(_ int, row []float64) error {
+	x := row[0]
 	for _, state := range g.states {
 		if z := (x - state.Mean) * state.Scale; -z*z < kernel.LeastLog {
 			return cmp.Or(checkReal(x), fmt.Errorf("%v is more than 1e145 standard deviations from a state's mean", x))

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -46,18 +47,19 @@ func (g *gaussian) Recenter(sums []float64, from hmm.Density) {
 	}
 }
 
-// Maximize finds the means given the old spreads, which matter only to a shared mean, and then the
-// spreads given the new means.
-func (g *gaussian) Maximize(sums []float64, p []hmm.Parameter) (warnings []hmm.Warning) {
+func (g *gaussian) Maximize(sums []float64, p []hmm.Parameter) []hmm.Warning {
+	return g.maximize(sums, byState(len(g.states), func(i int) float64 { return sums[3*i] }), p)
+}
+
+// maximize takes the moments of so many rows in each state. It finds the means given the old spreads,
+// which matter only to a shared mean, and then the spreads given the new means.
+func (g *gaussian) maximize(sums, seen []float64, p []hmm.Parameter) []hmm.Warning {
 	mean, sd, all := p[0], p[1], make([]moments, len(g.states))
 	for i := range all {
 		all[i] = momentsOf(sums, i)
 		if weight, center := imagined(mean, i); weight > 0 {
 			z := g.standardized(i, center)
 			all[i] = moments{all[i].weight + weight, all[i].first + weight*z, all[i].second + weight*z*z}
-		}
-		if !(sums[3*i] > simplex.NoWeight) {
-			warnings = append(warnings, hmm.Warning{Kind: hmm.NoValues, State: i, Column: g.Column})
 		}
 	}
 	eachGroup(mean, func(first, end int) {
@@ -75,7 +77,7 @@ func (g *gaussian) Maximize(sums []float64, p []hmm.Parameter) (warnings []hmm.W
 		scale := g.states[first].Scale // that of all states which share the spread
 		for i := first; i < end; i++ {
 			weight, center := imagined(sd, i)
-			rows += sums[3*i] + weight
+			rows += seen[i] + weight
 			squares += all[i].about(g.standardized(i, mean.Values[i][0])) + weight*(center*scale)*(center*scale)
 			floor = max(floor, g.floorAt(mean.Values[i][0]))
 		}
@@ -84,36 +86,14 @@ func (g *gaussian) Maximize(sums []float64, p []hmm.Parameter) (warnings []hmm.W
 			set(sd.Values[first:end], min(max(spread, min(floor, g.SD[first])), largestValue))
 		}
 	})
-	for i := 0; i < len(all) && !sd.Frozen; i++ {
-		if g.collapsed(sums, i, mean.Values[i][0], sd.Values) {
-			warnings = append(warnings, hmm.Warning{Kind: hmm.Collapsed, State: i, Column: g.Column})
-		}
+	if sd.Frozen {
+		return unseen(g.Column, seen)
 	}
-	return warnings
+	atFloor := func(i int) bool { return sd.Values[i][0] <= g.floorAt(mean.Values[i][0]) }
+	return append(unseen(g.Column, seen), collapsed(g.Column, seen, flat(sd), floorsPerStep*g.Floor, atFloor)...)
 }
 
 func (g Gaussian) floorAt(mean float64) float64 { return max(g.Floor, leastSD, 0x1p-52*math.Abs(mean)) }
-
-// collapsed reports whether a state is at its floor, or else is far narrower than the others and
-// holds only a few distinct values. Any sample has some that lie close by chance.
-func (g *gaussian) collapsed(sums []float64, state int, mean float64, sds [][]float64) bool {
-	const fewRows, fewSteps, narrower = 10, 0.6, 10 // below 0.6 steps, rounding starts to inflate the density
-	switch rows, sd := sums[3*state], sds[state][0]; {
-	case !(rows > simplex.NoWeight):
-		return false
-	case sd <= g.floorAt(mean):
-		return true
-	case rows >= fewRows && sd >= fewSteps*floorsPerStep*g.Floor:
-		return false
-	}
-	lead := 0.0 // of the others, summed over their rows
-	for i := range sds {
-		if i != state {
-			lead += sums[3*i] * math.Log(sds[i][0]/sds[state][0]/narrower)
-		}
-	}
-	return lead > 0
-}
 
 // LogPrior is that of a normal-inverse-gamma distribution.
 func (g *gaussian) LogPrior(p []hmm.Parameter) (log float64) {
@@ -131,34 +111,26 @@ func (g *gaussian) LogPrior(p []hmm.Parameter) (log float64) {
 
 // Bounded returns g with a floor, unless it has one, that is well below the data's resolution.
 func (g Gaussian) Bounded(d *hmm.Data) (hmm.Emission, error) {
-	s, err := g.survey(d)
-	return g.bounded(s), err
-}
-
-func (g Gaussian) bounded(s survey) Gaussian {
-	if g.Floor == 0 && s.sorted != nil {
-		g.Floor = s.resolution / floorsPerStep
-	}
-	return g
-}
-
-func (g Gaussian) survey(d *hmm.Data) (survey, error) {
-	s, err := newSurvey(d, g.Column, checkReal)
-	if err == nil && s.spread() == 0 {
-		err = &hmm.DataError{Column: g.Column, Row: -1, Cause: "is constant, so a Gaussian has no spread to learn"}
-	}
-	return s, err
+	one, err := g.typical(d)
+	g.Floor = one.Floor
+	return g, err
 }
 
 // Typical implements fit.Family.
-func (g Gaussian) Typical(d *hmm.Data) (hmm.Emission, error) {
-	s, err := g.survey(d)
+func (g Gaussian) Typical(d *hmm.Data) (hmm.Emission, error) { return g.typical(d) }
+
+func (g Gaussian) typical(d *hmm.Data) (Gaussian, error) {
+	s, err := varied(newSurvey(d, g.Column, checkReal))
 	if err != nil {
-		return nil, err
+		return g, err
 	}
-	g = g.bounded(s)
-	g.Mean, g.SD = []float64{quantile(s.sorted, 0.5)}, []float64{min(max(s.spread(), g.Floor, leastSD), largestValue)}
-	return g, nil
+	return g.typicalOf(s), nil
+}
+
+func (g Gaussian) typicalOf(s survey) Gaussian {
+	g.Floor = cmp.Or(g.Floor, s.resolution/floorsPerStep)
+	g.Mean, g.SD = []float64{s.median()}, []float64{min(max(s.spread(), g.Floor, leastSD), largestValue)}
+	return g
 }
 
 // Means implements fit.Family.

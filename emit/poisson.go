@@ -53,12 +53,12 @@ func checkCount(x float64) error {
 	return nil
 }
 
-func (p *poisson) Fields() []hmm.Field          { return []hmm.Field{{Column: p.Column}} }
-func (p *poisson) Check(_ int, x float64) error { return checkCount(x) }
+func (p *poisson) Fields() []hmm.Field              { return []hmm.Field{{Column: p.Column}} }
+func (p *poisson) Check(_ int, row []float64) error { return checkCount(row[0]) }
 
 func (p *poisson) Parameters() []hmm.Parameter {
 	spreads := simplex.Map([][]float64{p.Rate}, math.Sqrt)[0]
-	return []hmm.Parameter{{Name: "rate", Domain: hmm.Positive, Values: inRows(p.Rate), Scales: spreads}}
+	return []hmm.Parameter{{Name: "rate", Domain: hmm.Positive, Values: inRows(p.Rate), Scales: spreads, TakesPrior: true}}
 }
 
 func (p *poisson) Emission(rate []hmm.Parameter) hmm.Emission {
@@ -106,12 +106,15 @@ var smallCounts = sync.OnceValue(func() []count {
 })
 
 func (p *poisson) Sample(row []float64, state int, r *rand.Rand) {
+	row[0] = drawCount(p.Rate[state], r)
+}
+
+func drawCount(rate float64, r *rand.Rand) float64 {
 	// gonum's test for a draw cancels at huge rates, where the normal limit is exact to 1e-5.
-	if rate := p.Rate[state]; rate > 1e9 {
-		row[0] = min(math.Round(rate+math.Sqrt(rate)*r.NormFloat64()), largestCount)
-	} else {
-		row[0] = distuv.Poisson{Lambda: rate, Src: r}.Rand()
+	if rate > 1e9 {
+		return min(math.Round(rate+math.Sqrt(rate)*r.NormFloat64()), largestCount)
 	}
+	return distuv.Poisson{Lambda: rate, Src: r}.Rand()
 }
 
 func (p *poisson) Statistics() int { return 3 * len(p.states) }
@@ -153,7 +156,7 @@ func (p Poisson) Typical(d *hmm.Data) (hmm.Emission, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Poisson{p.Column, []float64{max(quantile(s.sorted, 0.5), 0.5)}}, nil
+	return Poisson{p.Column, []float64{max(s.median(), 0.5)}}, nil
 }
 
 // Means implements fit.Family.

@@ -20,16 +20,18 @@ func newBudget(blank *hmm.Model, d *hmm.Data, restarts int) budget {
 	states, rows := float64(len(blank.States())), float64(d.Rows())
 	free := freeIn(blank)
 	b := budget{fewest: restarts, most: restarts, together: min(max(roundParameters/max(free, 1), 1), roundStarts)}
+	kinds := states * float64(components(blank.Parameters())) // of row
 	switch {
-	case states == 1:
+	case kinds == 1:
 		b.fewest, b.most = 1, 1
 	case restarts == 0:
-		b.fewest, b.most = roundStarts, int(min(64*math.Pow(states-1, 3), 2048))
-		b.enough = roundStarts * int((states-1)*(states-1))
+		b.fewest, b.most = roundStarts, int(min(64*math.Pow(kinds-1, 3), 2048))
+		b.enough = roundStarts * int((kinds-1)*(kinds-1))
 	}
 	// In about nanoseconds of one core. The first rows cost more, as they leave the vectors half empty.
-	perRow := 3 + 2*states*float64(len(blank.Fields())) + states*states/12
-	pass := 15e3 + 30*float64(free) + 60*min(rows, 1500) + perRow*rows
+	histories := float64(blank.Nodes()) - states
+	perRow := 3 + 2*kinds*float64(len(blank.Fields())) + states*states/12 + histories*(2+states/4)
+	pass := 15e3 + 30*float64(free) + 500*histories + 60*min(rows, 1500) + perRow*rows
 	if !isStart(blank.Parameters()[0]) {
 		pass += 8e3 * states // a stationary start's M step
 	}

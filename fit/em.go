@@ -2,9 +2,11 @@ package fit
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/simplex"
 )
 
 // A point is a model, with what is known of it.
@@ -71,7 +73,7 @@ func (r *run) advance(ctx context.Context, c course) error {
 			next, leapt = r.leap(ctx, c.expect, r.point, model)
 		}
 		if !leapt {
-			if next, err = c.expect.at(ctx, model, warnings); err != nil {
+			if next, err = r.step(ctx, c.expect, model, warnings); err != nil {
 				return err
 			}
 		}
@@ -81,6 +83,29 @@ func (r *run) advance(ctx context.Context, c course) error {
 		c.updated(r)
 	}
 	return nil
+}
+
+// step goes to an update. Where that is a step of Newton's method it can overshoot, and is then shortened
+// until it is no fall. Only online training may fall, since each of its points has other rows.
+func (r *run) step(ctx context.Context, expect expectation, update *hmm.Model, warnings []hmm.Warning) (point, error) {
+	const rounding, shortest = 1e-12, 1e-3
+	next, err := expect.at(ctx, update, warnings)
+	for share := 0.25; err == nil && !r.online && next.objective < r.objective-rounding*math.Abs(r.objective); share /= 4 {
+		if share < shortest {
+			return point{r.model, warnings, r.statistics, r.objective}, nil
+		}
+		parameters, goal := r.model.Parameters(), update.Parameters()
+		for k := 0; k < len(goal) && simplex.SameShape(parameters[k].Values, goal[k].Values); k++ {
+			if !goal[k].Frozen {
+				parameters[k].Values = simplex.Blend(parameters[k].Values, goal[k].Values, share)
+			}
+		}
+		var shorter *hmm.Model
+		if shorter, err = r.model.WithParameters(parameters); err == nil {
+			next, err = expect.at(ctx, shorter, warnings)
+		}
+	}
+	return next, err
 }
 
 // settled reports whether the gains still to come are below the tolerance. Near an optimum they

@@ -2,6 +2,7 @@ package fit
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 
@@ -38,12 +39,11 @@ func typical(d *hmm.Data, families []Family) (*hmm.Model, error) {
 	return hmm.New(hmm.Markov([]float64{1}, [][]float64{{1}}), emissions...)
 }
 
-// blank returns the model that all starts are made from. Its states are copies of one, and it has
-// every move and rule that a fit is to have.
-func (o Options) blank(one *hmm.Model, states int, d *hmm.Data) (*hmm.Model, error) {
+// copies returns a model whose states are copies of one, and whose moves are all alike.
+func copies(one *hmm.Model, states int, leftRight bool) (*hmm.Model, error) {
 	parameters := pickStates(one.Parameters(), make([]int, states))
 	start, moves := parameters[0].Values[0], parameters[1].Values
-	for i := 0; i < states && o.LeftRight; i++ {
+	for i := 0; i < states && leftRight; i++ {
 		clear(moves[i][:i])
 		clear(moves[i][min(i+2, states):])
 		clear(start[1:])
@@ -51,18 +51,36 @@ func (o Options) blank(one *hmm.Model, states int, d *hmm.Data) (*hmm.Model, err
 	for _, p := range parameters[:2] {
 		p.Estimate(p.Values)
 	}
-	m, err := one.WithParameters(parameters)
+	return one.WithParameters(parameters)
+}
+
+// blank returns the model that all starts are made from. It has every move and rule that a fit is to have.
+func (o Options) blank(ctx context.Context, one, pilot *hmm.Model, states int, d *hmm.Data) (*hmm.Model, error) {
+	m, err := copies(one, states, o.LeftRight)
 	if err != nil {
 		return nil, err
 	}
-	return o.prepare(m, m.Emissions(), d)
+	chain, err := o.extended(ctx, m.Chain().(hmm.Matrix), d, pilot)
+	if err != nil {
+		return nil, err
+	}
+	return o.prepare(m, chain, m.Emissions(), d)
 }
 
-// pickStates returns the parameters of the given states of a matrix, in that order. Priors stay as
-// they are, since in a search they are alike for all states.
+// pickStates returns the parameters of the given states, in that order. Priors stay as they are, since
+// in a search they are alike for all states.
 func pickStates(parameters []hmm.Parameter, states []int) []hmm.Parameter {
 	for k, p := range parameters {
-		if !isStart(p) {
+		switch {
+		case ofChain(p) && p.Part > 0 && p.Domain == hmm.Probabilities: // a row for each pair
+			var pairs []int
+			for _, i := range states {
+				for _, j := range states {
+					pairs = append(pairs, i*len(states)+j)
+				}
+			}
+			p.Values = simplex.Pick(p.Values, pairs)
+		case !isStart(p):
 			p.Values = simplex.Pick(p.Values, states)
 		}
 		for i := 0; i < len(p.Values) && ofChain(p); i++ {
@@ -71,6 +89,17 @@ func pickStates(parameters []hmm.Parameter, states []int) []hmm.Parameter {
 		parameters[k] = p
 	}
 	return parameters
+}
+
+// components returns the most that any of a model's mixtures has, or 1.
+func components(parameters []hmm.Parameter) int {
+	most := 1
+	for _, p := range parameters {
+		if !ofChain(p) {
+			most = max(most, p.Part)
+		}
+	}
+	return most
 }
 
 // stateOrder sorts the states by the emissions' means, and where those are shared by their other parameters.

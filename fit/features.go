@@ -11,12 +11,15 @@ import (
 	"github.com/trellis-go/hmm"
 )
 
-// features are the columns that a model reads, with numbers freed of their unit and offset.
+// features are the columns that a model explains, with numbers freed of their unit and offset.
 type features []hmm.Column
 
 func newFeatures(m *hmm.Model, d *hmm.Data) (features, error) {
 	var all features
 	for _, field := range m.Fields() {
+		if field.Given {
+			continue
+		}
 		column, err := d.Column(field)
 		if err != nil {
 			return nil, err
@@ -29,18 +32,24 @@ func newFeatures(m *hmm.Model, d *hmm.Data) (features, error) {
 	return all, nil
 }
 
-// standardized goes by quantiles, and gives a missing value the median.
-func standardized(values []float64) []float64 {
-	const farthest = 1e6
-	sorted, z := slices.DeleteFunc(slices.Clone(values), math.IsNaN), make([]float64, len(values))
+// centerAndSpread goes by quantiles. The spread is 0 only if the values are all alike, or all missing.
+func centerAndSpread(values []float64) (center, spread float64) {
+	sorted := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
 	if slices.Sort(sorted); len(sorted) == 0 {
-		return z
+		return 0, 0
 	}
 	n := len(sorted) - 1
-	spread := cmp.Or(sorted[n-n/6]-sorted[n/6], sorted[n]-sorted[0], 1) / 2
+	return sorted[n/2], cmp.Or(sorted[n-n/6]-sorted[n/6], sorted[n]-sorted[0]) / 2
+}
+
+// standardized gives a missing value the median.
+func standardized(values []float64) []float64 {
+	const farthest = 1e6
+	center, spread := centerAndSpread(values)
+	z := make([]float64, len(values))
 	for row, x := range values {
 		if !math.IsNaN(x) {
-			z[row] = min(max((x-sorted[n/2])/spread, -farthest), farthest)
+			z[row] = min(max((x-center)/cmp.Or(spread, 1), -farthest), farthest)
 		}
 	}
 	return z

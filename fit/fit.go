@@ -23,14 +23,14 @@ func From(ctx context.Context, start *hmm.Model, d *hmm.Data, o Options) (*Resul
 	switch {
 	case len(start.States()) == 0:
 		return nil, errors.New("there is no model to start from")
-	case o.LeftRight:
-		return nil, errors.New("a model that is given keeps its own topology")
+	case o.LeftRight || o.extends():
+		return nil, errors.New("a model that is given keeps its own topology and kind of chain")
 	}
 	emissions, err := bounded(start, d)
 	if err != nil {
 		return nil, err
 	}
-	if start, err = o.prepare(start, emissions, d); err != nil {
+	if start, err = o.prepare(start, start.Chain(), emissions, d); err != nil {
 		return nil, err
 	}
 	t, r := newTrainer(o, d), newRun(start)

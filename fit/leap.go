@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -62,19 +63,21 @@ func land(ctx context.Context, expect expectation, like *hmm.Model, parameters [
 // coordinate is what leaps are straight in. A probability that a leap takes past 0 in its root comes
 // back as a small one. In logs it would be so tiny that EM could hardly bring it back.
 func coordinate(p hmm.Parameter, i, k int) float64 {
-	if p.Domain == hmm.Real {
+	if isLinear(p) {
 		return p.Values[i][k]
 	}
 	return math.Sqrt(p.Values[i][k])
 }
 
+func isLinear(p hmm.Parameter) bool { return p.Domain == hmm.Real || p.Domain == hmm.Covariance }
+
 // unit is the change of a coordinate that one observation could about show.
 func unit(p hmm.Parameter, i, k int) float64 {
 	switch {
-	case p.Domain == hmm.Real:
-		return p.Scales[i]
+	case isLinear(p):
+		return p.Scales[i*len(p.Values[i])+k]
 	case p.Domain == hmm.Positive && p.Values[i][k] > 0:
-		return p.Scales[i] / coordinate(p, i, k) / 2
+		return p.Scales[i*len(p.Values[i])+k] / coordinate(p, i, k) / 2
 	}
 	return 0.5
 }
@@ -97,16 +100,21 @@ func stepLength(first, second, third []hmm.Parameter) float64 {
 	return math.Sqrt(rr / vv)
 }
 
+// inBounds keeps a change of a Positive value from going past the bounds of training, or further past them.
+func inBounds(p hmm.Parameter, from, to float64) float64 {
+	return min(max(to, min(p.Least, from)), max(cmp.Or(p.Most, math.Inf(1)), from))
+}
+
 // extrapolate changes the third. Its zeros stay.
 func extrapolate(first, second, third hmm.Parameter, step float64) {
 	for i := 0; i < len(third.Values) && !third.Frozen; i++ {
 		row := third.Values[i]
 		for k, x := range row {
 			a, b, c := coordinate(first, i, k), coordinate(second, i, k), coordinate(third, i, k)
-			if leap := a + 2*step*(b-a) + step*step*(c-b-(b-a)); third.Domain == hmm.Real {
+			if leap := a + 2*step*(b-a) + step*step*(c-b-(b-a)); isLinear(third) {
 				row[k] = leap
 			} else if x > 0 && leap*leap > 0 {
-				row[k] = max(leap*leap, min(third.Least, x))
+				row[k] = inBounds(third, x, leap*leap)
 			}
 		}
 		if third.Domain == hmm.Probabilities {

@@ -54,8 +54,11 @@ func (s *searcher) champion(ctx context.Context, runs []*run) (_ *run, inflation
 func (s *searcher) merit(ctx context.Context, expect expectation, r *run) (float64, error) {
 	parameters, blank, penalty := r.model.Parameters(), s.blank.Parameters(), 0.0
 	for k, p := range parameters {
-		for i := 0; i < len(p.Values) && p.Domain == hmm.Positive; i++ {
-			if p.Shared || slices.Contains(r.warnings, hmm.Warning{Kind: hmm.Collapsed, State: i, Column: p.Column}) {
+		for i := 0; i < len(p.Values) && (p.Domain == hmm.Positive || p.Domain == hmm.Covariance) && p.Column != hmm.StayColumn; i++ {
+			narrow := func(w hmm.Warning) bool {
+				return w.Kind == hmm.Collapsed && w.State == i && (w.Column == p.Column || p.Domain == hmm.Covariance)
+			}
+			if p.Shared || slices.ContainsFunc(r.warnings, narrow) {
 				p.Values[i], penalty = blank[k].Values[i], penalty+math.Log(float64(s.all.data.Rows()))
 			}
 		}

@@ -141,7 +141,7 @@ func (s *stream) statistics(ctx context.Context, m *hmm.Model, b batch) (*hmm.St
 	if err != nil {
 		return nil, err
 	}
-	clear(rest.Sums[:len(rest.Visits)]) // the counts of starts
+	clear(rest.Sums[:m.Nodes()]) // the counts of starts
 	floats.Add(sum.Sums, rest.Sums)
 	floats.Add(sum.Visits, rest.Visits)
 	sum.Rows, sum.LogLikelihood = sum.Rows+rest.Rows, sum.LogLikelihood+rest.LogLikelihood

@@ -32,9 +32,18 @@ type Options struct {
 	Start Start
 	// LeftRight has [Search] fit a chain that starts in its first state, and stays or moves to the next.
 	LeftRight bool
+	// Ends are the states that a sequence must finish in. A [Search] takes them only with LeftRight.
+	Ends []int
+
+	// [Search] fits a chain of one of these kinds in place of a matrix.
+	TransitionsOn []string // the covariates of an [hmm.Logit]
+	Order         int      // 2 for an [hmm.SecondOrder]
+	Durations     Family   // for the Stays of an [hmm.SemiMarkov], such as emit.Poisson{Column: hmm.StayColumn}
+	LongestStay   int      // its Longest; by default twice the longest stay in a plain fit, up to 2,000
+
 	// Share names parameters that are the same in all states, and Freeze those that keep the values
 	// that [From] is given. A name is that of an [hmm.Parameter], such as "sd"; or that after a column,
-	// as in "wind.sd"; or "emissions" for all of theirs.
+	// as in "wind.sd"; "emissions" for all of theirs; or "durations", or "durations.rate" and the like.
 	Share, Freeze []string
 	// Priors gives so many imagined observations in each state to the named parameters. They are typical
 	// of PriorModel, which only [From] takes. Without it they are typical of the data as a whole, and
@@ -49,6 +58,8 @@ type Options struct {
 	Threads int
 	// Progress is called after each update, from one goroutine at a time.
 	Progress func(Progress)
+
+	anyNames bool // Share may name parameters that the model lacks
 }
 
 // A Method is a way to train.
@@ -94,5 +105,5 @@ func (o Options) withDefaults() (Options, error) {
 	o.MaxIterations = cmp.Or(o.MaxIterations, DefaultMaxIterations)
 	o.Tolerance = cmp.Or(o.Tolerance, DefaultTolerance)
 	o.Threads = cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
-	return o, nil
+	return o, o.checkChain()
 }

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -33,9 +34,9 @@ func bounded(m *hmm.Model, d *hmm.Data) (emissions []hmm.Emission, err error) {
 	return emissions, nil
 }
 
-// prepare returns a model with these emissions, and with the kind of start and the rules that it is trained under.
-func (o Options) prepare(m *hmm.Model, emissions []hmm.Emission, d *hmm.Data) (*hmm.Model, error) {
-	chain, err := withStart(m.Chain(), o.Start)
+// prepare returns a model like m with this chain and these emissions, under the rules that it is trained by.
+func (o Options) prepare(m *hmm.Model, chain hmm.Chain, emissions []hmm.Emission, d *hmm.Data) (*hmm.Model, error) {
+	chain, err := o.ready(chain, d)
 	if err != nil {
 		return nil, err
 	}
@@ -49,32 +50,16 @@ func (o Options) prepare(m *hmm.Model, emissions []hmm.Emission, d *hmm.Data) (*
 	return o.withRules(ready, m.Parameters(), d)
 }
 
-func withStart(chain hmm.Chain, kind Start) (_ hmm.Chain, err error) {
-	change := func(start *[]float64, stationary *bool) {
-		if kind == Stationary {
-			*start, *stationary = nil, true
-		} else if kind == Free && *stationary {
-			*start, err = chain.Equilibrium()
-			*stationary = false
-		}
-	}
-	switch c := chain.(type) {
-	case hmm.Matrix:
-		change(&c.Start, &c.Stationary)
-		chain = c
-	case hmm.Sparse:
-		change(&c.Start, &c.Stationary)
-		chain = c
-	}
-	return chain, err
-}
-
 // namesOf returns the names that a parameter goes by, from the narrowest.
 func namesOf(p hmm.Parameter) []string {
-	if ofChain(p) {
+	switch alias := cmp.Or(p.Alias, p.Name); p.Column {
+	case "":
 		return []string{p.Name}
+	case hmm.StayColumn:
+		return []string{"durations." + p.Name, "durations"}
+	default:
+		return []string{p.Column + "." + p.Name, p.Column + "." + alias, p.Name, alias, "emissions"}
 	}
-	return []string{p.Column + "." + p.Name, p.Name, "emissions"}
 }
 
 func isNamed(p hmm.Parameter, names []string) bool {
@@ -82,7 +67,9 @@ func isNamed(p hmm.Parameter, names []string) bool {
 }
 
 func find(parameters []hmm.Parameter, like hmm.Parameter) (hmm.Parameter, bool) {
-	k := slices.IndexFunc(parameters, func(p hmm.Parameter) bool { return p.Name == like.Name && p.Column == like.Column })
+	k := slices.IndexFunc(parameters, func(p hmm.Parameter) bool {
+		return p.Name == like.Name && p.Column == like.Column && p.Part == like.Part
+	})
 	if k < 0 {
 		return hmm.Parameter{}, false
 	}
@@ -105,7 +92,7 @@ func (o Options) withRules(m *hmm.Model, earlier []hmm.Parameter, d *hmm.Data) (
 			p.Values = averaged(p.Values)
 		}
 		for _, name := range slices.Backward(namesOf(*p)) {
-			if weight, ok := o.Priors[name]; ok {
+			if weight, ok := o.Priors[name]; ok && (p.TakesPrior || name != "emissions") {
 				p.Weight, p.Center = weight, nil
 			}
 		}
@@ -121,11 +108,14 @@ func (o Options) withRules(m *hmm.Model, earlier []hmm.Parameter, d *hmm.Data) (
 
 func (o Options) checkNames(parameters []hmm.Parameter) error {
 	for _, name := range slices.Concat(o.Share, o.Freeze, slices.Sorted(maps.Keys(o.Priors))) {
-		if slices.ContainsFunc(parameters, func(p hmm.Parameter) bool { return isNamed(p, []string{name}) }) {
+		if o.anyNames || slices.ContainsFunc(parameters, func(p hmm.Parameter) bool { return isNamed(p, []string{name}) }) {
 			continue
 		}
 		var known []string
 		for _, p := range parameters {
+			if p.Column == hmm.StayColumn {
+				p.Name = namesOf(p)[0]
+			}
 			if !slices.Contains(known, p.Name) {
 				known = append(known, p.Name)
 			}

@@ -66,6 +66,8 @@ func (o Options) checkSearch(d *hmm.Data, fewest, most int) error {
 		return errors.New("frozen parameters and a prior's model need a model to start from")
 	case o.LeftRight && o.Start == Stationary:
 		return errors.New("a left-right chain starts in its first state, and so cannot be stationary")
+	case o.Ends != nil && (!o.LeftRight || fewest < most):
+		return errors.New("end states need a left-right chain of one number of states, or a model to start from, since other states have no place until they are fitted")
 	case o.More != nil && fewest < most:
 		return errors.New("rows that are seen once can train only one number of states")
 	}

@@ -13,6 +13,7 @@ import (
 type searcher struct {
 	starter
 	one         *hmm.Model // of one state
+	pilot       *hmm.Model // with a plain matrix, if the chain is to be richer
 	sample, all *trainer   // the same, unless the data is large
 	budget      budget
 
@@ -27,11 +28,18 @@ const (
 )
 
 func search(ctx context.Context, o Options, d *hmm.Data, one *hmm.Model, states int, smaller *hmm.Model) (*Result, error) {
-	blank, err := o.blank(one, states, d)
+	s := &searcher{starter: starter{states: states, leftRight: o.LeftRight}, one: one, all: newTrainer(o, d)}
+	var err error
+	if o.extends() {
+		s.pilot, err = o.pilot(ctx, d, one, states)
+	}
+	if err == nil {
+		s.blank, err = o.blank(ctx, one, s.pilot, states, d)
+	}
 	if err != nil {
 		return nil, err
 	}
-	s := &searcher{starter: starter{blank: blank, states: states, leftRight: o.LeftRight}, one: one, all: newTrainer(o, d)}
+	s.settles = o.extends() || components(s.blank.Parameters()) > 1
 	stopped := s.chooseSample(ctx)
 	if stopped == nil {
 		stopped = s.explore(ctx, smaller)
@@ -119,8 +127,12 @@ func (s *searcher) explore(ctx context.Context, smaller *hmm.Model) error {
 // start returns the kth start.
 func (s *searcher) start(ctx context.Context, k int, smaller *hmm.Model) (*hmm.Model, error) {
 	switch r := rand.New(rand.NewPCG(s.all.Seed, uint64(k))); {
+	case k == 0 && s.pilot != nil:
+		return s.following(ctx, s.pilot, r)
 	case k == 0:
 		return s.plain(ctx, r)
+	case s.states == 1:
+		return s.fresh(ctx, r)
 	case k%2 == 1 && k >= s.budget.together:
 		return s.varied(ctx, s.best[min(r.IntN(len(s.best)), r.IntN(len(s.best)))].model, r)
 	case k%2 == 1 && smaller != nil && s.sample == s.all:

@@ -2,6 +2,7 @@ package fit
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -18,6 +19,7 @@ type starter struct {
 	features  features
 	states    int
 	leftRight bool
+	settles   bool // one update does not fit the blank to given states
 }
 
 // fresh returns a start that owes nothing to any other.
@@ -38,11 +40,28 @@ func (s *starter) plain(ctx context.Context, r *rand.Rand) (*hmm.Model, error) {
 	if dimensions == nil || s.leftRight {
 		return s.fresh(ctx, r)
 	}
-	counted, err := s.counted(ctx, byClusters(dimensions, s.states, r))
+	counted, err := s.counted(ctx, byClusters(dimensions, s.states, r), r)
 	if err != nil {
 		return nil, err
 	}
 	return s.soften(counted, 0.1, 1)
+}
+
+// following returns a start that has another model's states.
+func (s *starter) following(ctx context.Context, other *hmm.Model, r *rand.Rand) (*hmm.Model, error) {
+	paths, err := other.Viterbi(ctx, s.data, hmm.Threads(1))
+	if err != nil {
+		return nil, err
+	}
+	var labels []int32
+	for _, path := range paths {
+		labels = append(labels, path.States...)
+	}
+	counted, err := s.counted(ctx, labels, r)
+	if err != nil {
+		return nil, err
+	}
+	return s.soften(counted, 0.02, 1)
 }
 
 // varied returns a start that has the parent's states, but for one that is split in two. Unless the
@@ -98,7 +117,7 @@ func (s *starter) split(labels []int32, label int32, parts int, r *rand.Rand) {
 	}
 }
 
-func (s *starter) counted(ctx context.Context, labels []int32) (*hmm.Model, error) {
+func (s *starter) counted(ctx context.Context, labels []int32, r *rand.Rand) (*hmm.Model, error) {
 	paths := make([]hmm.Path, s.data.Len())
 	for k := range paths {
 		start, end := s.data.Span(k)
@@ -108,17 +127,65 @@ func (s *starter) counted(ctx context.Context, labels []int32) (*hmm.Model, erro
 			highest = labels[t] + 1
 		}
 	}
-	statistics, err := s.blank.Count(ctx, s.data, paths)
-	if err != nil {
+	model, err := s.update(ctx, s.blank, paths)
+	if !s.settles || err != nil {
+		return model, err
+	}
+	const updates = 4
+	model, err = s.scatter(model, r)
+	for k := 0; k < updates && err == nil; k++ {
+		if model, err = s.soften(model, revival, 1); err == nil {
+			model, err = s.update(ctx, model, paths)
+		}
+	}
+	return model, err
+}
+
+// update counts along paths. If a stay on them is impossible, as a Binomial can make it, the model stays as it is.
+func (s *starter) update(ctx context.Context, m *hmm.Model, paths []hmm.Path) (*hmm.Model, error) {
+	statistics, err := m.Count(ctx, s.data, paths)
+	if _, impossible := errors.AsType[*hmm.ImpossibleError](err); impossible {
+		return m, nil
+	} else if err != nil {
 		return nil, err
 	}
-	counted, _, err := s.blank.Maximize(statistics)
-	return counted, err
+	next, _, err := m.Maximize(statistics)
+	return next, err
+}
+
+// scatter sets a mixture's components apart, since EM cannot part those that are alike.
+func (s *starter) scatter(m *hmm.Model, r *rand.Rand) (*hmm.Model, error) {
+	parameters, width := m.Parameters(), logUniform(r, 0.3, 1.5)
+	for _, p := range parameters {
+		if p.Part == 0 || ofChain(p) || p.Shared {
+			continue
+		}
+		for i, row := range p.Values {
+			factor := math.Exp(width * r.NormFloat64() / 2)
+			for k, x := range row {
+				switch p.Domain {
+				case hmm.Real:
+					row[k] += width * r.NormFloat64() * min(unit(p, i, k), 1e100) / math.Sqrt(float64(len(row)))
+				case hmm.Probabilities:
+					row[k] *= math.Exp(width * r.NormFloat64())
+				case hmm.Positive:
+					row[k] = inBounds(p, x, x*factor)
+				}
+			}
+			if p.Domain == hmm.Probabilities {
+				p.Values[i], _ = simplex.Estimate(row, row)
+			}
+		}
+	}
+	if scattered, err := m.WithParameters(parameters); err == nil {
+		return scattered, nil
+	}
+	return m, nil // which was at the edge of the valid models
 }
 
 // roughly returns what the labels count to, softened by a random share.
 func (s *starter) roughly(ctx context.Context, labels []int32, r *rand.Rand) (*hmm.Model, error) {
-	counted, err := s.counted(ctx, labels)
+	counted, err := s.counted(ctx, labels, r)
 	if err != nil {
 		return nil, err
 	}
@@ -138,14 +205,17 @@ func (s *starter) soften(m *hmm.Model, share, stay float64) (*hmm.Model, error) 
 		switch toward := blank[k].Values; {
 		case isStart(p):
 			copy(p.Values, toward)
+		case p.Domain == hmm.Real:
 		case ofChain(p):
 			for i, row := range p.Values {
 				surprise := 1 - slices.Max(row) + 1/float64(s.data.Rows()) // so that a sticky state stays so
 				row = simplex.Blend(p.Values[i:i+1], toward[i:], share*min(surprise, 1))[0]
-				row[i] += stay - 1
+				if own := i % len(row); toward[i][own] > 0 {
+					row[own] += stay - 1
+				}
 				p.Values[i], _ = simplex.Estimate(row, nil)
 			}
-		case p.Domain != hmm.Real:
+		default:
 			copy(p.Values, simplex.Blend(p.Values, toward, share))
 		}
 	}

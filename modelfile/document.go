@@ -30,6 +30,10 @@ func (doc *document) members() object {
 		doc.chain.startMember(),
 		optional("transitions", matrix, &doc.chain.transitions).omittedIf(doc.chain.transitions == nil),
 		doc.chain.edgesMember(doc.states),
+		optional("second_order", matrices, &doc.chain.after).omittedIf(doc.chain.after == nil),
+		optional("covariates", listOf(covariate, maxItems, oneALine), &doc.chain.covariates).omittedIf(doc.chain.covariates == nil),
+		optional("durations", durationsCodec, &doc.chain.durations).omittedIf(doc.chain.durations == nil),
+		optional("end", names, &doc.chain.end).omittedIf(doc.chain.end == nil),
 		required("emissions", listOf(emission, maxItems, oneALine), &doc.emissions),
 		optional("fit", report, &doc.fit).omittedIf(doc.fit == nil),
 	}
@@ -58,6 +62,9 @@ func readDocument(d *decoder) (doc document, err error) {
 		err = doc.chain.readEdges(again, doc.states)
 	case !dense:
 		err = d.faultIn("model", `lacks the key "transitions", or "edges" in its place`)
+	}
+	if err == nil {
+		err = doc.chain.checkKind(d, doc.states)
 	}
 	return doc, err
 }

@@ -1,93 +1,76 @@
 package modelfile
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
 )
 
 // families lists every emission family that a file can hold, with its keys.
-var families = []family{
-	familyOf("categorical", func(e *emit.Categorical) object {
+var families = append(slices.Clip(components), familyOf("mixture", func(e *emit.Mixture) object {
+	return object{required("weights", byState, &e.Weights), required("components", listOf(components.codec(), emit.MaxComponents, oneALine), &e.Components)}
+}))
+
+var emission = families.codec()
+
+func column(variable *string) member                  { return required("column", name, variable) }
+func perState(key string, variable *[]float64) member { return required(key, numbers, variable) }
+
+// components are the families that a mixture can be made of.
+var components = catalog{
+	familyOf("bernoulli", func(e *emit.Bernoulli) object {
+		return object{column(&e.Column), perState("probability", &e.Probability)}
+	}),
+	familyOf("beta", func(e *emit.Beta) object {
+		return object{column(&e.Column), perState("alpha", &e.Alpha), perState("beta", &e.Beta)}
+	}),
+	familyOf("binomial", func(e *emit.Binomial) object {
 		return object{
-			required("column", name, &e.Column),
-			required("symbols", names, &e.Symbols),
-			required("probabilities", byState, &e.Probabilities),
+			column(&e.Column), required("trials", integer, &e.Trials),
+			optional("trials_column", name, &e.TrialsColumn).omittedIf(e.TrialsColumn == ""),
+			perState("probability", &e.Probability),
 		}
+	}),
+	familyOf("categorical", func(e *emit.Categorical) object {
+		return object{column(&e.Column), required("symbols", names, &e.Symbols), required("probabilities", byState, &e.Probabilities)}
+	}),
+	familyOf("exponential", func(e *emit.Exponential) object {
+		return object{column(&e.Column), perState("rate", &e.Rate)}
+	}),
+	familyOf("gamma", func(e *emit.Gamma) object {
+		return object{column(&e.Column), perState("mean", &e.Mean), perState("shape", &e.Shape)}
 	}),
 	familyOf("gaussian", func(e *emit.Gaussian) object {
-		return object{
-			required("column", name, &e.Column),
-			required("mean", numbers, &e.Mean),
-			required("sd", numbers, &e.SD),
-		}
+		return object{column(&e.Column), perState("mean", &e.Mean), perState("sd", &e.SD)}
+	}),
+	familyOf("lognormal", func(e *emit.LogNormal) object {
+		return object{column(&e.Column), perState("meanlog", &e.MeanLog), perState("sdlog", &e.SDLog)}
+	}),
+	familyOf("mvgaussian", func(e *emit.MVGaussian) object {
+		return object{required("columns", names, &e.Columns), required("mean", byState, &e.Mean), required("covariance", matrices, &e.Covariance)}
+	}),
+	familyOf("negbinomial", func(e *emit.NegBinomial) object {
+		return object{column(&e.Column), perState("mean", &e.Mean), perState("size", &e.Size)}
 	}),
 	familyOf("poisson", func(e *emit.Poisson) object {
+		return object{column(&e.Column), perState("rate", &e.Rate)}
+	}),
+	familyOf("precomputed", func(e *emit.Precomputed) object {
+		return object{required("columns", names, &e.Columns)}
+	}),
+	familyOf("regression", func(e *emit.Regression) object {
 		return object{
-			required("column", name, &e.Column),
-			required("rate", numbers, &e.Rate),
+			column(&e.Column),
+			optional("lags", integer, &e.Lags).omittedIf(e.Lags == 0),
+			optional("on", names, &e.On).omittedIf(len(e.On) == 0),
+			perState("intercept", &e.Intercept), required("slopes", byState, &e.Slopes), perState("sd", &e.SD),
+			optional("centers", numbers, &e.Centers).omittedIf(e.Centers == nil),
 		}
 	}),
-}
-
-type family struct {
-	name string
-	read func(*decoder) (hmm.Emission, error)
-	bind func(hmm.Emission) (members object, ok bool) // not ok for an emission of another family
-}
-
-func familyOf[E hmm.Emission](title string, parameters func(*E) object) family {
-	members := func(e *E) object {
-		return append(object{required("family", name, new(title))}, parameters(e)...)
-	}
-	return family{
-		name: title,
-		read: func(d *decoder) (hmm.Emission, error) {
-			var e E
-			err := members(&e).read(d)
-			return e, err
-		},
-		bind: func(emission hmm.Emission) (object, bool) {
-			e, ok := emission.(E)
-			return members(&e), ok
-		},
-	}
-}
-
-var emission = codec[hmm.Emission]{read: readEmission, write: writeEmission}
-
-// readEmission looks ahead for the family, which decides what the other keys mean.
-func readEmission(d *decoder) (hmm.Emission, error) {
-	var title string
-	if ahead := d.fork(); d.PeekKind() == '{' && ahead.seek("family") {
-		title, _ = name.read(ahead) // what is not a name is no family's name
-	}
-	if k := slices.IndexFunc(families, func(f family) bool { return f.name == title }); k >= 0 {
-		return families[k].read(d)
-	}
-
-	if _, err := d.expect("an object", '{'); err != nil {
-		return nil, err
-	}
-	known := make([]string, len(families))
-	for k, f := range families {
-		known[k] = f.name
-	}
-	if title == "" {
-		return nil, d.fault(`needs a "family": one of %s`, strings.Join(known, ", "))
-	}
-	return nil, d.fault("unknown family %.40q; the families are %s", title, strings.Join(known, ", "))
-}
-
-func writeEmission(e *encoder, emission hmm.Emission) {
-	for _, f := range families {
-		if members, ok := f.bind(emission); ok {
-			members.write(e)
-			return
-		}
-	}
-	e.fail(fmt.Errorf("a model file cannot hold an emission of type %T", emission))
+	familyOf("student", func(e *emit.Student) object {
+		return object{column(&e.Column), perState("mean", &e.Mean), perState("scale", &e.Scale), perState("df", &e.DF)}
+	}),
+	familyOf("vonmises", func(e *emit.VonMises) object {
+		return object{column(&e.Column), perState("mean", &e.Mean), perState("concentration", &e.Concentration)}
+	}),
 }

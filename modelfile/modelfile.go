@@ -37,7 +37,7 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, err := hmm.New(doc.chain.public(), doc.emissions...)
+	model, err := hmm.New(doc.chain.public(doc.states), doc.emissions...)
 	if err == nil && doc.states != nil {
 		model, err = model.WithStates(doc.states...)
 	}
@@ -56,7 +56,7 @@ func Write(w io.Writer, f *File) error {
 	if f == nil || f.Model == nil {
 		return errors.New("there is no model to write")
 	}
-	chain, err := chainOf(f.Model.Chain())
+	chain, err := chainOf(f.Model.Chain(), f.Model.States())
 	if err != nil {
 		return err
 	}

@@ -34,6 +34,17 @@ func required[T any](key string, c codec[T], variable *T) member {
 	return m
 }
 
+// objectOf returns the codec of a struct.
+func objectOf[T any](members func(*T) object) codec[T] {
+	return codec[T]{
+		read: func(d *decoder) (value T, err error) {
+			err = members(&value).read(d)
+			return value, err
+		},
+		write: func(e *encoder, value T) { members(&value).write(e) },
+	}
+}
+
 func (m member) omittedIf(empty bool) member {
 	m.omitted = empty
 	return m

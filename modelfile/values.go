@@ -21,10 +21,11 @@ type codec[T any] struct {
 const maxItems = hmm.MaxSymbols
 
 var (
-	names   = listOf(name, maxItems, inline)
-	numbers = listOf(number, maxItems, inline)
-	matrix  = listOf(numbers, hmm.MaxStates, oneALine)
-	byState = listOf(numbers, hmm.MaxSparseStates, oneALine)
+	names    = listOf(name, maxItems, inline)
+	numbers  = listOf(number, maxItems, inline)
+	matrix   = listOf(numbers, hmm.MaxStates, oneALine)
+	byState  = listOf(numbers, hmm.MaxSparseStates, oneALine)
+	matrices = listOf(matrix, hmm.MaxSparseStates, oneALine)
 )
 
 // A name may be a bare number, as the faces of a die are. It then stands for its own spelling.

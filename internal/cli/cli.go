@@ -182,4 +182,6 @@ func note(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, "hmm:", table.Printable(fmt.Sprintf(format, args...)))
 }
 
+func warnOfReading(e *table.Error) { warn(e.Error() + hint(e)) }
+
 func warn(message string) { note("warning: %s", message) }

@@ -111,7 +111,7 @@ func (f *decodeFlags) run(ctx context.Context, a *app, args []string) error {
 func (f *decodeFlags) checkMemory(d *decoding) error {
 	const pathBytes, tableBytes, stretchBytes = 4, 56, 112 // for each row; a table's for each state too
 	const rankBytes = 200                                  // for each path
-	states, rows := len(d.model.States()), d.table.Data.Rows()
+	states, rows := d.model.Nodes(), d.table.Data.Rows()
 	bytes, ways := pathBytes, int64(oneWay)
 	if f.top+f.draw > 0 {
 		if bytes += 2*pathBytes + tableBytes*states; d.table.Reordered() {

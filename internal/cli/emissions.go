@@ -1,41 +1,32 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/trellis-go/hmm"
-	"github.com/trellis-go/hmm/emit"
 	"github.com/trellis-go/hmm/fit"
 	"github.com/trellis-go/hmm/table"
 )
 
-var families = map[string]struct {
-	symbolic bool
-	of       func(column string) fit.Family
-}{
-	"categorical": {true, func(column string) fit.Family { return emit.Categorical{Column: column} }},
-	"gaussian":    {false, func(column string) fit.Family { return emit.Gaussian{Column: column} }},
-	"poisson":     {false, func(column string) fit.Family { return emit.Poisson{Column: column} }},
-}
-
-var familyNames = strings.Join(slices.Sorted(maps.Keys(families)), ", ")
-
-// suitable has the families that suit each kind of column.
-var suitable = map[table.Kind][]string{
-	table.Text:      {"categorical"},
-	table.Fractions: {"gaussian"},
-	table.Wholes:    {"poisson", "gaussian", "categorical"},
+// columnFlags say which columns a new model reads, and how.
+type columnFlags struct {
+	emissions              emissions
+	lags                   int
+	regressors, covariates []string
 }
 
 // emissions is the value of --emit.
 type emissions []emission
 
-type emission struct{ column, family string }
+type emission struct {
+	columns []string
+	recipe
+}
 
 func (e *emissions) Type() string   { return "COLUMN[,COLUMN...]=FAMILY" }
 func (e *emissions) String() string { return "" }
@@ -45,78 +36,143 @@ func (e *emissions) Set(value string) error {
 	if at < 0 {
 		return errors.New("write it as COLUMN=FAMILY, such as volume=gaussian")
 	}
-	family := strings.ToLower(strings.TrimSpace(value[at+1:]))
-	if _, ok := families[family]; !ok {
-		return fmt.Errorf("the families are %s", familyNames)
-	}
-	for column := range strings.SplitSeq(value[:at], ",") {
-		column = strings.TrimSpace(column)
-		if column == "" {
-			return errors.New("a column's name is empty")
-		}
-		if slices.ContainsFunc(*e, func(other emission) bool { return strings.EqualFold(other.column, column) }) {
-			return fmt.Errorf("the column %q is given twice", column)
-		}
-		*e = append(*e, emission{column, family})
-	}
-	return nil
+	r, err := parseRecipe(value[at+1:])
+	*e = append(*e, emission{encodeAll(strings.Split(value[:at], ","), strings.TrimSpace), r})
+	return cmp.Or(err, checkDistinct(e.columns()))
 }
 
-func (e *emissions) fields() (fields []hmm.Field) {
-	for _, each := range *e {
-		fields = append(fields, hmm.Field{Column: each.column, Symbolic: families[each.family].symbolic})
-	}
-	return fields
-}
-
-func (e *emissions) families() (all []fit.Family) {
-	for _, each := range *e {
-		all = append(all, families[each.family].of(each.column))
+func (e emissions) columns() (all []string) {
+	for _, each := range e {
+		all = append(all, each.columns...)
 	}
 	return all
 }
 
-func (e emission) isPattern() bool { return strings.Contains(e.column, "*") }
-
-func (e *emissions) hasPattern() bool { return slices.ContainsFunc(*e, emission.isPattern) }
-
-// expand replaces each pattern by the columns that match it and are not yet taken, in the data's order.
-func (e *emissions) expand(columns []table.Column) error {
-	var expanded emissions
-	for _, each := range *e {
-		isNamed := func(c table.Column) bool { return strings.EqualFold(c.Name, each.column) }
-		if !each.isPattern() || slices.ContainsFunc(columns, isNamed) {
-			expanded = append(expanded, each)
-			continue
-		}
-		pattern := regexp.MustCompile(`(?is)^` + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(each.column, "?")), `\*`, ".*") + `$`)
-		taken, before := map[string]bool{}, len(expanded)
-		for _, other := range slices.Concat(*e, expanded) {
-			taken[strings.ToLower(other.column)] = true
-		}
-		for _, c := range columns {
-			if pattern.MatchString(c.Name) && !taken[strings.ToLower(c.Name)] {
-				expanded = append(expanded, emission{c.Name, each.family})
-			}
-		}
-		if len(expanded) == before {
-			return fmt.Errorf("no column is left that matches %q; the data has %s", each.column, listed(encodeAll(columns, func(c table.Column) string { return c.Name })))
+func checkDistinct(columns []string) error {
+	seen := map[string]bool{}
+	for _, column := range columns {
+		switch key := strings.ToLower(column); {
+		case column == "":
+			return errors.New("a column's name is empty")
+		case seen[key]:
+			return fmt.Errorf("the column %q is given twice", column)
+		default:
+			seen[key] = true
 		}
 	}
-	*e = expanded
 	return nil
 }
 
-// choose expands patterns, or stands in for --emit where the data leaves no choice.
-func (e *emissions) choose(columns []table.Column) ([]hmm.Field, error) {
-	if len(*e) > 0 {
-		err := e.expand(columns)
-		return e.fields(), err
+// given returns the columns that the model depends on.
+func (c *columnFlags) given() []string {
+	given := slices.Concat(c.regressors, c.covariates)
+	for _, e := range c.emissions {
+		if column := trialsColumn(e.trials); column != "" {
+			given = append(given, column)
+		}
 	}
-	columns = slices.DeleteFunc(columns, func(c table.Column) bool { return c.Kind == table.Dates })
+	return given
+}
+
+func isPattern(column string) bool { return strings.Contains(column, "*") }
+
+// areKnown reports whether the columns can be told without a look at the data.
+func (c *columnFlags) areKnown() bool {
+	return len(c.emissions) > 0 && !slices.ContainsFunc(append(c.emissions.columns(), c.given()...), isPattern)
+}
+
+func (c *columnFlags) fields() (fields []hmm.Field) {
+	for _, e := range c.emissions {
+		for _, column := range e.columns {
+			fields = append(fields, hmm.Field{Column: column, Symbolic: e.is("categorical")})
+		}
+	}
+	for _, column := range c.given() {
+		if !slices.ContainsFunc(fields, func(f hmm.Field) bool { return f.Column == column }) {
+			fields = append(fields, hmm.Field{Column: column})
+		}
+	}
+	return fields
+}
+
+// families regresses each Gaussian column, though not on itself.
+func (c *columnFlags) families() (all []fit.Family, _ error) {
+	regresses := false
+	for _, e := range c.emissions {
+		for k := 0; k < len(e.columns) && (k == 0 || !e.is("mvgaussian")); k++ {
+			s := subject{column: e.columns[k], columns: e.columns}
+			if e.is("gaussian") {
+				s.lags, s.on = c.lags, slices.DeleteFunc(slices.Clone(c.regressors), func(on string) bool { return strings.EqualFold(on, s.column) })
+				regresses = regresses || s.lags+len(s.on) > 0
+			}
+			all = append(all, e.family(s))
+		}
+	}
+	if c.lags+len(c.regressors) > 0 && !regresses {
+		return nil, usagef("--lags and --regress-on act on gaussian columns, and --emit has none but the regressors")
+	}
+	return all, nil
+}
+
+// choose expands patterns, and stands in for --emit where the data leaves no choice.
+func (c *columnFlags) choose(columns []table.Column) (_ []hmm.Field, err error) {
+	lists := []*[]string{&c.regressors, &c.covariates}
+	for k := range c.emissions {
+		lists = append(lists, &c.emissions[k].columns)
+	}
+	for k, list := range lists {
+		taken := c.emissions.columns()
+		if k >= 2 {
+			taken = append(taken, c.given()...)
+		}
+		if *list, err = expand(*list, columns, taken); err != nil {
+			return nil, err
+		}
+	}
+	if len(c.emissions) == 0 {
+		err = c.guess(slices.DeleteFunc(columns, func(column table.Column) bool {
+			return column.Kind == table.Dates || slices.ContainsFunc(c.given(), func(name string) bool { return strings.EqualFold(name, column.Name) })
+		}))
+	}
+	return c.fields(), err
+}
+
+// expand replaces each pattern by the columns that match it and are not yet taken, in the data's order.
+func expand(names []string, columns []table.Column, others []string) (expanded []string, _ error) {
+	taken := map[string]bool{}
+	for _, name := range slices.Concat(names, others) {
+		taken[strings.ToLower(name)] = true
+	}
+	for _, name := range names {
+		if !isPattern(name) || slices.ContainsFunc(columns, func(c table.Column) bool { return strings.EqualFold(c.Name, name) }) {
+			expanded = append(expanded, name)
+			continue
+		}
+		pattern := regexp.MustCompile(`(?is)^` + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(name, "?")), `\*`, ".*") + `$`)
+		before := len(expanded)
+		for _, c := range columns {
+			if key := strings.ToLower(c.Name); pattern.MatchString(c.Name) && !taken[key] {
+				expanded, taken[key] = append(expanded, c.Name), true
+			}
+		}
+		if len(expanded) == before {
+			return nil, fmt.Errorf("no column is left that matches %q; the data has %s", name, listed(encodeAll(columns, func(c table.Column) string { return c.Name })))
+		}
+	}
+	return expanded, nil
+}
+
+// suitable has the families that suit each kind of column.
+var suitable = map[table.Kind][]string{
+	table.Text:      {"categorical"},
+	table.Fractions: {"gaussian"},
+	table.Wholes:    {"poisson", "gaussian", "categorical"},
+}
+
+func (c *columnFlags) guess(columns []table.Column) error {
 	if len(columns) == 1 && len(suitable[columns[0].Kind]) == 1 {
-		*e = emissions{{columns[0].Name, suitable[columns[0].Kind][0]}}
-		return e.fields(), nil
+		c.emissions = emissions{{[]string{columns[0].Name}, recipe{components: suitable[columns[0].Kind]}}}
+		return nil
 	}
 	const most = 30
 	suggestions := grid{textColumns: 3}
@@ -127,7 +183,7 @@ func (e *emissions) choose(columns []table.Column) ([]hmm.Field, error) {
 	if len(columns) > most {
 		suggestions.add(fmt.Sprintf("  and %d more", len(columns)-most))
 	}
-	return nil, usagef("say with --emit which columns to model, and how. Judged by its first rows, the data has:\n%s", suggestions)
+	return usagef("say with --emit which columns to model, and how. Judged by its first rows, the data has:\n%s", suggestions)
 }
 
 func shellWord(word string) string {

@@ -72,8 +72,8 @@ func (f *fitting) run(ctx context.Context, paths []string) error {
 func (f *fitting) readModels() (err error) {
 	if f.from == "" {
 		f.reading = f.options(f.app, nil)
-		if f.reading.Choose = f.emissions.choose; !f.emissions.hasPattern() {
-			f.reading.Fields = f.emissions.fields()
+		if f.reading.Choose = f.choose; f.areKnown() {
+			f.reading.Fields = f.fields()
 		}
 	} else {
 		file, err := f.readModel(f.from)
@@ -92,14 +92,14 @@ func (f *fitting) readModels() (err error) {
 		}
 		f.PriorModel = file.Model
 	}
-	return f.output.spare(f.heldOut)
+	return cmp.Or(f.settleEnds(f.given), f.output.spare(f.heldOut))
 }
 
 // checkHeldOut looks at the start of each file now, and not after all the training.
 func (f *fitting) checkHeldOut(ctx context.Context) error {
 	o := f.reading
 	if o.Warn = nil; f.given == nil {
-		o.Fields = f.emissions.fields()
+		o.Fields = f.fields()
 	}
 	for _, path := range f.heldOut {
 		if _, err := os.Stat(path); err == nil && readOnce(path) || path == "-" {
@@ -125,15 +125,16 @@ func (f *fitting) trainInMemory(ctx context.Context, paths []string) (results []
 // train returns results beside an error only if it was interrupted.
 func (f *fitting) train() (results []*fit.Result, err error) {
 	d := f.latest.Data
-	if err := cmp.Or(f.checkMemory(d), f.checkHeldOut(f.interrupted)); err != nil {
+	families, err := f.families()
+	if err := cmp.Or(err, f.checkMemory(d), f.checkHeldOut(f.interrupted)); err != nil {
 		return nil, err
 	}
 	progress, stop := showProgress()
 	defer stop()
-	f.Threads, f.Progress = f.threads, progress
+	f.Threads, f.Progress, f.TransitionsOn = f.threads, progress, f.covariates
 	ctx := f.interruptible()
 	if f.given == nil {
-		results, err = fit.Compare(ctx, d, f.states.fewest, f.states.most, f.emissions.families(), f.Options)
+		results, err = fit.Compare(ctx, d, f.states.fewest, f.states.most, families, f.Options)
 	} else if result, failure := fit.From(ctx, f.given, d, f.Options); result != nil {
 		results, err = []*fit.Result{result}, failure
 	} else {
@@ -152,15 +153,27 @@ func (f *fitting) checkMemory(d *hmm.Data) error {
 		mostRuns              = 12       // held at once where they are large: the finalists, and each revived
 	)
 	states, runs := f.states.most, min(cmp.Or(f.Restarts, mostRuns), mostRuns)
-	moves := states * states
-	if f.given != nil {
-		states, runs = len(f.given.States()), 1
-		moves = states * states
+	nodes, moves := states, states*states
+	switch {
+	case f.given != nil:
+		states, nodes, runs = len(f.given.States()), f.given.Nodes(), 1
+		moves = nodes * states
 		if chain, ok := f.given.Chain().(hmm.Sparse); ok {
 			moves = len(chain.Edges)
 		}
+	case f.covariates != nil || f.Order == 2:
+		nodes, moves = min(states*states, hmm.MaxSparseStates), min(states*states*states, hmm.MaxEdges)
+	case f.Durations != nil:
+		nodes = min(states*cmp.Or(f.LongestStay, min(d.Rows(), 2000)), hmm.MaxSparseStates)
+		moves = min(nodes*states, hmm.MaxEdges)
 	}
-	return f.afford(moves+states*countSymbols(d), "parameters", sharedBytes+runs*runBytes, engineFor(states, d.Rows(), bothWays))
+	for _, e := range f.emissions {
+		moves += states * len(e.components) * len(e.columns) * (1 + f.lags + len(f.regressors)) * (1 + f.lags + len(f.regressors))
+		if e.is("mvgaussian") {
+			moves += states * len(e.components) * len(e.columns) * len(e.columns)
+		}
+	}
+	return f.afford(moves+states*countSymbols(d), "parameters", sharedBytes+runs*runBytes, engineFor(nodes, d.Rows(), bothWays))
 }
 
 func countSymbols(d *hmm.Data) (symbols int) {

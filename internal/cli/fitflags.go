@@ -18,8 +18,10 @@ import (
 type fitFlags struct {
 	dataFlags
 	fit.Options
-	states                  stateRange
-	emissions               emissions
+	states stateRange
+	columnFlags
+	durations               string
+	ends                    []string
 	method, start, topology string
 	from, priorModel        string
 	heldOut                 []string
@@ -30,7 +32,10 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 	f.Priors = map[string]float64{}
 	set := cmd.Flags()
 	set.Var(&f.states, "states", "fit so many states, or each number in a range such as 2-6, from which BIC picks")
-	set.Var(&f.emissions, "emit", "model these columns, or those that match a pattern such as c*, with this family: "+familyNames+" (repeatable)")
+	set.Var(&f.emissions, "emit", "model these columns, or those that match a pattern such as c*, with this family: "+familyNames+", or a mixture such as 3*gaussian (repeatable)")
+	set.IntVar(&f.lags, "lags", 0, "regress each gaussian column on its last `P` values")
+	set.StringSliceVar(&f.regressors, "regress-on", nil, "regress each gaussian column on these `columns`")
+	f.registerChain(cmd)
 	set.StringVar(&f.from, "from", "", "start from this `model`, once, and keep its structure, names and zeros")
 	set.StringVar(&f.method, "method", "auto", "the training method: `auto|baum-welch|viterbi|online`")
 	set.IntVar(&f.MaxIterations, "max-iter", fit.DefaultMaxIterations, "make at most `K` updates from each start")
@@ -50,7 +55,7 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 func (f *fitFlags) settle() error {
 	methods := []string{fit.Accelerated: "auto", fit.BaumWelch: "baum-welch", fit.Viterbi: "viterbi", fit.Online: "online"}
 	err := cmp.Or(checkChoice("method", f.method, methods...), checkChoice("start", f.start, "free", "stationary"),
-		checkChoice("topology", f.topology, "full", "left-right"), f.checkCombination())
+		checkChoice("topology", f.topology, "full", "left-right"), f.checkCombination(), f.settleChain())
 	f.Method, f.LeftRight = fit.Method(slices.Index(methods, f.method)), f.topology == "left-right"
 	if f.command.Flags().Changed("start") {
 		f.Start = map[string]fit.Start{"free": fit.Free, "stationary": fit.Stationary}[f.start]
@@ -58,10 +63,10 @@ func (f *fitFlags) settle() error {
 	if f.Tolerance == 0 {
 		f.Tolerance = -1 // the library's way to ask for exactly MaxIterations updates
 	}
-	for _, names := range [][]string{f.Share, f.Freeze} {
+	for _, names := range [][]string{f.Share, f.Freeze, f.regressors, f.covariates, f.ends} {
 		copy(names, encodeAll(names, strings.TrimSpace))
 	}
-	return err
+	return cmp.Or(err, checkDistinct(f.regressors), checkDistinct(f.covariates))
 }
 
 func (f *fitFlags) checkCombination() error {

@@ -78,7 +78,7 @@ func (d *dataFlags) sources(paths []string) []table.Source {
 // options says how to read data for a model file, which may be nil.
 func (d *dataFlags) options(a *app, file *modelfile.File) table.Options {
 	o := d.given
-	o.Memory, o.Warn = a.halfMemory(), func(e *table.Error) { warn(e.Error() + hint(e)) }
+	o.Memory, o.Warn = a.halfMemory(), warnOfReading
 	if file != nil {
 		o.Fields = file.Model.Fields()
 		if !d.command.Flags().Changed("sequence") {

@@ -15,9 +15,9 @@ func (a *app) writePairs(ctx context.Context, m *hmm.Model, t *table.Table, json
 	if states > hmm.MaxStates || !json && states*(states+1) > table.MaxColumns {
 		return fmt.Errorf("%d states have too many pairs: a table has at most %d columns, and --json takes up to %d states", states, table.MaxColumns, hmm.MaxStates)
 	}
-	engine := engineFor(states, rows, bothWays)
+	engine := engineFor(m.Nodes(), rows, bothWays)
 	engine.shared += 16 * int64(states) * int64(states) // one row's pairs, and what the collector leaves
-	if err := a.afford(rows, "rows", pairsBytes*states, engine); err != nil {
+	if err := a.afford(rows, "rows", pairsBytes*m.Nodes(), engine); err != nil {
 		return err
 	}
 	pairs, err := m.Pairs(ctx, t.Data, hmm.Threads(a.threads))

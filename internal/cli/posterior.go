@@ -32,7 +32,7 @@ for each state, named p_STATE.`,
 			if pairs {
 				return t.Explain(a.writePairs(ctx, file.Model, t, flags.json))
 			}
-			if err := a.afford(t.Data.Rows(), "rows", 0, engineFor(len(file.Model.States()), t.Data.Rows(), bothWays)); err != nil {
+			if err := a.afford(t.Data.Rows(), "rows", 0, engineFor(file.Model.Nodes(), t.Data.Rows(), bothWays)); err != nil {
 				return err
 			}
 			if flags.json {
@@ -63,7 +63,7 @@ func (a *app) writePosteriorTable(ctx context.Context, m *hmm.Model, t *table.Ta
 	}
 
 	// The input's first row may be the last to be computed, so all must be held.
-	if err := a.afford(t.Data.Rows(), "rows", 8*len(columns), engineFor(len(columns), t.Data.Rows(), bothWays)); err != nil {
+	if err := a.afford(t.Data.Rows(), "rows", 8*len(columns), engineFor(m.Nodes(), t.Data.Rows(), bothWays)); err != nil {
 		return err
 	}
 	posteriors, err := m.Posterior(ctx, t.Data, hmm.Threads(a.threads))

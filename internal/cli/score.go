@@ -63,7 +63,7 @@ func (f *scoreFlags) run(ctx context.Context, a *app, args []string) error {
 	var scores []hmm.Score
 	if f.method == "enumerate" {
 		scores, err = s.model.Enumerate(ctx, t.Data)
-	} else if err = a.afford(t.Data.Rows(), "rows", 0, engineFor(len(s.model.States()), t.Data.Rows(), bothWays)); err == nil {
+	} else if err = a.afford(t.Data.Rows(), "rows", 0, engineFor(s.model.Nodes(), t.Data.Rows(), bothWays)); err == nil {
 		scores, err = s.model.ScoreBackward(ctx, t.Data, hmm.Threads(a.threads))
 	}
 	for k := 0; k < len(scores) && err == nil; k++ {
@@ -109,7 +109,7 @@ func (s *scorer) feed(ctx context.Context, t *table.Table) error {
 		}
 		streams[k] = s.waiting[sequence.Index-s.taken].stream
 	}
-	states := len(s.model.States())
+	states := s.model.Nodes()
 	if err := s.afford(len(s.waiting), "unfinished sequences", streamBytes+8*states, engineFor(states, 0, oneWay)); err != nil {
 		return err
 	}

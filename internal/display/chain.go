@@ -21,11 +21,20 @@ func ChancesOf(rows [][]float64) [][]Chance {
 	return chances
 }
 
-// PartsOf returns a chain's start, which is nil if it is stationary, and the moves from each state.
+// PartsOf returns a chain's start, which is nil if it is stationary, and the moves from each state
+// that its Transitions or Edges have.
 func PartsOf(chain hmm.Chain, states int) (start []float64, moves [][]Chance) {
 	switch chain := chain.(type) {
 	case hmm.Matrix:
 		start, moves = chain.Start, ChancesOf(chain.Transitions)
+	case hmm.Logit:
+		start, moves = chain.Start, ChancesOf(chain.Transitions)
+	case hmm.SecondOrder:
+		start, moves = chain.Start, ChancesOf(chain.Transitions)
+	case hmm.SemiMarkov:
+		start, moves = chain.Start, ChancesOf(chain.Transitions)
+	case hmm.Ending:
+		return PartsOf(chain.Chain, states)
 	case hmm.Sparse:
 		start, moves = chain.Start, make([][]Chance, states)
 		for _, e := range chain.Edges {

@@ -9,7 +9,7 @@ func Exp(m Matrix, offsets []float64, logFloor float64) {
 		expVector(m.base(), m.Stride, m.Rows, m.Cols, logFloor, first(offsets, m.Cols))
 		return
 	}
-	offsets = filled(offsets[:m.Cols], -math.MaxFloat64)
+	offsets = Fill(offsets[:m.Cols], -math.MaxFloat64)
 	for r := range m.Rows {
 		for c, x := range m.Row(r) {
 			offsets[c] = max(offsets[c], x)

@@ -70,3 +70,21 @@ func AddGram(sums []float64, v, spare Matrix, weights []float64) {
 		AddDots(Matrix{sums[i*v.Rows:], rows, i + rows, v.Rows}, spare.Slice(i, rows), v)
 	}
 }
+
+// SumRows sets sums to those of m's columns.
+func SumRows(sums []float64, m Matrix) {
+	total := Repeated(sums[:m.Cols], 1)
+	copy(sums, m.Row(0))
+	if m.Rows > 1 {
+		total.Rows = m.Rows - 1
+		Add(total, total, m.Slice(1, m.Rows-1))
+	}
+}
+
+// LogSum splits the log of each column's Σ e^m in two: the largest value, and what the others add.
+// It leaves m as [Exp] does.
+func LogSum(tops, rests []float64, m Matrix) {
+	Exp(m, tops, -700)
+	SumRows(rests, m)
+	Log(Repeated(rests[:m.Cols], 1), Repeated(rests, 1))
+}

@@ -24,7 +24,7 @@ func newLone(w *Weights, entries []Entry, zero float64) lone {
 		return lone{}
 	}
 	stride := Stride(Padded(w.size))
-	l := lone{bands{width: 1, ends: []int{w.size}, sources: Multiples(nil, w.size, 1)}, filled(Aligned(w.size*stride), zero)}
+	l := lone{bands{width: 1, ends: []int{w.size}, sources: Multiples(nil, w.size, 1)}, Fill(Aligned(w.size*stride), zero)}
 	l.labels = labelsOf(l.sources)
 	for _, entry := range entries {
 		l.values[entry.Source*stride+entry.Row] = entry.Value
@@ -56,7 +56,7 @@ func diagonalsOf(size int, entries []Entry) bands {
 
 func inDiagonals(b bands, entries []Entry, zero float64) lone {
 	b.labels = labelsOf(b.sources)
-	values := filled(Aligned(Lanes*len(b.sources)), zero)
+	values := Fill(Aligned(Lanes*len(b.sources)), zero)
 	for _, entry := range entries {
 		start, end := b.span(entry.Row / Lanes)
 		k, _ := slices.BinarySearch(b.sources[start:end], entry.diagonal())

@@ -73,7 +73,7 @@ func inBands(size, sources int, entries []Entry, zero float64) *Weights {
 	}
 	w.labels = labelsOf(w.sources)
 	w.values = make([][bandHeight]float64, len(w.sources))
-	flat := filled(w.flat(), zero)
+	flat := Fill(w.flat(), zero)
 	for e, entry := range entries {
 		flat[w.slots[e]] = entry.Value
 	}
@@ -88,13 +88,6 @@ func labelsOf(sources []int) []float64 {
 		labels[k] = float64(source)
 	}
 	return labels
-}
-
-func filled(values []float64, x float64) []float64 {
-	for k := range values {
-		values[k] = x
-	}
-	return values
 }
 
 // span returns the range of the kth band's sources.

@@ -4,10 +4,11 @@ import "github.com/trellis-go/hmm/internal/kernel"
 
 // buffers is the memory that a walker keeps from one batch, and one call, to the next.
 type buffers struct {
-	priorValues, latestValues, densityValues   buffer // for any walk
-	filteredValues, smoothedValues, moveValues buffer // for smoothing
-	shadowValues, shadowPriorValues            buffer // for a slack that has grown
-	termValues, betaValues                     buffer // for careful walks
+	priorValues, latestValues, densityValues   kernel.Buffer // for any walk
+	filteredValues, smoothedValues, moveValues kernel.Buffer // for smoothing
+	shadowValues, shadowPriorValues            kernel.Buffer // for a slack that has grown
+	stateValues                                kernel.Buffer // for results, where a state has several nodes
+	termValues, betaValues                     kernel.Buffer // for careful walks
 
 	offsets [maxSteps * kernel.Lanes]float64
 	from    []int32 // Viterbi's back pointers: for each step, laid out as prior is
@@ -16,17 +17,7 @@ type buffers struct {
 	places  []int
 }
 
-type buffer []float64
-
-// take returns n values, which hold whatever was last put there.
-func (b *buffer) take(n int) []float64 {
-	if len(*b) < n {
-		*b = kernel.Aligned(n)
-	}
-	return (*b)[:n]
-}
-
-// resized is take for a slice of any type.
+// resized is [kernel.Buffer.Take] for a slice of any type.
 func resized[T any](s []T, n int) []T {
 	if cap(s) < n {
 		return make([]T, n)
@@ -46,8 +37,8 @@ func (w *walker) newVector() vector {
 }
 
 // planeIn returns a matrix for one step.
-func (w *walker) planeIn(b *buffer, rows int) kernel.Matrix {
-	return kernel.Matrix{Values: b.take(kernel.Plane(rows, w.lanes)), Rows: rows, Cols: w.lanes, Stride: w.lanes}
+func (w *walker) planeIn(b *kernel.Buffer, rows int) kernel.Matrix {
+	return kernel.Matrix{Values: b.Take(kernel.Plane(rows, w.lanes)), Rows: rows, Cols: w.lanes, Stride: w.lanes}
 }
 
 // tileStride leaves room for one step more than a tile has.
@@ -60,8 +51,8 @@ func (w *walker) tileMatrix(values []float64, rows int) kernel.Matrix {
 	return kernel.Matrix{Values: values, Rows: rows, Cols: kernel.Padded(w.tile.steps * w.lanes), Stride: w.tileStride()}
 }
 
-func (w *walker) tileIn(b *buffer, rows int) kernel.Matrix {
-	return w.tileMatrix(b.take(w.tileSize(rows)), rows)
+func (w *walker) tileIn(b *kernel.Buffer, rows int) kernel.Matrix {
+	return w.tileMatrix(b.Take(w.tileSize(rows)), rows)
 }
 
 // clearPadding clears the columns of a tile's matrix that stand for no row.

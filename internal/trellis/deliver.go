@@ -9,8 +9,13 @@ import (
 // deliver hands the probabilities of the current tile to a sink.
 func (w *walker) deliver(smoothed kernel.Matrix, out sink) {
 	if out.probabilities != nil {
-		kernel.Normalize(smoothed) // undoes the drift of rounding, so that a certain state has exactly 1
-		writeRows(w, out.probabilities, out.firstRow, smoothed.Values, smoothed.Rows, smoothed.Stride)
+		states := smoothed
+		if w.graph.IsGrouped() {
+			states = w.stateValues.Matrix(w.graph.States(), smoothed.Cols)
+			w.graph.Fold(states, smoothed)
+		}
+		kernel.Normalize(states) // undoes the drift of rounding, so that a certain state has exactly 1
+		writeRows(w, out.probabilities, out.firstRow, states.Values, states.Rows, states.Stride)
 	}
 	if out.counts != nil {
 		if w.tile.index == 0 {

@@ -3,6 +3,9 @@ package trellis
 import (
 	"context"
 	"math"
+	"slices"
+
+	"github.com/trellis-go/hmm/internal/kernel"
 )
 
 // Enumerate sums one sequence's probability path by path, given its log-densities row by row. Paths
@@ -12,28 +15,37 @@ func (g *Graph) Enumerate(ctx context.Context, logDensities []float64) (Outcome,
 	if rows == 0 {
 		return Outcome{0, -1}, nil
 	}
-	path, joint := make([]int32, rows), make([]Sum, rows+1) // joint[t] is of the rows before t
+	// The starts are edges from one more node.
+	edges, bounds := slices.Clone(g.edges), make([]int, g.nodes+2)
+	for node, p := range g.plainStart {
+		edges = append(edges, Edge{g.nodes, node, p})
+	}
+	for k, e := range edges {
+		edges[k].Probability, bounds[e.From+1] = kernel.LogOf(e.Probability), k+1
+	}
+	path, joint := make([]int, rows), make([]Sum, rows+1) // the edge into each row; joint[t] is of the rows before t
 	total, explained := logSum{top: logZero}, 0
-	for t, visits := 0, 0; ; visits++ {
+	path[0] = len(g.edges)
+	for t, visits := 0, 0; t >= 0; visits++ {
 		if visits%(1<<16) == 0 && ctx.Err() != nil {
 			return Outcome{}, ctx.Err()
 		}
+		e := edges[path[t]]
 		joint[t+1] = joint[t]
-		joint[t+1].Add(g.LogMove(path, t) + logDensities[t*g.nodes+int(path[t])])
+		joint[t+1].Add(e.Probability + logDensities[t*g.nodes+e.To])
 		if log := joint[t+1].Value(); log > logZero {
 			if explained = max(explained, t+1); t+1 < rows {
-				t++
+				t, path[t+1] = t+1, bounds[e.To]
 				continue
 			}
 			total.add(log)
 		}
-		for ; t >= 0 && int(path[t]) == g.nodes-1; t-- {
-			path[t] = 0
+		for t >= 0 && path[t]+1 == bounds[edges[path[t]].From+1] {
+			t--
 		}
-		if t < 0 {
-			break
+		if t >= 0 {
+			path[t]++
 		}
-		path[t]++
 	}
 	if explained < rows {
 		return Outcome{logZero, explained}, nil

@@ -17,6 +17,8 @@ type Edge struct {
 // A Graph is a chain, in the forms that the arithmetics need. Goroutines may share it.
 type Graph struct {
 	nodes      int
+	bounds     []int // of each state's nodes; nil if each is one
+	stateOf    []int32
 	edges      []Edge
 	plainStart []float64
 	start      vector
@@ -74,7 +76,7 @@ func raisedWeight(w float64) float64 {
 	return max(w, leastWeight)
 }
 
-// NewGraph returns a graph of len(start) nodes. The edges are sorted by From, and the weights that
+// NewGraph returns a graph of len(start) nodes. The edges are sorted by From and To, and the weights that
 // leave a node sum to at most 1.
 func NewGraph(start []float64, edges []Edge) *Graph {
 	g := &Graph{nodes: len(start), edges: edges, plainStart: start, start: make(vector, len(start))}
@@ -108,8 +110,7 @@ func (g *Graph) reachable() vector {
 		}
 	}
 	for k := 0; k < len(open) && len(open) < g.nodes; k++ {
-		e, _ := slices.BinarySearchFunc(g.edges, open[k], func(e Edge, from int) int { return e.From - from })
-		for ; e < len(g.edges) && g.edges[e].From == open[k]; e++ {
+		for e := g.edgeFrom(open[k], 0); e < len(g.edges) && g.edges[e].From == open[k]; e++ {
 			visit(g.edges[e].To)
 		}
 	}

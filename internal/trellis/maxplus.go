@@ -19,9 +19,9 @@ type maxPlus struct {
 	offset [kernel.Lanes]Sum // what has been taken from each lane
 	shift  [kernel.Lanes]float64
 
-	keepsScores bool      // in place of back pointers
-	leads       []float64 // the graph's, unless all lanes search at once
-	tops        buffer    // with leads, each lane's best at each step
+	keepsScores bool          // in place of back pointers
+	leads       []float64     // the graph's, unless all lanes search at once
+	tops        kernel.Buffer // with leads, each lane's best at each step
 }
 
 const (

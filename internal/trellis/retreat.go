@@ -32,7 +32,7 @@ func (g *Graph) findLeads() []float64 {
 }
 
 func (a *maxPlus) topsAt(step int) []float64 {
-	return a.tops.take(a.batch[0].rows() * a.lanes)[step*a.lanes:][:a.lanes]
+	return a.tops.Take(a.batch[0].rows() * a.lanes)[step*a.lanes:][:a.lanes]
 }
 
 func (a *maxPlus) keepTops() {

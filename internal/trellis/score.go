@@ -26,6 +26,17 @@ type State struct {
 	filtered vector
 }
 
+// LogShare returns the log of the probability that the last row is in one of some nodes.
+func (s State) LogShare(among []bool) float64 {
+	part := kernel.Zero
+	for node, x := range s.filtered {
+		if among[node] {
+			part = part.Plus(x)
+		}
+	}
+	return logShare(part, kernel.One)
+}
+
 // predict returns the prior of the next row.
 func (g *Graph) predict(filtered vector) vector {
 	size := kernel.WideRows * g.nodes

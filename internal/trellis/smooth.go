@@ -24,7 +24,7 @@ func (g *Graph) ChainCounts() int { return g.nodes + len(g.edges) }
 
 func (c *Counts) clear() { clear(c.All) }
 
-// Posterior returns the probability of each node at each row. They mean nothing if any sequence is
+// Posterior returns the probability of each state at each row. They mean nothing if any sequence is
 // impossible.
 func Posterior(ctx context.Context, task Task) ([]Outcome, []float64, error) {
 	p, err := newPlan(ctx, task, sweeper(forward), true)
@@ -32,7 +32,7 @@ func Posterior(ctx context.Context, task Task) ([]Outcome, []float64, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	out := sink{probabilities: make([]float64, p.rows()*p.Graph.nodes)}
+	out := sink{probabilities: make([]float64, p.rows()*p.Graph.States())}
 	batches := p.Graph.appendBatches(nil, p.all())
 	outcomes, err := p.smooth(slices.Collect(slices.Chunk(batches, 1)), func(int) sink { return out })
 	return outcomes, out.probabilities, err
@@ -139,11 +139,11 @@ func StreamPosterior(ctx context.Context, task Task, begin func([]Outcome) error
 	var out sink
 	for rest := p.pieces; len(rest) > 0 && err == nil; {
 		n := 1
-		for n < len(rest) && (rest[n].last-out.firstRow)*p.Graph.nodes < windowValues {
+		for n < len(rest) && (rest[n].last-out.firstRow)*p.Graph.States() < windowValues {
 			n++
 		}
 		end := rest[n-1].last + 1
-		out.probabilities = resized(out.probabilities, (end-out.firstRow)*p.Graph.nodes)
+		out.probabilities = resized(out.probabilities, (end-out.firstRow)*p.Graph.States())
 		window := batch(pointers(rest[:n]))
 		smoothWindow := func() error {
 			return p.run(window, p.counted(func(w *walker, b batch) { w.smooth([]batch{b}, out) }))

@@ -4,7 +4,7 @@ import "github.com/trellis-go/hmm/internal/kernel"
 
 // A sink takes the results of smoothing: probabilities, counts or both.
 type sink struct {
-	probabilities []float64 // for each row from firstRow on, one for each node
+	probabilities []float64 // for each row from firstRow on, one for each state
 	firstRow      int
 	counts        *Counts
 }
@@ -24,7 +24,7 @@ func (w *walker) smooth(batches []batch, out sink) {
 func (w *walker) smoothEasy(batches []batch, out sink) bool {
 	s := smoother{sink: out}
 	if out.counts != nil {
-		s.moves = w.moveValues.take(w.graph.weights(forward).Slots())
+		s.moves = w.moveValues.Take(w.graph.weights(forward).Slots())
 		clear(s.moves)
 	}
 	clean := true

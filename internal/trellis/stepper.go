@@ -95,7 +95,7 @@ func (a *stepper) filtered() kernel.Matrix {
 
 func (a *stepper) keptFrom(tile int) []float64 {
 	size := a.tileSize(a.prior.Rows)
-	return a.filteredValues.take(len(a.tiles) * size)[tile*size:]
+	return a.filteredValues.Take(len(a.tiles) * size)[tile*size:]
 }
 
 // fetch has the coming steps bring a tile of α into the cache, unless all of α fits there.

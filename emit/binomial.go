@@ -1,0 +1,172 @@
+package emit
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/kernel"
+	"github.com/trellis-go/hmm/internal/simplex"
+)
+
+// Binomial is a number of successes, each of which has some Probability in each state.
+type Binomial struct {
+	Column string
+	// Trials is their number in every row. If a column has it, this one stands in for that in a simulation.
+	Trials       int
+	TrialsColumn string
+	Probability  []float64
+}
+
+type binomial struct {
+	natural
+	given Binomial
+}
+
+// neverLog stands in for log 0 in a weight, where 0 times that must be 0.
+const neverLog = 10 * kernel.LeastLog
+
+// Compile implements [hmm.Emission].
+func (b Binomial) Compile(states int) (hmm.Density, error) { return b.compile("binomial", states) }
+
+func (b Binomial) compile(family string, states int) (*binomial, error) {
+	if b.Trials < 1 || !counts.has(float64(b.Trials)) {
+		return nil, &hmm.ModelError{Part: "trials", Cause: fmt.Sprintf("is %d, but must be from 1 to 1e9", b.Trials)}
+	}
+	if err := probabilities.checkEach("probability", b.Probability, states); err != nil {
+		return nil, err
+	}
+	d := &binomial{given: b}
+	d.given.Probability = slices.Clone(b.Probability)
+	d.natural = natural{family: family, column: b.Column, support: b.support(), derive: d.deriveFailures}.weighted(states, func(i int) []float64 {
+		p := b.Probability[i]
+		return []float64{0, max(kernel.LogOf(p), neverLog), max(math.Log1p(-p), neverLog)}
+	})
+	return d, nil
+}
+
+func (b Binomial) support() support {
+	if b.TrialsColumn != "" || b.Trials == 0 {
+		return counts
+	}
+	return support{most: float64(b.Trials), whole: true, words: fmt.Sprint("a whole number from 0 to ", b.Trials)}
+}
+
+// deriveFailures also takes a row as missing if its trials are missing or too few.
+func (b *binomial) deriveFailures(f kernel.Matrix, block *hmm.Block) {
+	present, successes, failures := f.Row(0), f.Row(1), f.Row(2)
+	if b.given.TrialsColumn == "" {
+		kernel.Standardize(failures, successes, float64(b.given.Trials), -1)
+		return
+	}
+	for t, trials := range block.Columns[1] {
+		if failures[t] = trials - successes[t]; !counts.has(trials) || failures[t] < 0 {
+			present[t], successes[t], failures[t] = 0, 0, 0
+		}
+	}
+}
+
+func (b *binomial) Fields() []hmm.Field {
+	if b.given.TrialsColumn == "" {
+		return b.natural.Fields()
+	}
+	return append(b.natural.Fields(), hmm.Field{Column: b.given.TrialsColumn, Given: true, Typical: float64(b.given.Trials)})
+}
+
+func (b *binomial) Check(field int, row []float64) error {
+	if field == 0 && len(row) > 1 && row[0] > row[1] && row[1] >= 0 {
+		return fmt.Errorf("%v is more than the row's %v trials", row[0], row[1])
+	}
+	return b.support.check(b.family, row[field])
+}
+
+func (b *binomial) LogDensities(block *hmm.Block) {
+	f, spare, _ := b.featuresOf(block, 3)
+	logs := matrixOf(block, b.states)
+	if b.linear.Apply(logs, f); b.support.most > 1 { // log n! - log x! - log (n-x)!
+		kernel.SumRows(spare.Row(0), f.Slice(1, 2))
+		kernel.LogGamma(spare.Slice(0, 1), spare, 1)
+		kernel.LogGamma(spare.Slice(1, 2), f.Slice(1, 2), 1)
+		for t, present := range f.Row(0) {
+			spare.Values[t] = present * (spare.Values[t] - spare.Values[spare.Stride+t] - spare.Values[2*spare.Stride+t])
+		}
+		kernel.Add(logs, logs, kernel.Repeated(spare.Row(0), 1))
+	}
+	for i, p := range b.given.Probability {
+		for t := 0; t < logs.Cols && (p == 0 || p == 1); t++ {
+			if logs.Row(i)[t] < kernel.LeastLog {
+				logs.Row(i)[t] = math.Inf(-1)
+			}
+		}
+	}
+	for t, present := range f.Row(0) {
+		if present == 0 && b.refuses(block, t) {
+			refuseRow(block, b.states, t)
+		}
+	}
+}
+
+// refuses takes a row that has no features.
+func (b *binomial) refuses(block *hmm.Block, t int) bool {
+	outside := func(column []float64) bool { return !b.support.has(column[t]) && !math.IsNaN(column[t]) }
+	return slices.ContainsFunc(block.Columns, outside) || len(block.Columns) > 1 && block.Columns[0][t] > block.Columns[1][t]
+}
+
+func (b *binomial) Parameters() []hmm.Parameter {
+	return []hmm.Parameter{yesOrNo("probability", b.given.Probability)}
+}
+
+func (b *binomial) Emission(p []hmm.Parameter) hmm.Emission {
+	return Binomial{b.column, b.given.Trials, b.given.TrialsColumn, yeses(p[0])}
+}
+
+func (b *binomial) Sample(row []float64, state int, r *rand.Rand) {
+	trials, p := float64(b.given.Trials), b.given.Probability[state]
+	if len(row) > 1 {
+		trials = row[1]
+	}
+	if row[0] = p * trials; p > 0 && p < 1 && trials > 0 {
+		row[0] = distuv.Binomial{N: trials, P: p, Src: r}.Rand()
+	}
+}
+
+func (b *binomial) Maximize(sums []float64, p []hmm.Parameter) []hmm.Warning {
+	outcomes := simplex.InRows(slices.Clone(sums), b.features)
+	for i := range outcomes {
+		outcomes[i] = outcomes[i][1:]
+	}
+	p[0].Estimate(outcomes)
+	return unseen(b.column, b.rows(sums))
+}
+
+// Typical implements fit.Family. Trials of 0 becomes the column's largest value, or the median of a TrialsColumn.
+func (b Binomial) Typical(d *hmm.Data) (hmm.Emission, error) { return b.typical("binomial", d) }
+
+func (b Binomial) typical(family string, d *hmm.Data) (Binomial, error) {
+	check := func(x float64) error { return b.support().check(family, x) }
+	s, err := newSurvey(d, b.Column, check)
+	if err != nil {
+		return b, err
+	}
+	usual := s.sorted[len(s.sorted)-1]
+	if b.TrialsColumn != "" {
+		trials, err := newSurvey(d, b.TrialsColumn, check)
+		if err != nil {
+			return b, err
+		}
+		usual = trials.median()
+	}
+	b.Trials = cmp.Or(b.Trials, int(usual), 1)
+	b.Probability = []float64{min((s.mean()+0.01)/(float64(b.Trials)+0.02), 0.999)}
+	return b, nil
+}
+
+// Means implements fit.Family.
+func (b Binomial) Means() []float64 {
+	return byState(len(b.Probability), func(i int) float64 { return float64(b.Trials) * b.Probability[i] })
+}

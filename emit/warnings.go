@@ -1,0 +1,47 @@
+package emit
+
+import (
+	"math"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/simplex"
+)
+
+// unseen warns of the states that have no rows.
+func unseen(column string, rows []float64) (warnings []hmm.Warning) {
+	for i, count := range rows {
+		if !(count > simplex.NoWeight) {
+			warnings = append(warnings, hmm.Warning{Kind: hmm.NoValues, State: i, Column: column})
+		}
+	}
+	return warnings
+}
+
+// collapsed warns of the states that are as narrow as training allows, or else are far narrower than
+// the others and hold only a few distinct values. Any sample has some that lie close by chance. Step
+// is that between the column's values, or 0.
+func collapsed(column string, rows, spreads []float64, step float64, narrowest func(state int) bool) (warnings []hmm.Warning) {
+	const fewRows, fewSteps, narrower = 10, 0.6, 10 // below 0.6 steps, rounding starts to inflate the density
+	for state, spread := range spreads {
+		lead := 0.0 // of the others, summed over their rows
+		for i := 0; i < len(rows) && (rows[state] < fewRows || spread < fewSteps*step); i++ {
+			if i != state {
+				lead += rows[i] * math.Log(spreads[i]/spread/narrower)
+			}
+		}
+		if rows[state] > simplex.NoWeight && (lead > 0 || narrowest(state)) {
+			warnings = append(warnings, hmm.Warning{Kind: hmm.Collapsed, State: state, Column: column})
+		}
+	}
+	return warnings
+}
+
+// concentrated returns the warnings of a family whose spread goes as the inverse root of a parameter.
+func concentrated(column string, rows []float64, p hmm.Parameter) []hmm.Warning {
+	warnings := unseen(column, rows)
+	if p.Frozen {
+		return warnings
+	}
+	spreads := byState(len(rows), func(i int) float64 { return 1 / math.Sqrt(max(p.Values[i][0], 1)) })
+	return append(warnings, collapsed(column, rows, spreads, 0, func(i int) bool { return p.Values[i][0] >= p.Most })...)
+}

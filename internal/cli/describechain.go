@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/display"
+	"github.com/trellis-go/hmm/internal/simplex"
+	"github.com/trellis-go/hmm/table"
+)
+
+func describeChain(w io.Writer, states []string, chain hmm.Chain, shares []float64) {
+	if ending, ok := chain.(hmm.Ending); ok {
+		describeChain(w, states, ending.Chain, shares)
+		fmt.Fprintf(w, "\nA sequence must end in: %s.\n", table.Printable(strings.Join(simplex.Pick(states, ending.States), ", ")))
+		return
+	}
+	start, moves := display.PartsOf(chain, len(states))
+	describeStates(w, states, chain, start, moves, shares)
+	switch transitions := distributions(states, states, moves); chain := chain.(type) {
+	case hmm.Logit:
+		fmt.Fprintf(w, "\nTransitions, from the row's state; as above, with each covariate at its center\n%s", transitions)
+		for _, c := range chain.Covariates {
+			g := byState(states)
+			for j, to := range states[:min(len(states), widestMatrix)] {
+				effects := encodeAll(c.Effects, func(row []float64) float64 { return row[j] })
+				g.addColumn(to, rounded(effects, slices.Repeat([]float64{1 / c.Spread}, len(states))))
+			}
+			fmt.Fprintf(w, "\nChange of the log-odds for each unit of %s, whose center is %s\n%s", table.Printable(c.Column), rounded([]float64{c.Center}, []float64{c.Spread})[0], g)
+		}
+	case hmm.SecondOrder:
+		var pairs []string
+		for k := range len(states) * len(states) {
+			pairs = append(pairs, states[k/len(states)]+", "+states[k%len(states)])
+		}
+		fmt.Fprintf(w, "\nTransitions, from the last two states\n%s", distributions(pairs, states, display.ChancesOf(slices.Concat(chain.After...))))
+		fmt.Fprintf(w, "\nThe first move of a sequence\n%s", transitions)
+	case hmm.SemiMarkov:
+		fmt.Fprintf(w, "\nWhere a stay leads\n%s", transitions)
+		describeEmission(w, states, chain.Stays, fmt.Sprintf("A stay's rows after its first, geometric from %d rows on", chain.Longest))
+	default:
+		fmt.Fprintf(w, "\nTransitions, from the row's state\n%s", transitions)
+	}
+}
+
+func describeStates(w io.Writer, states []string, chain hmm.Chain, start []float64, moves [][]display.Chance, shares []float64) {
+	stationary, err := chain.Equilibrium()
+	if start == nil {
+		start = stationary
+	}
+	g := byState(states)
+	g.addColumn("start", encodeAll(start, probability))
+	if shares != nil {
+		g.addColumn("share of rows", encodeAll(shares, probability))
+	}
+	if err == nil {
+		g.addColumn("stationary", encodeAll(stationary, probability))
+	}
+	if stays := expectedStays(chain, moves); stays != nil {
+		g.addColumn("expected stay", encodeAll(stays, stay))
+	}
+	fmt.Fprint(w, g)
+	if _, pairs := chain.(hmm.SecondOrder); len(states) > hmm.MaxStates || pairs && len(states)*(len(states)+1) > hmm.MaxStates {
+		fmt.Fprintln(w, "There are too many states for the stationary distribution to be computed.")
+	} else if err != nil {
+		fmt.Fprintln(w, "There is no unique stationary distribution.")
+	}
+}
+
+// expectedStays returns nil if they depend on the state before.
+func expectedStays(chain hmm.Chain, moves [][]display.Chance) []float64 {
+	switch chain := chain.(type) {
+	case hmm.SecondOrder:
+		return nil
+	case hmm.SemiMarkov:
+		stays, _ := chain.MeanStays() // a model's chain is valid
+		return stays
+	}
+	stays := make([]float64, len(moves))
+	for i, row := range moves {
+		leaving := 0.0 // 1 - P(stay) would lose the digits of a sticky state
+		for _, move := range row {
+			if move.Outcome != i {
+				leaving += move.Probability
+			}
+		}
+		stays[i] = 1 / leaving
+	}
+	return stays
+}
