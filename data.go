@@ -13,7 +13,8 @@ import (
 // data returns the error that [Data.Err] gives.
 type Data struct {
 	columns []Column
-	bounds  []int // sequence s has the rows from bounds[s] up to bounds[s+1]
+	places  map[string]int // of the columns, if there are many
+	bounds  []int          // sequence s has the rows from bounds[s] up to bounds[s+1]
 	err     error
 }
 
@@ -45,7 +46,14 @@ func Sequences(lengths []int, columns ...Column) *Data {
 			return malformed(err)
 		}
 	}
-	return &Data{columns: slices.Clone(columns), bounds: bounds}
+	d := &Data{columns: slices.Clone(columns), bounds: bounds}
+	if len(columns) > 16 {
+		d.places = make(map[string]int, len(columns))
+		for k, c := range columns {
+			d.places[c.name] = k
+		}
+	}
+	return d
 }
 
 func malformed(err error) *Data { return &Data{bounds: []int{0}, err: err} }
@@ -103,7 +111,7 @@ func (d *Data) Column(f Field) (Column, error) {
 	if err := d.Err(); err != nil {
 		return Column{}, err
 	}
-	for _, c := range d.columns {
+	for _, c := range d.columns[d.places[f.Column]:] {
 		switch {
 		case c.name != f.Column:
 		case c.symbolic == f.Symbolic:

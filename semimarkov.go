@@ -146,11 +146,13 @@ func (s *semiMarkov) with(p []Parameter) Chain {
 	return SemiMarkov{p[0].Values[0], p[1].Values, s.stays.Emission(p[2:]), s.longest}
 }
 
-func (s *semiMarkov) maximize(counts *trellis.Counts, _ []float64, p []Parameter) []Warning {
+func (s *semiMarkov) maximize(counts *trellis.Counts, _ []float64, p []Parameter) (warnings []Warning) {
 	g, n := s.ages, len(s.lengths)
-	moves, reached, ended := denseRows(n, nil), slices.Clone(counts.Start), make([]float64, g.Nodes())
+	moves, more, reached, ended := denseRows(n, nil), make([]float64, n), slices.Clone(counts.Start), make([]float64, g.Nodes())
 	for k, e := range g.Edges() {
-		if e.From != e.To {
+		if e.From == e.To {
+			more[g.StateOf(e.To)] = counts.Moves[k]
+		} else {
 			reached[e.To] += counts.Moves[k]
 		}
 		if from, to := g.StateOf(e.From), g.StateOf(e.To); from != to {
@@ -161,13 +163,16 @@ func (s *semiMarkov) maximize(counts *trellis.Counts, _ []float64, p []Parameter
 	b, sums := countsBlock(n, len(s.lengths[0].logs)), make([]float64, s.stays.Statistics())
 	for i, lengths := range s.lengths {
 		if first, end := g.NodesOf(i); !s.isFinal(i) {
-			lengths.complete(b.State(i), reached[first:end], ended[first:end])
+			lengths.complete(b.State(i), reached[first:end], ended[first:end], more[i])
+			if end-first == s.longest && reached[end-1] > reached[first]/10 {
+				warnings = append(warnings, Warning{Kind: LongStays, State: i})
+			}
 		}
 	}
 	s.stays.Accumulate(sums, b)
 	s.stays.Maximize(sums, p[2:])
 	p[0].Estimate([][]float64{startsByState(g, counts)})
-	return noMoves(slices.DeleteFunc(p[1].Estimate(moves), s.isFinal))
+	return append(warnings, noMoves(slices.DeleteFunc(p[1].Estimate(moves), s.isFinal))...)
 }
 
 // countsBlock has the counts from 0, and at least so many.

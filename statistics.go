@@ -136,7 +136,7 @@ func (m *Model) Maximize(s *Statistics) (*Model, []Warning, error) {
 type Warning struct {
 	Kind   WarningKind
 	State  int
-	Column string // empty for NoMoves
+	Column string // empty for NoMoves and LongStays
 }
 
 // A WarningKind says why parameters could not be estimated.
@@ -149,4 +149,6 @@ const (
 	NoValues
 	// Collapsed means that the state has shrunk onto one value or a few, where the likelihood says little.
 	Collapsed
+	// LongStays means that over a tenth of the state's stays reach a [SemiMarkov] chain's Longest.
+	LongStays
 )

@@ -95,18 +95,21 @@ func (s stayLengths) remaining(age int) (rows float64) {
 
 // complete sets how many stays ended at each age, or would have. It is given how many were seen to reach
 // each of the first ages, and to end there. The others are censored, as are all that reach the last.
-func (s stayLengths) complete(weights, reached, ended []float64) {
-	unseen := 0.0
-	for age := range weights {
-		switch last := len(reached) - 1; {
-		case age < last:
-			weights[age], unseen = ended[age], unseen+max(reached[age]-ended[age]-reached[age+1], 0)
-		case age == last:
-			unseen += reached[age]
-		case !(unseen > 1e-30):
-			return
-		}
+//
+// Those went on for so many more rows, geometrically with a mean R that follows from this distribution.
+// Leaning their weights by rows - R gives the M step the slope that this adds to the likelihood.
+func (s stayLengths) complete(weights, reached, ended []float64, more float64) {
+	last, unseen := len(reached)-1, 0.0
+	for age := range last {
 		ends, goesOn := s.hazard(age)
-		weights[age], unseen = weights[age]+unseen*ends, unseen*goesOn
+		unseen += max(reached[age]-ended[age]-reached[age+1], 0)
+		weights[age], unseen = ended[age]+unseen*ends, unseen*goesOn
+	}
+	mean, lean := s.remaining(last), 0.0
+	if mean > 1+1e-6 {
+		lean = (more/(mean-1) - ended[last]) / mean
+	}
+	for age := last; age < len(weights) && s.reaches[age] > s.reaches[last]-40; age++ {
+		weights[age] = math.Exp(s.logs[age]-s.reaches[last]) * max(unseen+reached[last]+lean*(float64(age-last+1)-mean), 0)
 	}
 }

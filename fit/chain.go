@@ -85,19 +85,19 @@ func measure(covariates []hmm.Covariate, d *hmm.Data) error {
 
 // withDurations makes the stays typical of those on the pilot's best paths.
 func (o Options) withDurations(ctx context.Context, plain hmm.Matrix, d *hmm.Data, pilot *hmm.Model) (hmm.Chain, error) {
-	const mostAges = 2000
 	paths, err := pilot.Viterbi(ctx, d, hmm.Threads(o.Threads))
 	if err != nil {
 		return nil, err
 	}
 	var ages []float64
-	longestSequence := 1
+	longestSequence, rows, stays := 1, make([]int, len(plain.Start)), make([]int, len(plain.Start))
 	for _, path := range paths {
 		for t, state := range path.States {
 			if t == 0 || state != path.States[t-1] {
-				ages = append(ages, -1)
+				ages, stays[state] = append(ages, -1), stays[state]+1
 			}
 			ages[len(ages)-1]++
+			rows[state]++
 		}
 		longestSequence = max(longestSequence, len(path.States))
 	}
@@ -114,7 +114,12 @@ func (o Options) withDurations(ctx context.Context, plain hmm.Matrix, d *hmm.Dat
 		}
 		plain.Transitions[i], _ = simplex.Estimate(row, nil)
 	}
-	longest := cmp.Or(o.LongestStay, min(2*int(slices.Max(ages))+12, longestSequence+1, mostAges))
+	// Stays that are far longer than their mean are about geometric anyway.
+	worthwhile := 200
+	for i := range rows {
+		worthwhile = min(max(worthwhile, 2*rows[i]/max(stays[i], 1)), 2000)
+	}
+	longest := cmp.Or(o.LongestStay, min(2*int(slices.Max(ages))+12, longestSequence+1, worthwhile))
 	return hmm.SemiMarkov{Start: plain.Start, Transitions: plain.Transitions, Stays: one.Emissions()[0], Longest: longest}, nil
 }
 

@@ -66,9 +66,16 @@ func isNamed(p hmm.Parameter, names []string) bool {
 	return slices.ContainsFunc(namesOf(p), func(name string) bool { return slices.Contains(names, name) })
 }
 
+type parameterKey struct {
+	name, column string
+	part         int
+}
+
+func keyOf(p hmm.Parameter) parameterKey { return parameterKey{p.Name, p.Column, p.Part} }
+
 func find(parameters []hmm.Parameter, like hmm.Parameter) (hmm.Parameter, bool) {
 	k := slices.IndexFunc(parameters, func(p hmm.Parameter) bool {
-		return p.Name == like.Name && p.Column == like.Column && p.Part == like.Part
+		return keyOf(p) == keyOf(like)
 	})
 	if k < 0 {
 		return hmm.Parameter{}, false
@@ -82,11 +89,14 @@ func (o Options) withRules(m *hmm.Model, earlier []hmm.Parameter, d *hmm.Data) (
 	if err := o.checkNames(parameters); err != nil {
 		return nil, err
 	}
+	rules := map[parameterKey]hmm.Rule{}
+	for _, p := range earlier {
+		rules[keyOf(p)] = p.Rule
+	}
 	whole := sync.OnceValues(func() (*hmm.Model, error) { return typical(d, familiesOf(m)) })
 	for k := range parameters {
 		p := &parameters[k]
-		was, _ := find(earlier, *p)
-		p.Rule = was.Rule
+		p.Rule = rules[keyOf(*p)]
 		p.Frozen, p.Shared = p.Frozen || isNamed(*p, o.Freeze), p.Shared || isNamed(*p, o.Share)
 		if p.Shared && !ofChain(*p) && !p.Frozen {
 			p.Values = averaged(p.Values)

@@ -24,6 +24,8 @@ func stateWarnings(m *hmm.Model, warnings []hmm.Warning, visits []float64) []str
 			lines = append(lines, state+"is never followed by another row, so its transitions were not learnt; use longer sequences or fewer states")
 		case hmm.NoValues:
 			lines = append(lines, state+fmt.Sprintf("has no values of %q, so that emission was not learnt; try fewer states", w.Column))
+		case hmm.LongStays:
+			lines = append(lines, state+"often stays beyond the length up to which its durations hold, and goes on geometrically there; allow a longer stay")
 		case hmm.Collapsed:
 			lines = append(lines, state+fmt.Sprintf("has collapsed onto one value of %q or a few, which inflates the likelihood; "+
 				"look for repeated values or an outlier, or try fewer states or a prior", w.Column))

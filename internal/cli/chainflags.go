@@ -16,7 +16,7 @@ func (f *fitFlags) registerChain(cmd *cobra.Command) {
 	set.StringSliceVar(&f.covariates, "transitions-on", nil, "make the transitions a multinomial logit of these `columns`")
 	set.IntVar(&f.Order, "order", 1, "let the next state depend on the last `1|2` states")
 	set.StringVar(&f.durations, "durations", "", "give the lengths of stays this `family`: poisson, negbinomial, or a mixture such as 2*poisson")
-	set.IntVar(&f.LongestStay, "longest-stay", 0, "with --durations, let stays go on geometrically after `D` rows (default twice the longest in a plain fit)")
+	set.IntVar(&f.LongestStay, "longest-stay", 0, "with --durations, let stays go on geometrically after `D` rows (default by the stays in a plain fit)")
 	set.StringSliceVar(&f.ends, "end", nil, "with left-right or --from, make sequences finish in one of these `states`, or in the last")
 }
 

@@ -44,9 +44,10 @@ func (in inputs) below(n int) func() float64 { return func() float64 { return fl
 
 func (in inputs) entries(draw func() float64) (entries []Entry) {
 	density, diagonals := []float64{0.05, 0.5, 1}[in.IntN(3)], []int{0, 1, in.IntN(in.rows), in.rows - 1}
+	hub := in.IntN(2 * in.rows)
 	for source := range in.rows {
 		for row := range in.rows {
-			if in.Float64() < density && (in.rows <= 2*Lanes || slices.Contains(diagonals, (row-source+in.rows)%in.rows)) {
+			if in.Float64() < density && (in.rows <= 2*Lanes || row == hub || source == hub/2 || slices.Contains(diagonals, (row-source+in.rows)%in.rows)) {
 				entries = append(entries, Entry{row, source, draw()})
 			}
 		}

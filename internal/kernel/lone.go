@@ -11,20 +11,28 @@ import "slices"
 type lone struct {
 	bands
 	values []float64
+	hubs   hubs // only beside diagonals, and not among logs
 }
 
 func newLone(w *Weights, entries []Entry, zero float64) lone {
 	dense := w.size * Padded(w.size) / Lanes // each cost is in about the time of one source of a band
 	if w.size > 2*Lanes && len(entries) < w.size*w.size/4 {
-		if b := diagonalsOf(w.size, entries); 2*len(b.sources) < min(dense, len(w.sources)) {
-			return inDiagonals(b, entries, zero)
+		var apart hubs
+		rest := entries
+		if zero == 0 {
+			apart, rest = withoutHubs(w.size, entries)
+		}
+		if b := diagonalsOf(w.size, rest); 2*len(b.sources)+(len(apart.rows)+len(apart.sources))*w.size/8 < min(dense, len(w.sources)) {
+			l := inDiagonals(b, rest, zero)
+			l.hubs = apart
+			return l
 		}
 	}
 	if dense > max(len(w.sources), w.size) {
 		return lone{}
 	}
 	stride := Stride(Padded(w.size))
-	l := lone{bands{width: 1, ends: []int{w.size}, sources: Multiples(nil, w.size, 1)}, Fill(Aligned(w.size*stride), zero)}
+	l := lone{bands: bands{width: 1, ends: []int{w.size}, sources: Multiples(nil, w.size, 1)}, values: Fill(Aligned(w.size*stride), zero)}
 	l.labels = labelsOf(l.sources)
 	for _, entry := range entries {
 		l.values[entry.Source*stride+entry.Row] = entry.Value
@@ -62,7 +70,7 @@ func inDiagonals(b bands, entries []Entry, zero float64) lone {
 		k, _ := slices.BinarySearch(b.sources[start:end], entry.diagonal())
 		values[Lanes*(start+k)+entry.Row%Lanes] = entry.Value
 	}
-	return lone{b, values}
+	return lone{bands: b, values: values}
 }
 
 // placesInBand has each row's place in a band of diagonals.

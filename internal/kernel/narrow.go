@@ -45,13 +45,20 @@ func (r *Recursion) clearAround(steps int) {
 }
 
 func (r *Recursion) runTurned(s *run) {
-	l, width := &r.Weights.lone, r.plane()
-	if r.Weights.InDiagonals() {
-		s.prior.stride, s.tile.stride = Lanes, Lanes
-		r.runVector(s, &l.bands, width/Lanes, width, Lanes, &s.latest, &track{values: l.values, stride: Lanes})
-	} else {
+	switch l, width := &r.Weights.lone, r.plane(); {
+	case len(l.hubs.rows)+len(l.hubs.sources) > 0:
+		r.runWithHubs(s)
+	case r.Weights.InDiagonals():
+		r.runDiagonals(s)
+	default:
 		r.runVector(s, &l.bands, 1, r.size(), width, &track{values: l.values, stride: Stride(width)}, &s.latest)
 	}
+}
+
+func (r *Recursion) runDiagonals(s *run) {
+	l, width := &r.Weights.lone, r.plane()
+	s.prior.stride, s.tile.stride = Lanes, Lanes
+	r.runVector(s, &l.bands, width/Lanes, width, Lanes, &s.latest, &track{values: l.values, stride: Lanes})
 }
 
 func (r *Recursion) advanceTurned(tile, priors *Matrix, steps int) {

@@ -77,6 +77,9 @@ func (g *Graph) appendBatches(all []batch, pieces []*piece) []batch {
 // narrow reports whether every batch is narrow, because a batch of lanes would store too much.
 func (g *Graph) narrow() bool { return g.nodes > 2048 }
 
+// walksAlone reports whether a lane costs about as much as a walk of its own.
+func (g *Graph) walksAlone() bool { return g.narrow() || g.breakEvenLanes() > kernel.Lanes/2 }
+
 // breakEvenLanes is how many lanes must be busy for a step of them all to beat as many narrow steps.
 func (g *Graph) breakEvenLanes() int {
 	const cachedEdges = 1 << 17

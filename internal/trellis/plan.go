@@ -19,6 +19,8 @@ type plan struct {
 }
 
 const (
+	// A thread stores about so many values at most.
+	storedValues = 1 << 23
 	// A sequence up to this long is never cut: that would not pay for its seams.
 	shortRows = 400
 	// One up to this long is not cut where there are enough others to fill the lanes.
@@ -31,7 +33,7 @@ const (
 // bounds that to 64 MB a thread, and to four times as much where pieces are hard. With many nodes
 // and rows the seams would then take more than the pieces, so both grow as the root of the rows.
 func (p *plan) capacity(stores bool) int {
-	const values, most = 1 << 23, 1 << 15
+	const values, most = storedValues, 1 << 15
 	switch g := p.Graph; {
 	case !stores:
 		return most
@@ -62,6 +64,9 @@ func newPlan(ctx context.Context, task Task, forward func(*walker, batch), store
 		if p.warmUp, err = p.probe(longest, length, forward); err != nil {
 			return p, err
 		}
+	}
+	if p.warmUp == 0 && p.Graph.walksAlone() && p.rows()*p.Graph.nodes <= storedValues {
+		length = max(length, longest.rows()) // seams would only add sweeps
 	}
 	if p.warmUp > 0 {
 		length = min(length, max(pieceWarmUps*p.warmUp, pieceRows, p.balancedRows()))

@@ -17,6 +17,9 @@ func (p *plan) probe(sequence piece, capacity int, walk func(*walker, batch)) (i
 	)
 	g := p.Graph
 	limit := min(min(sequence.rows(), kernel.Lanes*capacity)/(2*g.breakEvenLanes()+4), 1<<14)
+	if g.walksAlone() {
+		limit = min(limit, p.rows()/(4*kernel.Lanes))
+	}
 	skewed := make(vector, g.nodes)
 	for i := range skewed {
 		skewed[i] = kernel.Widen(g.flat[i].M / float64(uint(1)<<(7*i%19)))
