@@ -18,6 +18,7 @@ type clock struct {
 	column   int
 	name     string
 	sorts    bool
+	started  bool // it has read a time
 	missing  missingValues
 	readings []*reading
 }
@@ -33,7 +34,7 @@ type reading struct {
 // model does not read. It returns nil if there is neither.
 func newClock(r *reader, h *header, b binding) *clock {
 	c := &clock{column: b.time, sorts: b.time >= 0, missing: r.missing}
-	for k := 0; k < len(h.names) && c.column < 0; k++ {
+	for k := 0; k < len(h.names) && c.column < 0 && !r.KeepOrder; k++ {
 		if k == b.sequence || slices.Contains(b.fields, k) {
 			continue
 		}
@@ -44,7 +45,7 @@ func newClock(r *reader, h *header, b binding) *clock {
 	if c.column < 0 {
 		return nil
 	}
-	c.name = h.names[c.column]
+	c.name = h.label(c.column)
 	for _, order := range []DateOrder{DayFirst, MonthFirst, YearFirst} {
 		if r.Dates == order || r.Dates == "" {
 			c.readings = append(c.readings, &reading{parse: dateParser(calendar(order, c.readings == nil))})
@@ -53,7 +54,7 @@ func newClock(r *reader, h *header, b binding) *clock {
 	if c.sorts {
 		c.readings = append(c.readings, &reading{parse: dateParser(partialLayouts())})
 	}
-	if cells := r.values(c.column); most(cells, isNumber) {
+	if cells := r.values(c.column); most(cells, isNumber) && !mayBeMonths(cells) {
 		c.readings = []*reading{{parse: numberParser(notation{cmp.Or(decimalMark(cells), r.Decimal)})}}
 	}
 	for _, each := range c.readings {
@@ -63,6 +64,8 @@ func newClock(r *reader, h *header, b binding) *clock {
 }
 
 func namesTimes(name string) bool { return fold(name) == "date" || fold(name) == "timestamp" }
+
+var errNoTime = errors.New("is not a date or time in a known form, such as 2024-01-31")
 
 // tick takes the cell of the next row, which belongs to the source's sequence of that index.
 func (c *clock) tick(cell []byte, sequence, line int) error {
@@ -87,11 +90,14 @@ func (c *clock) tick(cell []byte, sequence, line int) error {
 		k++
 	}
 	switch {
+	case len(c.readings) == 0 && c.started:
+		return c.fail(line, fmt.Errorf("%s %w; remove any row of totals or notes", quote(cell), errNoTime))
 	case len(c.readings) == 0:
-		return c.fail(line, fmt.Errorf("%s is not a date or time in a known form, such as 2024-01-31; remove any row of totals or notes", quote(cell)))
+		return c.fail(line, fmt.Errorf("%s %w", quote(cell), errNoTime))
 	case !forwards:
 		return c.readings[0].backwards
 	}
+	c.started = true
 	return nil
 }
 

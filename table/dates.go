@@ -33,15 +33,16 @@ func momentOf(x float64) moment {
 	return moment{int64(whole), x - whole}
 }
 
-// plainLayouts can be read in only one way. A quarter sorts rightly when it is read as a month.
+// plainLayouts can be read in only one way. A quarter sorts rightly when it is read as a month,
+// and a week as a second.
 var plainLayouts = sync.OnceValue(func() []string {
 	return append(withTimes(
 		"2006-01-02", "2006-1-2", "2006/1/2", "2006.1.2", "2006年1月2日",
 		"2 Jan 2006", "2 January 2006", "2. January 2006", "2-Jan-2006", "2-Jan-06", "2Jan2006", "2006-Jan-2",
 		"Jan 2, 2006", "Jan 2 2006", "January 2, 2006", "January 2 2006", "Mon, 2 Jan 2006", "Monday, January 2, 2006"),
-		"2006-01", "2006/01", "2006M1", "2006m1", "2006年1月", "1/2006", "Jan 2006", "January 2006", "2006 Jan",
-		"2006Q1", "2006q1", "2006-Q1", "2006 Q1", "Q1 2006",
-		"20060102T150405Z0700", "20060102T150405", "20060102 15:04:05", "02/Jan/2006:15:04:05 -0700", time.ANSIC)
+		"2006-01", "2006/01", "2006M1", "2006m1", "2006年1月", "1/2006", "1.2006", "Jan 2006", "January 2006", "2006 Jan",
+		"2006Q1", "2006q1", "2006-Q1", "2006 Q1", "Q1 2006", "2006-W05",
+		"20060102T150405Z0700", "20060102T150405", "20060102T1504", "20060102 15:04:05", "02/Jan/2006:15:04:05 -0700", time.ANSIC)
 })
 
 var ambiguousLayouts = sync.OnceValue(func() map[DateOrder][]string {
@@ -191,3 +192,8 @@ func isDate(cell []byte) bool {
 	}
 	return dateStart.Match(cell) && !isNumber(cell) && (fits(plainLayouts()) || slices.ContainsFunc(slices.Collect(maps.Values(ambiguousLayouts())), fits))
 }
+
+var dottedMonth = regexp.MustCompile(`^(0?[1-9]|1[0-2])\.(19|20)\d\d$`)
+
+// mayBeMonths knows a column such as 12.2023, of which each cell alone is a number.
+func mayBeMonths(cells [][]byte) bool { return all(cells, dottedMonth.Match) }

@@ -72,7 +72,7 @@ func TestRefusals(t *testing.T) {
 		{"only a header", fields(wait), "wait\n", "in: has no rows"},
 		{"absent", fields(wait), "Title\nyear;flow\n1;2,5\n", `in: has no column "wait"; its columns are "year", "flow"`},
 		{"a value is no header", fields(word), "text\nthe\nword\nis\n", `its columns are "text"`},
-		{"pandas without names", fields(wait), ",0\n0,1.5\n", `its columns are "", "0"`},
+		{"pandas without names", fields(wait), ",0\n0,1.5\n", `its columns are "Unnamed: 0", "0"`},
 		{"twice", fields(wait), "wait,wait\n1,2\n", "more than one column"},
 		{"typo", fields(wait), "wait\r\n1\r\n\r\n4.x\r\n", `in, line 4, column "wait": "4.x" is not a number`},
 		{"infinite", fields(wait), "wait\n1e999\n", `"1e999" is not a finite number`},
@@ -136,16 +136,23 @@ func TestTime(t *testing.T) {
 		{"quarters", sorted, dated("1955Q1", "1954Q4"), "1: 2 1"},
 		{"numbers and ties", sorted, dated("10", "9,5", "10", "-1"), "1: 4 2 1 3"},
 		{"nanoseconds", sorted, dated("1700000000000000002", "1700000000000000001"), "1: 2 1"},
+		{"numbers that start as months do", sorted, dated("12.2023", "1.2024", "1.5"), "1: 2 3 1"},
+		{"no name", table.Options{Fields: []hmm.Field{wait}, Time: "Unnamed: 0"}, ",wait\n2024-01-02,1\n2024-01-01,2\n", "1: 2 1"},
+		{"the file's order", table.Options{Fields: []hmm.Field{wait}, KeepOrder: true}, panel, "1: 1 2 3"},
 		{"forwards in one reading", fields(wait), dated("01/12/2024", "02/01/2024", "02/13/2024"), "1: 1 2 3"},
 		{"forwards in each sequence", table.Options{Fields: []hmm.Field{wait}, Sequence: "id"}, panel, "a: 1 3; b: 2"},
 	})
 	checkRefusals(t, source, []reading{
 		{"backwards", fields(wait), panel, `line 3, column "at": the dates run backwards at "2024-01-01"`},
 		{"backwards as it turns out", fields(wait), dated("01/02/2024", "02/01/2024", "13/02/2024"), `line 3, column "at": the dates run backwards`},
+		{"backwards without a name", fields(wait), ",wait\n2024-01-02,1\n2024-01-01,2\n", `column "Unnamed: 0": the dates run backwards`},
+		{"backwards in months", fields(wait), dated("01.2024", "12.2023"), "run backwards"},
 		{"backwards in digits", fields(wait), "date,wait\n20240102,1\n20240101,2\n", "run backwards"},
 		{"ambiguous", sorted, dated("01/02/2024", "02/01/2024"), "which part is the day"},
 		{"short years", sorted, dated("24/01/31", "25/01/01"), "which part is the day"},
-		{"no date", fields(wait), dated("2024-01-01", "2024-01-02", "Sum"), `line 4, column "at": "Sum" is not a date`},
+		{"no date", fields(wait), dated("2024-01-01", "2024-01-02", "Both"), `line 4, column "at": "Both" is not a date or time in a known form, such as 2024-01-31; remove`},
 		{"missing", sorted, dated("2024-01-01", ""), `line 3, column "at": is missing`},
 	})
+	_, err := table.Read(t.Context(), sorted, source(dated("spring", "summer")))
+	same(t, err.Error(), `in, line 2, column "at": "spring" is not a date or time in a known form, such as 2024-01-31`)
 }

@@ -25,9 +25,30 @@ func newHeader(names []string) *header {
 }
 
 func (h *header) add(name string) {
-	key := fold(name)
-	h.folded[key], h.names = append(h.folded[key], len(h.names)), append(h.names, name)
+	column := len(h.names)
+	h.names = append(h.names, name)
+	key := fold(h.label(column))
+	h.folded[key] = append(h.folded[key], column)
 }
+
+// label returns the name by which a column is found and spoken of.
+func (h *header) label(column int) string {
+	if strings.TrimSpace(h.names[column]) == "" {
+		return unnamed(column)
+	}
+	return h.names[column]
+}
+
+func (h *header) labels() []string {
+	labels := make([]string, len(h.names))
+	for k := range labels {
+		labels[k] = h.label(k)
+	}
+	return labels
+}
+
+// unnamed is what pandas calls a column that has no name.
+func unnamed(column int) string { return "Unnamed: " + strconv.Itoa(column) }
 
 func madeUpHeader(names ...string) *header {
 	h := newHeader(names)
@@ -61,7 +82,7 @@ func (h *header) has(name string) bool { return h.matches(name) != nil }
 func (h *header) find(name string) (int, error) {
 	found := h.matches(name)
 	if found == nil {
-		e := &Error{Err: fmt.Errorf("has no column %s; its columns are %s", quote(name), quoteAll(h.names))}
+		e := &Error{Err: fmt.Errorf("has no column %s; its columns are %s", quote(name), quoteAll(h.labels()))}
 		if name == "x1" && !h.madeUp {
 			e.Option = "Header"
 		}

@@ -23,6 +23,7 @@ type Options struct {
 	Sequence         string   // the column whose values group rows into sequences
 	SequenceOptional bool     // a source without that column is one sequence, not an error
 	Time             string   // the column of dates or numbers by which each sequence is sorted
+	KeepOrder        bool     // without Time, dates that run backwards are no error
 	Missing          []string // further texts that stand for a missing value; a number in any spelling
 	UnknownMissing   bool     // a symbol that its field does not list is missing, not an error
 

@@ -128,7 +128,7 @@ func (o *output) checkNames() error {
 			continue
 		}
 		if name == "" {
-			name = "Unnamed: " + strconv.Itoa(k)
+			name = unnamed(k)
 		}
 		for stem, copies := name, 1; taken[name]; copies++ {
 			name = stem + "." + strconv.Itoa(copies)

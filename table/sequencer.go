@@ -48,7 +48,7 @@ func (s *sequencer) enter(r *reader, name []byte, line int) error {
 	if s.current = s.groups[string(name)]; s.current != nil {
 		return nil
 	}
-	switch column := s.head.names[s.sequence]; {
+	switch column := s.head.label(s.sequence); {
 	case len(name) == 0:
 		return inCell(line, column, errors.New("is empty, so the row is in no sequence"))
 	case !utf8.Valid(name):

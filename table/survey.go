@@ -38,7 +38,7 @@ func (r *reader) survey(b binding) []Column {
 }
 
 // pandasIndexes name the row numbers in text that pandas wrote, read and wrote again, and in Parquet.
-var pandasIndexes = []string{"Unnamed: 0", "__index_level_0__"}
+var pandasIndexes = []string{unnamed(0), "__index_level_0__"}
 
 func (r *reader) kind(column int) Kind {
 	if typed, ok := r.format.(*columnar); ok && typed.hasFractions(column) { // spares them the way through text
@@ -77,7 +77,14 @@ func kindOf(cells [][]byte) Kind {
 	return Wholes
 }
 
-func areDates(cells [][]byte) bool { return most(cells[:min(len(cells), 5)], isDate) }
+func areDates(cells [][]byte) bool {
+	hasLeadingZero := func(cell []byte) bool { return cell[0] == '0' }
+	return most(cells[:min(len(cells), 5)], isDate) || mayBeMonths(cells) && slices.ContainsFunc(cells, hasLeadingZero)
+}
+
+func all(cells [][]byte, holds func([]byte) bool) bool {
+	return len(cells) > 0 && !slices.ContainsFunc(cells, func(cell []byte) bool { return !holds(cell) })
+}
 
 // most lets a majority decide, so that a slip in one cell is reported as such when it is read.
 func most(cells [][]byte, holds func([]byte) bool) bool {

@@ -79,6 +79,7 @@ func (d *dataFlags) sources(paths []string) []table.Source {
 func (d *dataFlags) options(a *app, file *modelfile.File) table.Options {
 	o := d.given
 	o.Memory, o.Warn = a.halfMemory(), func(e *table.Error) { warn(e.Error() + hint(e)) }
+	o.KeepOrder = d.command.Flags().Changed("time")
 	if file != nil {
 		o.Fields = file.Model.Fields()
 		if !d.command.Flags().Changed("sequence") {

@@ -23,7 +23,7 @@ type shaping struct {
 func (s *shaping) register(cmd *cobra.Command) {
 	set, o := cmd.Flags(), &s.given
 	set.StringVar(&o.Sequence, "sequence", "", "group rows into sequences by this `column` (default the model's)")
-	set.StringVar(&o.Time, "time", "", "sort each sequence by this `column` of dates or numbers")
+	set.StringVar(&o.Time, "time", "", "sort each sequence by this `column` of dates or numbers; --time= keeps the file's order unchecked")
 	set.StringArrayVar(&s.missing, "missing", nil, "read this `value`, such as -999, as missing (repeatable; default the model's)")
 	set.StringVar(&s.unknown, "unknown", "error", "what a symbol that the model lacks is: `error|missing`")
 	set.StringVar((*string)(&o.Text), "text", "", "read plain text, a sequence a line, as `characters|words`")
@@ -82,7 +82,7 @@ func (s *shaping) settleMissing() error {
 
 // hints has, for each option of package table, how its flag would help.
 var hints = map[string]string{
-	"Time":           "sort the rows with --time COLUMN or, if they are several series, name them with --sequence COLUMN",
+	"Time":           "sort the rows with --time COLUMN, name their series with --sequence COLUMN, or keep their order with --time=",
 	"UnknownMissing": "--unknown missing reads such symbols as missing values",
 	"Missing":        "correct it or, if it stands for a missing value, name it with --missing",
 	"Text":           "if each line is a sequence, give --text words",
