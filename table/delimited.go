@@ -3,7 +3,6 @@ package table
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -49,20 +48,14 @@ func newDelimited(r *reader, text io.Reader) (format, error) {
 
 func (d *delimited) start(r *reader, b binding) error {
 	d.bareIsMissing = len(b.fields) == d.width && b.sequence < 0 && b.time < 0
-	dialect, shared := newDialect(r, b, d.delimiter, d.width), d.sharedMark(r)
-	for column := range dialect.columns {
-		if n := &dialect.columns[column].notation; n.mark == 0 && (r.KeepCells || dialect.columns[column].use == asNumbers) {
-			n.mark = cmp.Or(decimalMark(r.values(column)), shared)
+	dialect := newDialect(r, b, d.delimiter, d.width)
+	if r.Decimal == 0 {
+		if err := d.settleMarks(r, dialect.columns); err != nil {
+			return err
 		}
 	}
 	for k, c := range r.columns {
-		n := &dialect.columns[b.fields[k]].notation
-		if c.alphabet == nil && n.mark == 0 {
-			if err := d.weighMarks(r, n, c.name, r.values(b.fields[k])); err != nil {
-				return err
-			}
-		}
-		c.notation = *n
+		c.notation = dialect.columns[b.fields[k]].notation
 	}
 	if b.spare > 0 && d.delimiter == ',' && r.Decimal+r.Delimiter == 0 && r.kind(0) == Wholes && r.kind(1) == Wholes {
 		return settledBy("Decimal", "has no header, so its commas may part columns or mark decimals")

@@ -19,6 +19,8 @@ type spelling struct {
 	notation notation
 	use      use
 	missing  *missingValues
+
+	doubtsPoint, doubtsComma bool // a cell that has one stays text
 }
 
 // A use is what the model makes of a column.
@@ -88,7 +90,7 @@ func (s *spelling) interpret(cell frame.Cell) value {
 			return value{}
 		}
 		if s.use != asNames || isPlainWhole(cell.Text) {
-			if v := numberValue(text, &s.notation, s.use == asNumbers); v.class != isText {
+			if v := numberValue(text, &s.notation, s.use == asNumbers); v.class != isText && (v.class != isFraction || !s.doubts(text, v.float)) {
 				return v
 			}
 		}
@@ -97,6 +99,21 @@ func (s *spelling) interpret(cell frame.Cell) value {
 		return value{class: isBlank}
 	}
 	return value{class: isText}
+}
+
+// doubts reports whether a cell that is only carried along may mean something else than x, or more.
+func (s *spelling) doubts(text []byte, x float64) bool {
+	if s.use != unread {
+		return false
+	}
+	mantissa := text
+	if at := max(bytes.IndexByte(text, 'e'), bytes.IndexByte(text, 'E')); at >= 0 {
+		mantissa = text[:at]
+	}
+	digits := bytes.Trim(mantissa, "-0.,")
+	isCode := len(mantissa) < len(text) && !bytes.ContainsAny(text, ".,+-") // such as 12E3
+	losesDigits := x == 0 && len(digits) > 0 || len(digits)-bytes.Count(digits, []byte{s.notation.mark}) > maxDigits
+	return isCode || losesDigits || s.doubtsPoint && has(text, '.') || s.doubtsComma && has(text, ',')
 }
 
 // numberValue leaves as text what only looks like a number, such as 007 or +44 123, unless it surely is one.

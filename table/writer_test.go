@@ -100,6 +100,28 @@ func TestCellsOfTextGetTheirTypes(t *testing.T) {
 	same(t, again, strings.NewReplacer(`"place":0`, `"place":0,"place_2":0`, `"place":1`, `"place":1,"place_2":1`).Replace(want))
 }
 
+func TestCarriedCellsInDoubtStayText(t *testing.T) {
+	for text, want := range map[string]string{
+		"x,wait\n\"1,2\",1\n":              `"1,2"`,
+		"x;wait\n1,2;1\n":                  `1.2`,
+		"x;wait\n1.234;1\n963;2\n":         `"1.234"`,
+		"x;wait\n1.234;0,5\n963;2\n":       `1234`,
+		"x,wait\n1.234,1\n963,2\n":         `1.234`,
+		"x,wait\n1.234,\"0,5\"\n":          `"1.234"`,
+		"x,wait\n1.0000000000000000001,1":  `"1.0000000000000000001"`,
+		"x,wait\n1.100000000000000089e0,1": `1.1`,
+		"x,wait\n12E3,1\n":                 `"12E3"`,
+		"x,wait\n12E+3,1\n":                `12000`,
+		"x,wait\n1e-400,1\n":               `"1e-400"`,
+		"x,wait\n0.0e-400,1\n":             `0`,
+		`{"x":12E3,"wait":1}`:              `12000`,
+	} {
+		stored := writtenAs(t, "out.parquet", keeping(t, fields(wait), text))
+		got, _, _ := strings.Cut(writtenAs(t, "out.jsonl", keeping(t, fields(wait), stored)), `,"wait"`)
+		same(t, got, `{"x":`+want)
+	}
+}
+
 func TestTypedCellsKeepTheirKinds(t *testing.T) {
 	const rows = `{"wait":1.5,"text":"12","flag":true,"n":3,"name":"=A1"%s}
 {"wait":null,"text":"007","flag":null,"n":-4,"name":" é\n"%s}
