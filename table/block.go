@@ -34,8 +34,9 @@ func (d *delimited) readBlock(most int) bool {
 		if end >= len(text) || text[end] != '\n' || !d.fits(cells[:width]) {
 			break
 		}
-		// A line that starts as a number does is neither bare nor a row of totals.
-		if c := text[start]; (c < '-' || c > '9') && (s.isBare(text[start:end]) || d.isTotals(cells[0])) {
+		// A line that starts as a number does, and ends in a value, is neither bare nor a footer.
+		if c := text[start]; (c < '-' || c > '9' || len(last) == 0) &&
+			(s.isBare(text[start:end]) || d.footer.refuse(cells[0], filled(cells[:width]) == 1) != nil) {
 			break
 		}
 		rows, start = rows+1, end+1

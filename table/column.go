@@ -60,6 +60,9 @@ func (c *column) number(n *notation, cell []byte) (float64, error) {
 	if c.missing.spell(cell) {
 		return math.NaN(), nil
 	}
+	if x, ok := parseTruth(trim(cell)); ok {
+		return x, nil
+	}
 	return n.parse(cell)
 }
 

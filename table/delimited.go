@@ -98,8 +98,8 @@ func (d *delimited) step(r *reader, most int) (err error) {
 	if !d.fits(cells) {
 		return inCell(number, "", d.misfit(cells))
 	}
-	if d.isTotals(cells[0]) {
-		return &Error{Line: number, Err: errTotals}
+	if err := d.footer.refuse(cells[0], filled(cells) == 1); err != nil {
+		return &Error{Line: number, Err: err}
 	}
 	d.block = block{cells: cells, rows: 1, width: len(cells), line: number}
 	return d.add(r)

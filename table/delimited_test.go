@@ -61,6 +61,11 @@ func TestValues(t *testing.T) {
 		{"months prove no point", fields(wait), "month;wait;n\n01.2024;1,234;0,5\n", "1: 1.234"},
 		{"points beside semicolons", fields(wait), "n;wait\n0.5;1.234\n1;963\n", "1: 1.234 963"},
 		{"a point from another column", fields(wait), "wait,n\n\"1,234\",0.5\n", "1: 1234"},
+		{"spaces for thousands", fields(wait), "wait\n1 234,5\n963\n", "1: 1234.5 963"},
+		{"quoted row numbers", fields(wait), "\"wait\"\n\"1\" 234.5\n\"2\" 345.5\n", "1: 234.5 345.5"},
+		{"#N/A is no comment", fields(wait), "#N/A\n1\n3\n", "1: ? 1 3"},
+		{"truth values", fields(wait), "TRUE\nfalse\n True\n", "1: 1 0 1"},
+		{"a year without a value", fields(wait), "year,wait\n1990,\nX,\n1992,1\n", "1: ? ? 1"},
 		{"numbered columns", fields(hmm.Field{Column: "x2"}), "1,2\n3,4\n", "1: 2 4"},
 		{"exact case first", fields(wait), "WAIT,wait\n1,2\n", "1: 2"},
 		{"interleaved", table.Options{Fields: []hmm.Field{wait}, Sequence: "ID"}, "id,wait\nb,1\nNA,2\nb,3\n", "b: 1 3; NA: 2"},
@@ -97,12 +102,34 @@ func TestRefusals(t *testing.T) {
 		{"open quote", fields(wait), "wait,n\n1,\"a\n2,b\n", "line 2: has a quotation mark that is not closed"},
 		{"totals", fields(wait), "year,wait\n1990,1\n1991,2\nTotal,3\n", "line 4: is a row of totals"},
 		{"means", fields(wait), "year,wait\n1990,1\n1991,3\nMean: ,2\n", "line 4: is a row of totals"},
+		{"margins", fields(wait), "day,wait\n2024-01-01,1\n2024-01-02,3\nAll,4\n", "line 4: is a row of totals"},
+		{"a note", fields(wait), "year,wait\n" + strings.Repeat("1990,1\n", 99) + "1) estimated,\n", `line 101: has only the note "1) estimated"`},
 		{"a label with digits", fields(wait), "wait\n1_2\n", `"1_2" is not a number`},
 		{"unknown symbol", fields(ball), "ball\n\x1b[2J\n", `line 2, column "ball": "\x1b[2J" is not one of the model's symbols ("red", "white")`},
 		{"Latin-1 symbol", fields(word), "word\n\xe9t\xe9\n", "is not UTF-8"},
 		{"no sequence column", grouped, "wait\n1\n", `has no column "id"`},
 		{"no sequence", grouped, "id,wait\na,1\n,2\n", `line 3, column "id": is empty`},
 	})
+}
+
+func TestHeadersWithoutFields(t *testing.T) {
+	for text, want := range map[string]string{
+		"# c1,c2\n1.5,2\n3,4\n":         "c1|c2|",
+		"# a, b\nc1,c2\n1.5,2\n":        "c1|c2|",
+		"# exported 2026\n1.5 2\n3 4\n": "x1|x2|",
+		"# a title,\n1.5,2\n3,4\n":      "x1|x2|",
+		"sky\nlight rain\nheavy rain\n": "sky|",
+		"Nile\nyear flow\n1871 1120\n":  "year|flow|",
+	} {
+		var got string
+		mustRead(t, table.Options{Choose: func(columns []table.Column) ([]hmm.Field, error) {
+			for _, c := range columns {
+				got += c.Name + "|"
+			}
+			return []hmm.Field{{Column: columns[0].Name, Symbolic: true}}, nil
+		}}, source(text))
+		same(t, got, want)
+	}
 }
 
 func TestDoubtfulReadingsWarn(t *testing.T) {

@@ -27,6 +27,7 @@ func TestJSONLines(t *testing.T) {
 		{"any order", fields(wait, ball), "\ufeff{\"wait\": 1.5, \"ball\": \"red\"}\r\n\r\n{\"x\":{\"wait\":9},\"b\\u0061ll\":\"wh\\u0069te\",\"wait\":-2E1}", "1: 1.5,red -20,white"},
 		{"missing", fields(wait, ball), "{\"wait\":null,\"ball\":\"NA\"}\n{}\n{\"wait\":NaN,\"ball\":\"NaN\"}\n", "1: ?,? ?,? ?,?"},
 		{"numbers as text", fields(wait), "{\"wait\":\"1,5\"}\n{\"wait\":1.234}\n{\"wait\":\"1.234\"}\n", "1: 1.5 1.234 1234"},
+		{"truth values", fields(wait), "{\"wait\":true}\n{\"wait\":\"FALSE\"}\n", "1: 1 0"},
 		{"symbols as others spell them", fields(flag), "{\"flag\":true}\n{\"flag\":false}\n{\"flag\":1.0}\n", "1: True False 1"},
 		{"keys", table.Options{Fields: []hmm.Field{wait}, Sequence: "id", Time: "t"}, "{\"id\":7,\"t\":2,\"wait\":1}\n{\"id\":\"7\",\"t\":1,\"wait\":2}\n", "7: 2 1"},
 	})
@@ -37,7 +38,6 @@ func TestJSONLines(t *testing.T) {
 		{"twice", fields(wait), `{"wait":1,"wait":2}`, `has the key "wait" twice`},
 		{"nested", fields(wait), `{"wait":{"0":1}}`, `line 1, column "wait": "{\"0\":1}" is a list or an object`},
 		{"broken", fields(wait), `{"wait":1,}`, "line 1: is not JSON from"},
-		{"a truth value", fields(wait), `{"wait":true}`, `"true" is not a number`},
 		{"Latin-1", fields(wait), "{\"wait\":1,\"a\":\"\xe9t\"}", "is not UTF-8"},
 	})
 }
@@ -107,6 +107,7 @@ func TestArrays(t *testing.T) {
 	pairs := npy("<f8", "(2, 2)", []float64{1.5, 2, math.NaN(), 1})
 	checkReadings(t, source, []reading{
 		{"in order", fields(wait, digit), pairs, "1: 1.5,2 ?,1"},
+		{"truth values", fields(wait), npy("|b1", "(2,)", []bool{true, false}), "1: 1 0"},
 		{"by number", fields(hmm.Field{Column: "x2"}), zipped(pairs), "1: 2 1"},
 		{"a code in float32", with(fields(wait), func(o *table.Options) { o.Missing = []string{"-99.9"} }), npy("<f4", "(2,)", []float32{-99.9, 1}), "1: ? 1"},
 		{"keys", table.Options{Fields: []hmm.Field{wait}, Sequence: "x1", Time: "x2"}, npy("<i8", "(3, 3)", []int64{7, 2, 10, 7, 1, 20, 8, 1, 30}), "7: 20 10; 8: 30"},
@@ -140,11 +141,13 @@ func TestSheets(t *testing.T) {
 		{"titles", fields(wait), workbook(titled), "1: 1.234 2.5 ?"},
 		{"by its columns", fields(wait), workbook(bare, titled), "1: 1.234 2.5 ?"},
 		{"NaN as pandas writes it", fields(wait), workbook(map[string][]any{"A1": {"wait"}, "A2": {""}, "A3": {1}}), "1: ? 1"},
+		{"truth values", fields(wait), workbook(map[string][]any{"A1": {"wait"}, "A2": {true}, "A3": {false}}), "1: 1 0"},
 		{"by name", with(fields(wait), func(o *table.Options) { o.Sheet = "b" }), workbook(titled, bare), "1: 3 4"},
 	})
 	checkRefusals(t, source, []reading{
 		{"several", fields(wait), workbook(titled, titled), `has several sheets with values: "A", "B"`},
 		{"totals", fields(wait), workbook(map[string][]any{"A1": {"year", "wait"}, "A2": {1990, 1}, "A3": {1991, 1}, "A4": {"Total", 2}}), "in, row 4: is a row of totals"},
+		{"a note", fields(wait), workbook(map[string][]any{"A1": {"year", "wait"}, "A2": {1990, 1}, "A4": {"Source: NOAA"}}), `in, row 4: has only the note "Source: NOAA"`},
 		{"text", fields(wait), workbook(map[string][]any{"A1": {"wait"}, "A2": {"x"}}), `in, row 2, column "wait": "x" is not a number`},
 	})
 }
@@ -179,6 +182,8 @@ func TestOptionsSettleWhatTheFileLeavesOpen(t *testing.T) {
 		{"Decimal", "wait;n\n1.125;1\n963;2\n", fields(wait), func(o *table.Options) { o.Decimal = ',' }, "1: 1125 963"},
 		{"Decimal", "1,5\n2,25\n", fields(wait), func(o *table.Options) { o.Decimal = ',' }, "1: 1.5 2.25"},
 		{"Decimal", "1,5\n2,25\n", fields(wait), func(o *table.Options) { o.Decimal = '.' }, "1: 1 2"},
+		{"Delimiter", "wait\n1 234,5\n2 345,5\n", fields(wait), func(o *table.Options) { o.Delimiter = '\t' }, "1: 1234.5 2345.5"},
+		{"Delimiter", "wait\n1 234,5\n2 345,5\n", fields(wait), func(o *table.Options) { o.Delimiter = ' ' }, "1: 234.5 345.5"},
 		{"Missing", "wait\n?\n-999.0\n1\n", fields(wait), func(o *table.Options) { o.Missing = []string{"?", "-999"} }, "1: ? ? 1"},
 		{"Missing", "wait\ninf\n1\n", fields(wait), func(o *table.Options) { o.Missing = []string{"inf"} }, "1: ? 1"},
 		{"UnknownMissing", "ball\n-\n-9.0\nred\n", fields(ball), func(o *table.Options) { o.Missing = []string{"-", "-9"} }, "1: ? ? red"},

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"regexp"
 	"slices"
 )
 
@@ -27,6 +28,7 @@ type layout struct {
 	rows      []record // the first ones
 	padded    bool     // the top line ends in delimiters
 	hasFields bool     // the header names every field
+	grouped   bool     // its row numbers may be thousands
 	agreement float64  // the share of those that has the right width
 }
 
@@ -70,13 +72,26 @@ func (r *reader) findLayout(head []byte) *layout {
 		switch l := r.newLayout(delimiter, comment, records); {
 		case l == nil:
 			return nil
-		case delimiter == aligned && l.agreement == 0: // the spaces are within a name
+		case delimiter == aligned && (l.agreement == 0 || l.splitsPhrases(records[0])): // the spaces are within names
+		case delimiter == aligned && l.splitsThousands(best):
+			best.grouped = true
 		case delimiter == r.Decimal && l.names == nil && !has(head, '"'):
 		case best == nil || l.beats(best):
 			best = l
 		}
 	}
 	return best
+}
+
+// splitsPhrases knows a column such as "light rain", whose name would be taken for a title.
+func (l *layout) splitsPhrases(top record) bool {
+	hasNumber := func(r record) bool { return slices.ContainsFunc(r.cells, isNumber) }
+	return !l.hasFields && len(top.cells) == 1 && !slices.ContainsFunc(l.rows, hasNumber)
+}
+
+// splitsThousands reports whether l finds row numbers in what the other reads as 1 234 and 2 345.
+func (l *layout) splitsThousands(other *layout) bool {
+	return len(l.names) == 2 && l.names[0] == "" && other.width == 1 && all(other.sample(0), isNumber)
 }
 
 func (l *layout) beats(other *layout) bool {
@@ -122,9 +137,11 @@ func sampleRecords(head []byte, delimiter byte) (comment record, records []recor
 	}
 }
 
+var sheetError = regexp.MustCompile(`(?i)^#(N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?)`)
+
 // isComment also takes the line that tells Excel the delimiter.
 func isComment(line []byte) bool {
-	return bytes.HasPrefix(trim(line), []byte("#")) || bytes.HasPrefix(line, []byte("sep="))
+	return bytes.HasPrefix(trim(line), []byte("#")) && !sheetError.Match(trim(line)) || bytes.HasPrefix(line, []byte("sep="))
 }
 
 // newLayout finds the header and the width of a table. It returns nil if there is no record.
@@ -135,7 +152,7 @@ func (r *reader) newLayout(delimiter byte, comment record, records []record) *la
 	l := &layout{delimiter: delimiter, rows: records, skip: comment.last}
 	top := records[0]
 	if r.Header != NoHeader {
-		top, l.rows, l.hasFields = r.findHeader(comment, records)
+		top, l.rows, l.hasFields = r.findHeader(delimiter, comment, records)
 	}
 	if l.hasFields || len(l.rows) < len(records) {
 		if delimiter != ',' && hasRowNumbers(top, l.rows) {
@@ -185,6 +202,8 @@ func (l *layout) sample(column int) (cells [][]byte) {
 // voiceDoubts warns of, or refuses, a layout that the file leaves open.
 func (l *layout) voiceDoubts(r *reader, b binding) error {
 	switch {
+	case l.grouped:
+		return settledBy("Delimiter", "the space in %s may mark thousands or follow a row number", quote(l.rows[0].cells[0]))
 	case b.spare > 0 && len(l.rows) == 1:
 		return errOneLine()
 	case r.Header != "":

@@ -98,6 +98,21 @@ func isNumber(cell []byte) bool {
 	return ok
 }
 
+// parseTruth reads TRUE as 1 and FALSE as 0, in any letter case.
+func parseTruth(cell []byte) (float64, bool) {
+	for x, truth := range []string{"false", "true"} {
+		if len(cell) == len(truth) && bytes.EqualFold(cell, []byte(truth)) {
+			return float64(x), true
+		}
+	}
+	return 0, false
+}
+
+func isTruth(cell []byte) bool {
+	_, ok := parseTruth(cell)
+	return ok
+}
+
 // provenMark returns the decimal mark with which alone the cell is a number, or else 0.
 func provenMark(cell []byte) byte {
 	if !bytes.ContainsAny(cell, ".,") {

@@ -1,19 +1,17 @@
 package table
 
 import (
-	"bytes"
 	"errors"
 	"io"
-	"slices"
 	"unicode/utf8"
 )
 
 // A sequencer puts the rows of a table into sequences, and follows their times.
 type sequencer struct {
 	binding
-	head       *header
-	clock      *clock // nil if no column has dates
-	countsRows bool   // the first column has whole numbers, and the model does not read it
+	head   *header
+	clock  *clock // nil if no column has dates
+	footer footer
 
 	current *sequence
 	first   int // the index of the source's first sequence
@@ -26,7 +24,7 @@ func (s *sequencer) header() *header { return s.head }
 func (s *sequencer) begin(r *reader, b binding, c cells) error {
 	s.binding, s.first, s.groups = b, r.grouping.started, map[string]*sequence{}
 	s.clock = newClock(r, s.head, b)
-	s.countsRows = !slices.Contains(b.fields, 0) && r.kind(0) == Wholes
+	s.footer = newFooter(r, b)
 	if b.spare > 0 {
 		r.warn(0, settledBy("", "has no header, so the model reads the first %d of its %d columns", len(b.fields), len(b.fields)+b.spare))
 	}
@@ -63,18 +61,6 @@ func (s *sequencer) enter(r *reader, name []byte, line int) error {
 // tick takes the clock's cell of a row in the current sequence.
 func (s *sequencer) tick(cell []byte, line int) error {
 	return s.clock.tick(cell, s.current.Index-s.first, line)
-}
-
-var (
-	totalsLabels = []string{"total", "totals", "grand total", "sum", "mean", "average"}
-	errTotals    = errors.New("is a row of totals; remove it")
-)
-
-// isTotals knows a first cell such as "Total" below numbers, such as years.
-func (s *sequencer) isTotals(label []byte) bool {
-	label = trim(label)
-	return s.countsRows && len(label) > 0 && label[0] > '9' &&
-		slices.Contains(totalsLabels, fold(string(bytes.TrimSuffix(label, []byte(":")))))
 }
 
 // end passes on the error that ended the rows. If that is their true end, it hands over the times.

@@ -101,8 +101,9 @@ func (s *sheet) step(r *reader, _ int) error {
 	if slices.ContainsFunc(row.cells[:margin], hasValue) {
 		return &Error{Line: row.line, Err: errors.New("has a cell to the left of the table; remove any row of totals or notes")}
 	}
-	if row.cells = row.cells[margin:]; s.isTotals(row.cell(0).Text) {
-		return &Error{Line: row.line, Err: errTotals}
+	row.cells = row.cells[margin:]
+	if err := s.footer.refuse(row.cell(0).Text, filledCells(row.cells) == 1); err != nil {
+		return &Error{Line: row.line, Err: err}
 	}
 	// As in delimited text, a row of empty strings is skipped unless it may be an observation.
 	skipped := !s.readsAll && !slices.ContainsFunc(row.cells, hasValue)

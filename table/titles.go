@@ -11,12 +11,17 @@ import (
 
 // findHeader tells the header from the titles above it and the rows below. Without one, top is the
 // first of the rows.
-func (r *reader) findHeader(comment record, records []record) (top record, rows []record, hasFields bool) {
+func (r *reader) findHeader(delimiter byte, comment record, records []record) (top record, rows []record, hasFields bool) {
 	if k := r.headerWithFields(records); k >= 0 {
 		return records[k], records[k+1:], true
 	}
 	if header, ok := commentAsHeader(comment, records[0], r.Fields); ok {
 		return header, records, true
+	}
+	// Without fields to go by, any two words might pass for the names of two aligned columns.
+	if len(r.Fields) == 0 && delimiter != aligned && r.isData(records[0]) && comment.mayName(records[0]) {
+		comment.cells[0] = trim(trim(comment.cells[0])[1:])
+		return comment, records, true
 	}
 	k := r.headerByShape(records)
 	return records[max(k, 0)], records[k+1:], false
@@ -92,16 +97,21 @@ func (r record) hasFields(fields []hmm.Field) bool {
 	return len(fields) > 0 && !slices.ContainsFunc(fields, func(f hmm.Field) bool { return !h.has(f.Column) })
 }
 
+// mayName reports whether a # comment has a name for each cell of a row that has several.
+func (r record) mayName(row record) bool {
+	return len(row.cells) > 1 && filled(r.cells) == len(row.cells) && bytes.HasPrefix(trim(r.cells[0]), []byte("#")) && !slices.ContainsFunc(r.cells, isNumber)
+}
+
 func (r record) isTitleOf(header record) bool {
 	return r.last+1 < header.first || filled(r.cells) < filled(header.cells)
 }
 
-// isData reports whether every cell is a number, a date, a missing value or a known symbol.
+// isData reports whether every cell is a number, a date, a truth value, a missing value or a known symbol.
 func (r *reader) isData(line record) bool {
 	for _, cell := range line.cells {
 		cell = trim(cell)
 		known := func(f hmm.Field) bool { return slices.Contains(f.Symbols, string(cell)) }
-		if !r.missing.has(cell) && !isNumber(cell) && !isDate(cell) && !slices.ContainsFunc(r.Fields, known) {
+		if !r.missing.has(cell) && !isNumber(cell) && !isDate(cell) && !isTruth(cell) && !slices.ContainsFunc(r.Fields, known) {
 			return false
 		}
 	}

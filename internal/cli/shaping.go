@@ -88,6 +88,7 @@ var hints = map[string]string{
 	"Text":           "if each line is a sequence, give --text words",
 	"Sheet":          "pick one with --sheet NAME",
 	"Encoding":       "if it is text in another encoding, name that with --encoding, such as windows-1252, gbk or utf-16le",
+	"Delimiter":      "give --delimiter space if spaces part the cells, or --delimiter tab if they do not",
 	"Decimal":        "say which is the decimal mark with --decimal point or --decimal comma",
 	"Dates":          "say which with --dates dmy, mdy or ymd",
 	"Header":         "say whether there is a header with --header yes or --header no",
