@@ -64,7 +64,7 @@ func (c *cells) emptied() *cells {
 }
 
 // widen adds a column, which is missing in the rows so far.
-func (c *cells) widen(name string) { c.names, c.open = append(c.names, name), nil }
+func (c *cells) widen(name string) { c.names = append(c.names, name) }
 
 func (c *cells) start(next *chunk, bytes int) {
 	c.chunks, c.open = append(c.chunks, next), next
@@ -106,9 +106,12 @@ func (c *cells) addBatch(b *frame.Batch, types []frame.Type, first, rows int) {
 func (c *cells) addTyped(row []frame.Cell) {
 	const chunkRows, cellBytes, columnBytes = 1 << 10, 6, 256
 	if c.open == nil || c.open.rows == chunkRows {
-		c.start(&chunk{batch: &frame.Batch{Columns: make([]frame.Column, len(c.names))}}, columnBytes*len(c.names))
+		c.start(&chunk{batch: &frame.Batch{Columns: make([]frame.Column, 0, len(c.names))}}, 0)
 	}
 	bytes := 0
+	for b, rows := c.open.batch, c.open.rows; len(b.Columns) < len(c.names); bytes += columnBytes + cellBytes*rows {
+		b.Columns = append(b.Columns, frame.Column{Kinds: make([]frame.Kind, rows), Ends: make([]int32, rows)})
+	}
 	for k := range c.open.batch.Columns {
 		cell := typedRow{cells: row}.cell(k)
 		c.open.batch.Columns[k].Add(cell.Kind, cell.Text)

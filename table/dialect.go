@@ -80,6 +80,10 @@ func (s *spelling) interpret(cell frame.Cell) value {
 	case frame.Missing:
 		return value{}
 	case frame.Number:
+		if cell.IsInfinite() {
+			x, _ := parseWith(text, '.')
+			return value{class: isFraction, float: x}
+		}
 		return numberValue(text, &notation{'.'}, false)
 	case frame.Bool:
 		return value{class: isBool, whole: int64(len("false") - len(text))}

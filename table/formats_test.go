@@ -28,6 +28,9 @@ func TestJSONLines(t *testing.T) {
 		{"missing", fields(wait, ball), "{\"wait\":null,\"ball\":\"NA\"}\n{}\n{\"wait\":NaN,\"ball\":\"NaN\"}\n", "1: ?,? ?,? ?,?"},
 		{"numbers as text", fields(wait), "{\"wait\":\"1,5\"}\n{\"wait\":1.234}\n{\"wait\":\"1.234\"}\n", "1: 1.5 1.234 1234"},
 		{"truth values", fields(wait), "{\"wait\":true}\n{\"wait\":\"FALSE\"}\n", "1: 1 0"},
+		{"keys that are alike", fields(wait), "{\"wait\":1}\n{\"Wait\":2}\n{\" wait \":3}\n", "1: 1 2 3"},
+		{"both keys in one object", fields(wait), "{\"wait\":1}\n{\"Wait\":9,\"wait\":2}\n{\"Wait\":9}\n", "1: 1 2 ?"},
+		{"infinities that are not read", fields(wait), `{"a":Infinity,"b":[-Infinity],"wait":1}`, "1: 1"},
 		{"symbols as others spell them", fields(flag), "{\"flag\":true}\n{\"flag\":false}\n{\"flag\":1.0}\n", "1: True False 1"},
 		{"keys", table.Options{Fields: []hmm.Field{wait}, Sequence: "id", Time: "t"}, "{\"id\":7,\"t\":2,\"wait\":1}\n{\"id\":\"7\",\"t\":1,\"wait\":2}\n", "7: 2 1"},
 	})
@@ -36,7 +39,11 @@ func TestJSONLines(t *testing.T) {
 		{"an array", fields(wait), `[{"wait":1}]`, "line 1: is not one JSON object"},
 		{"two on a line", fields(wait), `{"wait":1}{"wait":2}`, "line 1: is not one JSON object"},
 		{"twice", fields(wait), `{"wait":1,"wait":2}`, `has the key "wait" twice`},
-		{"nested", fields(wait), `{"wait":{"0":1}}`, `line 1, column "wait": "{\"0\":1}" is a list or an object`},
+		{"nested", fields(wait), `{"wait":{"0":1},"n":1}`, `line 1, column "wait": "{\"0\":1}" is a list or an object`},
+		{"by columns", fields(wait), `{"wait":{"0":1}}`, "orient='records', lines=True"},
+		{"split", fields(wait), `{"columns":["wait"],"index":[0],"data":[[1]]}`, "orient='records', lines=True"},
+		{"by long columns", fields(wait), `{"wait":[` + strings.Repeat("1,", table.MaxLine/2) + "1]}", "orient='records', lines=True"},
+		{"infinite", fields(wait), `{"wait":-Infinity}`, `"-Inf" is not a finite number`},
 		{"broken", fields(wait), `{"wait":1,}`, "line 1: is not JSON from"},
 		{"Latin-1", fields(wait), "{\"wait\":1,\"a\":\"\xe9t\"}", "is not UTF-8"},
 	})
@@ -47,6 +54,22 @@ func TestALateKeyIsKept(t *testing.T) {
 	if got := written(t, keeping(t, fields(wait), text)); !strings.HasPrefix(got, "wait,late,place\n1,,0\n") || !strings.HasSuffix(got, "2,x,1500\n") {
 		t.Errorf("got %.30q ... %q", got, got[len(got)-20:])
 	}
+}
+
+func TestEverNewKeysAreRefusedEarly(t *testing.T) {
+	var text []byte
+	for k := range 20_000 {
+		text = fmt.Appendf(text, "{\"wait\":1,\"k%d\":2}\n", k)
+	}
+	_, err := table.Read(t.Context(), table.Options{Fields: []hmm.Field{wait}, KeepCells: true, Memory: 32 << 20}, source(string(text)))
+	checkError(t, err, "past the limit of 1000 that the first lines lack")
+}
+
+func TestInfinitiesAreCarriedAsNumbers(t *testing.T) {
+	from := keeping(t, fields(wait), "{\"wait\":1,\"x\":-Infinity}\n{\"wait\":2,\"x\":0.5}\n")
+	same(t, written(t, from), "wait,x,place\n1,-Inf,0\n2,0.5,1\n")
+	same(t, writtenAs(t, "out.jsonl", keeping(t, fields(wait), writtenAs(t, "out.parquet", from))),
+		`{"wait":1,"x":null,"place":0,"place_2":0}`+"\n"+`{"wait":2,"x":0.5,"place":1,"place_2":1}`+"\n")
 }
 
 // sentence takes words as "id form upos".

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,31 +18,44 @@ import (
 // jsonLines reads an object a line. Its keys are the columns, in the order in which they first come.
 type jsonLines struct {
 	rowwise
+	jsonKeys
 	text    lines
 	decoder jsontext.Decoder
 	line    bytes.Buffer
 
-	columns map[string]int
-	keys    []string // by column, as they were spelled: most objects have them in this order
-	newKey  func(name string)
 	cells   []frame.Cell
-	seenOn  []int  // by column, the last line that had it
-	values  []byte // the text of the cells
+	seenOn  []int    // by column, the last line that had it
+	values  []byte   // the text of the cells
+	strange []member // those of this object whose keys no column has
 }
+
+type member struct {
+	key  string // with its quotes
+	name string
+	cell frame.Cell
+}
+
+const asRecords = "JSON Lines has an object for each row on a line of its own, as pandas writes with orient='records', lines=True"
 
 var jsonStart = regexp.MustCompile(`^\s*((#|//).*\n\s*)*(\{\s*["}]|\[\s*([{["]|-?[\d.]+\s*[,\]]))`)
 
 func isJSON(start []byte) bool { return jsonStart.Match(start) }
 
 func newJSONLines(r *reader, text *bufio.Reader) (format, error) {
-	j := &jsonLines{text: lines{text: text}, columns: map[string]int{}}
+	j := &jsonLines{text: lines{text: text}, jsonKeys: newJSONKeys()}
 	j.head, j.read = newHeader(nil), j.readObject
 	j.newKey = j.head.add
-	err := j.fill()
-	if j.newKey = nil; r.KeepCells {
-		j.newKey = func(name string) { r.cells.widen(name) }
+	isFlat := func(cell frame.Cell) bool { return cell.Kind != frame.Nested }
+	switch err := j.fill(); {
+	case errors.Is(err, errLongLine) && len(j.ahead) == 0:
+		return nil, inCell(j.text.number, "", fmt.Errorf("%w; %s", errLongLine, asRecords))
+	case err != nil:
+		return nil, err
+	case len(j.ahead) == 1 && len(j.cells) > 0 && !slices.ContainsFunc(j.cells, isFlat):
+		return nil, errors.New("is one object of lists or objects; " + asRecords)
 	}
-	return j, err
+	j.endHead(r)
+	return j, nil
 }
 
 func (j *jsonLines) readObject() (typedRow, error) {
@@ -52,28 +66,34 @@ func (j *jsonLines) readObject() (typedRow, error) {
 	if err != nil {
 		return typedRow{}, err
 	}
-	if err := j.parse(withoutNaN(line)); err != nil {
+	line = withoutNonFinite(line)
+	if err := j.parse(line); err != nil {
 		return typedRow{}, inCell(j.text.number, "", rewordJSON(err, line))
 	}
 	return typedRow{j.cells, j.text.number}, nil
 }
 
-var stringOrNaN = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN`)
+var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|Infinity`)
 
-// withoutNaN replaces what Python's json writes for a missing number, though JSON does not have it.
-func withoutNaN(line []byte) []byte {
-	if !bytes.Contains(line, []byte("NaN")) {
+const overflow = "1e999"
+
+// withoutNonFinite replaces the NaN and Infinity that Python's json writes, though JSON does not have them.
+func withoutNonFinite(line []byte) []byte {
+	if !bytes.Contains(line, []byte("NaN")) && !bytes.Contains(line, []byte("Infinity")) {
 		return line
 	}
-	return stringOrNaN.ReplaceAllFunc(line, func(match []byte) []byte {
-		if match[0] == 'N' {
+	return stringOrNonFinite.ReplaceAllFunc(line, func(match []byte) []byte {
+		switch match[0] {
+		case 'N':
 			return []byte("null")
+		case 'I':
+			return []byte(overflow)
 		}
 		return match
 	})
 }
 
-var errNoObject = errors.New("is not one JSON object; JSON Lines has one on each line, as pandas writes with orient='records', lines=True")
+var errNoObject = errors.New("is not one JSON object; " + asRecords)
 
 func (j *jsonLines) parse(line []byte) error {
 	d := &j.decoder
@@ -84,22 +104,27 @@ func (j *jsonLines) parse(line []byte) error {
 	}
 	d.ReadToken()
 	clear(j.cells)
-	j.values = j.values[:0]
+	j.values, j.strange = j.values[:0], j.strange[:0]
 	for column := 0; d.PeekKind() == '"'; column++ {
 		key, err := d.ReadValue()
-		if err == nil && (column >= len(j.keys) || j.keys[column] != string(key)) {
-			column, err = j.find(key)
-		}
 		if err != nil {
 			return err
+		}
+		known := column < len(j.keys) && j.keys[column] == string(key)
+		if !known {
+			name := j.cell(key).Text
+			if column, known = j.exact[string(name)]; !known {
+				j.strange = append(j.strange, member{key: string(key), name: string(name)})
+			}
 		}
 		value, err := d.ReadValue()
 		switch {
 		case err != nil:
 			return err
-		case column < 0:
+		case !known:
+			j.strange[len(j.strange)-1].cell = j.cell(value)
 		case j.seenOn[column] == j.text.number:
-			return fmt.Errorf("has the key %s twice", quote(j.keys[column][1:len(j.keys[column])-1]))
+			return j.twice(column)
 		default:
 			j.cells[column], j.seenOn[column] = j.cell(value), j.text.number
 		}
@@ -110,25 +135,27 @@ func (j *jsonLines) parse(line []byte) error {
 	if len(trim(line[d.InputOffset():])) > 0 {
 		return errNoObject
 	}
-	return nil
+	return j.placeStrange()
 }
 
-// find returns a key's column, or -1 for a late one that is not kept.
-func (j *jsonLines) find(key jsontext.Value) (int, error) {
-	name := j.cell(key).Text
-	if column, ok := j.columns[string(name)]; ok {
-		return column, nil
+// placeStrange waits for the object's end, since a key stands for one that is alike only if that is absent.
+func (j *jsonLines) placeStrange() error {
+	for _, m := range j.strange {
+		if column, ok := j.exact[m.name]; ok {
+			return j.twice(column)
+		}
+		column, alike := j.folded[fold(m.name)]
+		switch {
+		case alike && j.seenOn[column] != j.text.number:
+			j.cells[column], j.seenOn[column] = m.cell, j.text.number
+		case alike || j.keepsNew:
+			if err := j.addKey(m.key, m.name); err != nil {
+				return err
+			}
+			j.cells, j.seenOn = append(j.cells, m.cell), append(j.seenOn, j.text.number)
+		}
 	}
-	if j.newKey == nil {
-		return -1, nil
-	}
-	if len(j.keys) == MaxColumns {
-		return 0, errManyColumns
-	}
-	j.newKey(string(name))
-	j.columns[string(name)] = len(j.keys)
-	j.keys, j.cells, j.seenOn = append(j.keys, string(key)), append(j.cells, frame.Cell{}), append(j.seenOn, 0)
-	return len(j.keys) - 1, nil
+	return nil
 }
 
 func (j *jsonLines) cell(value jsontext.Value) frame.Cell {
@@ -143,6 +170,12 @@ func (j *jsonLines) cell(value jsontext.Value) frame.Cell {
 		kind = frame.Bool
 	case '{', '[':
 		kind = frame.Nested
+	}
+	switch string(value) {
+	case overflow:
+		value = jsontext.Value("+Inf")
+	case "-" + overflow:
+		value = jsontext.Value("-Inf")
 	}
 	j.values = append(j.values, value...)
 	return frame.Cell{Kind: kind, Text: j.values[start:]}

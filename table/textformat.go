@@ -114,7 +114,7 @@ func (f *textFormat) appendCell(text []byte, cell frame.Cell, isName bool) []byt
 
 func appendJSON(text []byte, cell frame.Cell) []byte {
 	switch {
-	case cell.Kind == frame.Missing || cell.Kind == frame.Number && cell.Text[len(cell.Text)-1] == 'f': // Inf
+	case cell.Kind == frame.Missing || cell.IsInfinite():
 		return append(text, "null"...)
 	case cell.Kind == frame.Text || cell.Kind == frame.Time:
 		text, _ = jsontext.AppendQuote(text, cell.Text) // it is known to be UTF-8

@@ -26,6 +26,9 @@ type Cell struct {
 	Text []byte
 }
 
+// IsInfinite reports whether the cell is the number +Inf or -Inf.
+func (c Cell) IsInfinite() bool { return c.Kind == Number && c.Text[len(c.Text)-1] == 'f' }
+
 // Cell returns a row's value in a column of any form. Its text may be in the column or in *scratch.
 func (c *Column) Cell(row int, scratch *[]byte) Cell {
 	if c.Form == Cells {
