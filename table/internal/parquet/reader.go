@@ -60,7 +60,7 @@ func NewReader(data *io.SectionReader, memory int64) (_ frame.Reader, err error)
 		}
 		r.headings, r.pagers = append(r.headings, frame.Heading{Name: column.Name(), Type: t}), append(r.pagers, nil)
 	}
-	return r, nil
+	return withIndex(r, file), nil
 }
 
 // recoverAs is deferred around the library, which panics on some damaged files.

@@ -191,6 +191,26 @@ func TestReadsWhatPyarrowWrote(t *testing.T) {
 	}
 }
 
+func TestANamedRangeIndexIsAColumn(t *testing.T) {
+	for index, want := range map[string][]string{
+		`{"kind": "range", "name": "year", "start": 1990, "stop": 1993, "step": 1}`:  {"1990", "1991", "1992"},
+		`{"kind": "range", "name": "year", "start": 2000, "stop": 1985, "step": -5}`: {"2000", "1995", "1990"},
+		`{"kind": "range", "name": "year", "start": 1990, "stop": 1999, "step": 1}`:  nil,
+		`{"kind": "range", "name": null, "start": 0, "stop": 3, "step": 1}`:          nil,
+		`"local"`: nil,
+	} {
+		m, pages := metadata(t, fixture(t, "int96"))
+		m.KeyValueMetadata = []format.KeyValue{{Key: "pandas", Value: `{"index_columns": [` + index + `]}`}}
+		footer, err := thrift.Marshal(new(thrift.CompactProtocol), m)
+		check(t, err)
+		columns := fixtures["int96"]
+		if want != nil {
+			columns = []spelled{columns[0], {"year", wholes, frame.Number, want}}
+		}
+		expectColumns(t, withFooter(pages, footer), columns)
+	}
+}
+
 func TestBatchesShareTheSymbolsOfADictionary(t *testing.T) {
 	r, err := openBytes(fixture(t, "groups"), plenty)
 	check(t, err)
