@@ -46,7 +46,7 @@ func (r *reader) keep(c cells) error {
 		c.names, c.held = slices.Clone(c.names), &r.memory.load
 		r.cells = &c
 	case c.positioned != r.cells.positioned || !slices.EqualFunc(c.names, r.cells.names, sameName):
-		return fmt.Errorf("cannot be written in one table with the sources before it, whose format or columns (%s) differ", quoteAll(r.cells.names))
+		return fmt.Errorf("cannot be written in one table with the sources before it, whose format or columns (%s) differ; their order matters too", quoteAll(r.cells.names))
 	default:
 		r.cells.dialect, r.cells.open, r.cells.numbered = c.dialect, nil, r.cells.numbered || c.numbered
 	}

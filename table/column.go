@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/trellis-go/hmm"
@@ -71,6 +72,8 @@ func (c *column) addCell(cell frame.Cell) error {
 	switch {
 	case cell.Kind == frame.Nested:
 		return &Error{Err: errNested(cell.Text)}
+	case cell.Kind == frame.Formula:
+		return fmt.Errorf("the formula %s has no stored result; open the workbook in a spreadsheet program and save it", quote(cell.Text))
 	case c.alphabet != nil:
 		code, err := c.alphabet.code(cell.Text)
 		c.codes.add(code)

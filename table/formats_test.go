@@ -175,6 +175,18 @@ func TestSheets(t *testing.T) {
 	})
 }
 
+func TestAFormulaWithoutAResult(t *testing.T) {
+	book := excelize.NewFile()
+	book.SetSheetRow("Sheet1", "A1", &[]any{"wait", "word"})
+	book.SetCellInt("Sheet1", "A2", 1)
+	book.SetCellFormula("Sheet1", "B2", "A2+1")
+	book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: new(true)})
+	file, _ := book.WriteToBuffer()
+	_, err := table.Read(t.Context(), fields(word), source(file.String()))
+	checkError(t, err, `row 2, column "word": the formula "=A2+1" has no stored result`)
+	same(t, writtenAs(t, "out.jsonl", keeping(t, fields(wait), file.String())), `{"wait":1,"word":"=A2+1","place":0}`+"\n")
+}
+
 func TestNoTruncationGivesAShorterResult(t *testing.T) {
 	from := keeping(t, fields(wait), "wait\n"+strings.Repeat("1.25\n-7\n", 20))
 	packer, _ := zstd.NewWriter(nil)

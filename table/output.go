@@ -49,6 +49,12 @@ func Format(name string) (string, error) {
 	return o.extension, err
 }
 
+// IsCompressed reports whether a [Writer] compresses a file of that name.
+func IsCompressed(name string) bool {
+	o, _ := newOutput(name)
+	return o.compression != ""
+}
+
 func newOutput(name string) (output, error) {
 	o, rest := output{name: name}, strings.ToLower(name)
 	if o.extension = filepath.Ext(rest); o.extension == ".gz" || o.extension == ".zst" {

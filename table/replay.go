@@ -161,7 +161,7 @@ func (p *replay) appendTo(columns []frame.Column, s stretch, text []byte) (failu
 
 func typedKind(cell frame.Cell) frame.Kind {
 	switch {
-	case cell.Kind != frame.Untyped:
+	case cell.Kind != frame.Untyped && cell.Kind != frame.Formula:
 		return cell.Kind
 	case len(cell.Text) == 0:
 		return frame.Missing

@@ -88,7 +88,7 @@ func (r *reader) recognizeText(text *bufio.Reader) (format, error) {
 	case err != nil && err != io.EOF:
 		return nil, unreadable(err)
 	case has(start, 0):
-		return nil, settledBy("Encoding", "is not text, Parquet, xlsx or npy")
+		return nil, settledBy("Encoding", "is not text, Parquet, xlsx or npy, plain or compressed with gzip or zstd; save it as one of these")
 	case r.Text != "":
 		return newPlainText(text, start, r.Text), nil
 	case r.Delimiter != 0:

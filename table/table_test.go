@@ -139,7 +139,7 @@ func TestDamagedInputIsAnError(t *testing.T) {
 		{"cut in the data", fields(wait), packed[:len(packed)/2], "in: is cut short"},
 		{"cut in the checksum", fields(wait), packed[:len(packed)-1], "in: is cut short"},
 		{"wrong checksum", fields(wait), packed[:len(packed)-8] + "12345678", "in: cannot be read: gzip: invalid checksum"},
-		{"binary", fields(wait), "\x7fELF\x00\x00", "in: is not text"},
+		{"binary", fields(wait), "\x7fELF\x00\x00", "in: is not text, Parquet, xlsx or npy, plain or compressed with gzip or zstd"},
 	})
 	_, err := table.Read(t.Context(), fields(wait), table.File("absent.csv"))
 	checkError(t, err, "absent.csv: ")

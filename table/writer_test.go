@@ -251,5 +251,5 @@ func TestAFailedWriteIsReported(t *testing.T) {
 func TestSourcesWithOtherColumnsMakeNoTable(t *testing.T) {
 	o := table.Options{Fields: []hmm.Field{wait}, KeepCells: true}
 	_, err := table.Read(t.Context(), o, source("n,wait\n1,2\n"), source("wait,n\n1,2\n"))
-	checkError(t, err, `columns ("n", "wait") differ`)
+	checkError(t, err, `columns ("n", "wait") differ; their order matters`)
 }

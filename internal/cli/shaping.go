@@ -38,11 +38,9 @@ func (s *shaping) register(cmd *cobra.Command) {
 // settle checks the flags, and turns them into the library's options.
 func (s *shaping) settle() (err error) {
 	o := &s.given
-	if o.UnknownMissing = s.unknown == "missing"; o.Text == "chars" {
-		o.Text = table.Characters
-	}
+	o.UnknownMissing = s.unknown == "missing"
 	if s.encoding != "" {
-		if o.Encoding, err = htmlindex.Get(strings.NewReplacer("latin-", "latin", "cp932", "shift_jis", "cp936", "gbk").Replace(strings.ToLower(s.encoding))); err != nil {
+		if o.Encoding, err = htmlindex.Get(s.encoding); err != nil {
 			return fmt.Errorf("--encoding %q is not known; it is a name such as windows-1252, latin1, gbk, shift_jis or utf-16le", s.encoding)
 		}
 	}
@@ -51,7 +49,7 @@ func (s *shaping) settle() (err error) {
 }
 
 var (
-	characterNames = map[string]string{"tab": "\t", `\t`: "\t", "space": " ", "comma": ",", "semicolon": ";", "point": ".", "dot": "."}
+	characterNames = map[string]string{"tab": "\t", "space": " ", "comma": ",", "semicolon": ";", "point": "."}
 	decimalComma   = regexp.MustCompile(`^-?\d+,\d+$`)
 )
 

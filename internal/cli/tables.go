@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/table"
@@ -21,7 +20,7 @@ func stateColumn(name string, m *hmm.Model) table.Column {
 // checkFormat refuses a name for the output that promises what the result will not be.
 func (o *output) checkFormat(json bool) error {
 	format, err := table.Format(o.path)
-	compressed := strings.HasSuffix(strings.ToLower(o.path), ".gz") || strings.HasSuffix(strings.ToLower(o.path), ".zst")
+	compressed := table.IsCompressed(o.path)
 	if err == nil && (json && (format == ".parquet" || format == ".xlsx") || compressed && (json || format == ".bed")) {
 		return fmt.Errorf("-o cannot end in %s for this result, which is plain text and not a table", filepath.Ext(o.path))
 	}

@@ -17,6 +17,7 @@ const (
 	Bool    // true or false
 	Time    // as [AppendTime] spells it
 	Nested  // a list or an object, in JSON
+	Formula // of a workbook that lacks its result. No [Writer] gets these.
 	Untyped // from delimited text, which does not say. No [Writer] gets these.
 )
 

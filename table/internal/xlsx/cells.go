@@ -51,7 +51,7 @@ func (w workbook) interpret(c storedCell) (frame.Cell, error) {
 	}
 	// For a result that it does not know, XlsxWriter stores 0 and asks for a recalculation.
 	if c.formula != "" && (c.value == "" && c.kind != "str" || w.recalculate && (c.value == "" || c.value == "0")) {
-		return textCell(c.formula), nil
+		return frame.Cell{Kind: frame.Formula, Text: []byte(c.formula)}, nil
 	}
 	switch value := strings.TrimSpace(c.value); {
 	case c.kind == "str" || c.kind == "inlineStr" || c.kind == "e":

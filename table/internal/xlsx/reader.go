@@ -53,7 +53,7 @@ func (r *Reader) Sheet() string { return r.name }
 // Next returns the next row, from column A to its last value, and its number from 1. The end is io.EOF.
 //
 // An empty string is missing. A row of nothing else, as pandas writes for NaN, is all missing cells,
-// while a blank row is skipped. A formula with no stored result is its own text. A merged range has
+// while a blank row is skipped. A formula with no stored result is given as such. A merged range has
 // its value all down its first column, but only in rows that have some value of their own.
 func (r *Reader) Next() (cells []frame.Cell, row int, err error) {
 	for ; len(cells) == 0; r.row++ {

@@ -72,7 +72,7 @@ func lines(file []byte) (lines []string, err error) {
 		return nil, err
 	}
 	defer r.Close()
-	marks := map[frame.Kind]string{frame.Text: "'", frame.Bool: "?", frame.Time: "@"}
+	marks := map[frame.Kind]string{frame.Text: "'", frame.Bool: "?", frame.Time: "@", frame.Formula: "!"}
 	for {
 		cells, row, err := r.Next()
 		if err == io.EOF {
@@ -107,7 +107,7 @@ func TestValuesThatOpenpyxlWrote(t *testing.T) {
 	for _, name := range []string{"values", "values_1904", "values_iso"} {
 		t.Run(name, func(t *testing.T) {
 			checkLines(t, fixture(name),
-				"1|'007|' a<b |'very bold|?true|'#N/A|'=A2+1",
+				"1|'007|' a<b |'very bold|?true|'#N/A|!=A2+1",
 				"2|1234.5678|0.12||-1e-07",
 				"4|@2024-01-31|@2024-01-31 00:00:00|@2024-01-31 14:30:00.25|@1900-02-28",
 				"5||'14:30:00|'36:00:01.5")
@@ -144,7 +144,7 @@ func TestCells(t *testing.T) {
 	for xml, want := range map[string]string{
 		`<c><v>0.10000000000000001</v></c><c/><c><v> 1E+3 </v></c><c><v>NaN</v></c>`:                          "0.1||1000",
 		`<c><f>1+1</f><v>2</v></c><c><f>0</f><v>0</v></c><c t="str"><f>""</f><v/></c>`:                        "2|0",
-		`<c><f>A2</f></c><c><f t="shared" si="0"/></c>`:                                                       "'=A2|'=",
+		`<c><f>A2</f></c><c><f t="shared" si="0"/></c>`:                                                       "!=A2|!=",
 		`<c t="inlineStr"><is><t>_x000D__x005F_x0041__x12</t></is></c>`:                                       "'\r_x0041__x12",
 		`<c t="inlineStr"><is><t>雨</t><rPh><t>アメ</t></rPh></is></c>`:                                          "'雨",
 		`<c t="d"><v>2024-01-31T14:30:00.0006+01:00</v></c>`:                                                  "@2024-01-31 13:30:00.001Z",
@@ -160,7 +160,7 @@ func TestZeroThatAwaitsRecalculation(t *testing.T) {
 		"xl/workbook.xml": `<workbook` + namespace + ` xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships">` +
 			`<sheets><sheet name="a" r:id="rId1"/></sheets><calcPr fullCalcOnLoad="1"/></workbook>`,
 		sheetPart: sheetOf(`<sheetData><row><c><f>B1+1</f><v>0</v></c><c><v>0</v></c><c><f>1+1</f><v>2</v></c></row></sheetData>`),
-	}), "1|'=B1+1|0|2")
+	}), "1|!=B1+1|0|2")
 }
 
 func TestFormats(t *testing.T) {
