@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/trellis-go/hmm/table/internal/frame"
+	"github.com/trellis-go/hmm/table/internal/xlsx"
 )
 
 // A Writer writes results as a table, row by row. It must be closed. After an error it writes no more.
@@ -17,12 +18,15 @@ type Writer struct {
 	Threads int
 	// Terminal spells out the control characters that delimited input has in its cells.
 	Terminal bool
+	// Memory is the most bytes that a workbook may take, which is held whole. 0 means DefaultMemory.
+	Memory int64
 
 	output
 	results  []Column
 	values   []float64 // of the rows that are not yet in the part
 	rows     int       // how many those are
 	partRows int
+	sent     int    // rows of the earlier parts
 	input    *input // nil if there are only results
 	err      error
 }
@@ -148,9 +152,22 @@ func (w *Writer) gather() {
 }
 
 func (w *Writer) flush() {
-	if w.gather(); w.err == nil && w.part.Rows > 0 {
+	if w.gather(); w.part.Rows > 0 && w.fail(w.afford()) == nil {
+		w.sent += w.part.Rows
 		w.fail(w.send(w.Threads, w.Terminal))
 	}
+}
+
+// afford refuses a workbook as soon as it is known to have too many cells.
+func (w *Writer) afford() error {
+	rows, limit := w.sent+w.part.Rows, cmp.Or(w.Memory, DefaultMemory)
+	if w.input != nil {
+		rows = max(rows, w.input.Data.Rows())
+	}
+	if w.extension != ".xlsx" || int64(rows)*int64(len(w.headings))*xlsx.CellBytes <= limit {
+		return nil
+	}
+	return fmt.Errorf("a workbook of %d rows needs more memory than the limit of %d MiB; write CSV or Parquet", rows, limit>>20)
 }
 
 // appendTo takes values that are a stride apart, after which the column has so many rows.

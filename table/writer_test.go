@@ -229,6 +229,21 @@ func TestWhatCannotBeWrittenIsAnError(t *testing.T) {
 	}
 }
 
+func TestAWorkbookKeepsWithinMemory(t *testing.T) {
+	const rows = 100_000
+	x := table.Column{Name: "x", Kind: table.Wholes}
+	beside, _ := keeping(t, fields(wait), "wait\n"+strings.Repeat("1\n", rows)).NewWriter(new(bytes.Buffer), "out.xlsx", x)
+	alone, _ := table.NewWriter(new(bytes.Buffer), "out.xlsx", x)
+	for want, w := range map[string]*table.Writer{"a workbook of 100000 rows needs more memory": beside, "than the limit of 1 MiB": alone} {
+		w.Memory = 1 << 20
+		var err error
+		for row := 0; row < rows && err == nil; row++ {
+			err = w.Write(1)
+		}
+		checkError(t, err, want)
+	}
+}
+
 type fullDisk struct{}
 
 var errFull = errors.New("the disk is full")

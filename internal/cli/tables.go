@@ -38,6 +38,6 @@ func (a *app) newTable(input *table.Table, results ...table.Column) (w *table.Wr
 	if err != nil {
 		return nil, err
 	}
-	o.table, w.Threads, w.Terminal = w, a.threads, o.target == ""
+	o.table, w.Threads, w.Terminal, w.Memory = w, a.threads, o.target == "", a.halfMemory()
 	return w, nil
 }

@@ -18,6 +18,9 @@ const (
 	MaxColumns = excelize.MaxColumns
 )
 
+// CellBytes is about the memory that a written cell takes at the peak.
+const CellBytes = 750
+
 const (
 	writeOther  = "write CSV or Parquet instead"
 	sheetName   = "Sheet1"
