@@ -35,8 +35,7 @@ func (d *delimited) readBlock(most int) bool {
 			break
 		}
 		// A line that starts as a number does, and ends in a value, is neither bare nor a footer.
-		if c := text[start]; (c < '-' || c > '9' || len(last) == 0) &&
-			(s.isBare(text[start:end]) || d.footer.refuse(cells[0], filled(cells[:width]) == 1) != nil) {
+		if c := text[start]; (c < '-' || c > '9' || len(last) == 0) && d.isOdd(text[start:end], cells[:width]) {
 			break
 		}
 		rows, start = rows+1, end+1
@@ -50,6 +49,10 @@ func (d *delimited) readBlock(most int) bool {
 	s.text.Discard(len(text))
 	s.number += rows
 	return true
+}
+
+func (d *delimited) isOdd(line []byte, cells [][]byte) bool {
+	return d.splitter.isBare(line) || d.footer.refuse(cells[0], filled(cells) == 1) != nil
 }
 
 // add adds d.block. It reports the error that reading cell by cell would meet first.

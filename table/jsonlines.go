@@ -79,7 +79,8 @@ const overflow = "1e999"
 
 // withoutNonFinite replaces the NaN and Infinity that Python's json writes, though JSON does not have them.
 func withoutNonFinite(line []byte) []byte {
-	if !bytes.Contains(line, []byte("NaN")) && !bytes.Contains(line, []byte("Infinity")) {
+	holds := func(word string) bool { return has(line, word[0]) && bytes.Contains(line, []byte(word)) } // the first is faster
+	if !holds("NaN") && !holds("Infinity") {
 		return line
 	}
 	return stringOrNonFinite.ReplaceAllFunc(line, func(match []byte) []byte {

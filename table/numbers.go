@@ -100,12 +100,10 @@ func isNumber(cell []byte) bool {
 
 // parseTruth reads TRUE as 1 and FALSE as 0, in any letter case.
 func parseTruth(cell []byte) (float64, bool) {
-	for x, truth := range []string{"false", "true"} {
-		if len(cell) == len(truth) && bytes.EqualFold(cell, []byte(truth)) {
-			return float64(x), true
-		}
+	if len(cell) == len("true") {
+		return 1, bytes.EqualFold(cell, []byte("true"))
 	}
-	return 0, false
+	return 0, len(cell) == len("false") && bytes.EqualFold(cell, []byte("false"))
 }
 
 func isTruth(cell []byte) bool {
