@@ -66,32 +66,17 @@ func (j *jsonLines) readObject() (typedRow, error) {
 	if err != nil {
 		return typedRow{}, err
 	}
-	line = withoutNonFinite(line)
+	nonFinite := mayHaveNonFinite(line)
+	if nonFinite {
+		line = withoutNonFinite(line)
+	}
 	if err := j.parse(line); err != nil {
 		return typedRow{}, inCell(j.text.number, "", rewordJSON(err, line))
 	}
-	return typedRow{j.cells, j.text.number}, nil
-}
-
-var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|Infinity`)
-
-const overflow = "1e999"
-
-// withoutNonFinite replaces the NaN and Infinity that Python's json writes, though JSON does not have them.
-func withoutNonFinite(line []byte) []byte {
-	holds := func(word string) bool { return has(line, word[0]) && bytes.Contains(line, []byte(word)) } // the first is faster
-	if !holds("NaN") && !holds("Infinity") {
-		return line
+	if nonFinite {
+		restoreInfinities(j.cells)
 	}
-	return stringOrNonFinite.ReplaceAllFunc(line, func(match []byte) []byte {
-		switch match[0] {
-		case 'N':
-			return []byte("null")
-		case 'I':
-			return []byte(overflow)
-		}
-		return match
-	})
+	return typedRow{j.cells, j.text.number}, nil
 }
 
 var errNoObject = errors.New("is not one JSON object; " + asRecords)
@@ -171,12 +156,6 @@ func (j *jsonLines) cell(value jsontext.Value) frame.Cell {
 		kind = frame.Bool
 	case '{', '[':
 		kind = frame.Nested
-	}
-	switch string(value) {
-	case overflow:
-		value = jsontext.Value("+Inf")
-	case "-" + overflow:
-		value = jsontext.Value("-Inf")
 	}
 	j.values = append(j.values, value...)
 	return frame.Cell{Kind: kind, Text: j.values[start:]}
