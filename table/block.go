@@ -34,8 +34,8 @@ func (d *delimited) readBlock(most int) bool {
 		if end >= len(text) || text[end] != '\n' || !d.fits(cells[:width]) {
 			break
 		}
-		// A line that starts as a number does is neither bare nor a row of totals.
-		if c := text[start]; (c < '-' || c > '9') && (s.isBare(text[start:end]) || d.isTotals(cells[0])) {
+		// A line that starts as a number does, and ends in a value, is neither bare nor a footer.
+		if c := text[start]; (c < '-' || c > '9' || len(last) == 0) && d.isOdd(text[start:end], cells[:width]) {
 			break
 		}
 		rows, start = rows+1, end+1
@@ -49,6 +49,10 @@ func (d *delimited) readBlock(most int) bool {
 	s.text.Discard(len(text))
 	s.number += rows
 	return true
+}
+
+func (d *delimited) isOdd(line []byte, cells [][]byte) bool {
+	return d.splitter.isBare(line) || d.footer.refuse(cells[0], filled(cells) == 1) != nil
 }
 
 // add adds d.block. It reports the error that reading cell by cell would meet first.

@@ -58,7 +58,14 @@ func TestValues(t *testing.T) {
 		{"one column below a title", fields(ball), "Draws\n\"\"\nball\nred\n", "1: red"},
 		{"thousands", fields(wait), "wait,n\n\"1,234\",1\n\"1,234.5\",2\n", "1: 1234 1234.5"},
 		{"thousands points", fields(wait), "wait;n\n1.234;0,5\n1\u00a0234,567;2\n", "1: 1234 1234.567"},
-		{"a list is no decimal comma", fields(wait), "wait\tids\n1.234\t1,2\n", "1: 1.234"},
+		{"months prove no point", fields(wait), "month;wait;n\n01.2024;1,234;0,5\n", "1: 1.234"},
+		{"points beside semicolons", fields(wait), "n;wait\n0.5;1.234\n1;963\n", "1: 1.234 963"},
+		{"a point from another column", fields(wait), "wait,n\n\"1,234\",0.5\n", "1: 1234"},
+		{"spaces for thousands", fields(wait), "wait\n1 234,5\n963\n", "1: 1234.5 963"},
+		{"quoted row numbers", fields(wait), "\"wait\"\n\"1\" 234.5\n\"2\" 345.5\n", "1: 234.5 345.5"},
+		{"#N/A is no comment", fields(wait), "#N/A\n1\n3\n", "1: ? 1 3"},
+		{"truth values", fields(wait), "TRUE\nfalse\n True\n", "1: 1 0 1"},
+		{"a year without a value", fields(wait), "year,wait\n1990,\nX,\n1992,1\n", "1: ? ? 1"},
 		{"numbered columns", fields(hmm.Field{Column: "x2"}), "1,2\n3,4\n", "1: 2 4"},
 		{"exact case first", fields(wait), "WAIT,wait\n1,2\n", "1: 2"},
 		{"interleaved", table.Options{Fields: []hmm.Field{wait}, Sequence: "ID"}, "id,wait\nb,1\nNA,2\nb,3\n", "b: 1 3; NA: 2"},
@@ -72,12 +79,19 @@ func TestRefusals(t *testing.T) {
 		{"only a header", fields(wait), "wait\n", "in: has no rows"},
 		{"absent", fields(wait), "Title\nyear;flow\n1;2,5\n", `in: has no column "wait"; its columns are "year", "flow"`},
 		{"a value is no header", fields(word), "text\nthe\nword\nis\n", `its columns are "text"`},
-		{"pandas without names", fields(wait), ",0\n0,1.5\n", `its columns are "", "0"`},
+		{"pandas without names", fields(wait), ",0\n0,1.5\n", `its columns are "Unnamed: 0", "0"`},
 		{"twice", fields(wait), "wait,wait\n1,2\n", "more than one column"},
 		{"typo", fields(wait), "wait\r\n1\r\n\r\n4.x\r\n", `in, line 4, column "wait": "4.x" is not a number`},
 		{"infinite", fields(wait), "wait\n1e999\n", `"1e999" is not a finite number`},
 		{"thousands or decimals", fields(wait), "wait;n\n1,234;1\n", `"1,234" may mark thousands or decimals`},
 		{"a point for thousands", fields(wait), "wait;n\n1.125;1\n963;2\n", `"1.125" may mark thousands or decimals`},
+		{"a comma beside months", fields(wait), "month;wait\n01.2024;1,234\n02.2024;2,345\n", `"1,234" may mark thousands or decimals`},
+		{"a comma beside points", fields(wait), "n;wait\n0.5;1,234\n", `"1,234" may mark thousands or decimals`},
+		{"columns disagree", fields(wait), "a;b;wait\n0,5;0.5;1,234\n", `"1,234" may mark thousands or decimals`},
+		{"columns disagree without semicolons", fields(wait), "a|b|wait\n0.5|0,5|1,234\n", `"1,234" may mark thousands or decimals`},
+		{"a point beside decimal commas", fields(wait), "wait,n\n1.234,\"0,5\"\n", `"1.234" may mark thousands or decimals`},
+		{"a point beside decimal commas and tabs", fields(wait), "wait\tn\n1.234\t0,5\n2.345\t1,5\n", `"1.234" may mark thousands or decimals`},
+		{"either mark", fields(wait), "wait|n\n1.234|1\n1,234|2\n", `either "1.234" or "1,234" marks thousands`},
 		{"two marks", fields(wait), "wait;n\n1,5;1\n2.5;1\n", `line 3, column "wait": "2.5" does not have the decimal mark`},
 		{"columns or decimals", fields(wait), "1,5\n2,25\n", "may part columns or mark decimals"},
 		{"one line", fields(ball), "red white red\n", "on one line"},
@@ -88,12 +102,34 @@ func TestRefusals(t *testing.T) {
 		{"open quote", fields(wait), "wait,n\n1,\"a\n2,b\n", "line 2: has a quotation mark that is not closed"},
 		{"totals", fields(wait), "year,wait\n1990,1\n1991,2\nTotal,3\n", "line 4: is a row of totals"},
 		{"means", fields(wait), "year,wait\n1990,1\n1991,3\nMean: ,2\n", "line 4: is a row of totals"},
+		{"margins", fields(wait), "day,wait\n2024-01-01,1\n2024-01-02,3\nAll,4\n", "line 4: is a row of totals"},
+		{"a note", fields(wait), "year,wait\n" + strings.Repeat("1990,1\n", 99) + "1) estimated,\n", `line 101: has only the note "1) estimated"`},
 		{"a label with digits", fields(wait), "wait\n1_2\n", `"1_2" is not a number`},
 		{"unknown symbol", fields(ball), "ball\n\x1b[2J\n", `line 2, column "ball": "\x1b[2J" is not one of the model's symbols ("red", "white")`},
 		{"Latin-1 symbol", fields(word), "word\n\xe9t\xe9\n", "is not UTF-8"},
 		{"no sequence column", grouped, "wait\n1\n", `has no column "id"`},
 		{"no sequence", grouped, "id,wait\na,1\n,2\n", `line 3, column "id": is empty`},
 	})
+}
+
+func TestHeadersWithoutFields(t *testing.T) {
+	for text, want := range map[string]string{
+		"# c1,c2\n1.5,2\n3,4\n":         "c1|c2|",
+		"# a, b\nc1,c2\n1.5,2\n":        "c1|c2|",
+		"# exported 2026\n1.5 2\n3 4\n": "x1|x2|",
+		"# a title,\n1.5,2\n3,4\n":      "x1|x2|",
+		"sky\nlight rain\nheavy rain\n": "sky|",
+		"Nile\nyear flow\n1871 1120\n":  "year|flow|",
+	} {
+		var got string
+		mustRead(t, table.Options{Choose: func(columns []table.Column) ([]hmm.Field, error) {
+			for _, c := range columns {
+				got += c.Name + "|"
+			}
+			return []hmm.Field{{Column: columns[0].Name, Symbolic: true}}, nil
+		}}, source(text))
+		same(t, got, want)
+	}
 }
 
 func TestDoubtfulReadingsWarn(t *testing.T) {
@@ -105,6 +141,7 @@ func TestDoubtfulReadingsWarn(t *testing.T) {
 		"line 1: is read as data":                         {"", fields(wait), "0\n2.5\n", "1: 0 2.5"},
 		`"1,120" in column "wait" is read as thousands`:   {"", fields(wait), "wait,n\n\"1,120\",1\n963,2\n", "1: 1120 963"},
 		`"1.120" in column "wait" is read as thousands`:   {"", fields(wait), "wait;n\n1.120;1\n963;2\n", "1: 1120 963"},
+		"is read as a decimal point":                      {"", fields(wait), "wait\tids\n1.234\t1,2\n", "1: 1.234"},
 		"is read as one sequence":                         {"", optional, "wait\n1\n", "1: 1"},
 	} {
 		var warnings []string
@@ -136,16 +173,23 @@ func TestTime(t *testing.T) {
 		{"quarters", sorted, dated("1955Q1", "1954Q4"), "1: 2 1"},
 		{"numbers and ties", sorted, dated("10", "9,5", "10", "-1"), "1: 4 2 1 3"},
 		{"nanoseconds", sorted, dated("1700000000000000002", "1700000000000000001"), "1: 2 1"},
+		{"numbers that start as months do", sorted, dated("12.2023", "1.2024", "1.5"), "1: 2 3 1"},
+		{"no name", table.Options{Fields: []hmm.Field{wait}, Time: "Unnamed: 0"}, ",wait\n2024-01-02,1\n2024-01-01,2\n", "1: 2 1"},
+		{"the file's order", table.Options{Fields: []hmm.Field{wait}, KeepOrder: true}, panel, "1: 1 2 3"},
 		{"forwards in one reading", fields(wait), dated("01/12/2024", "02/01/2024", "02/13/2024"), "1: 1 2 3"},
 		{"forwards in each sequence", table.Options{Fields: []hmm.Field{wait}, Sequence: "id"}, panel, "a: 1 3; b: 2"},
 	})
 	checkRefusals(t, source, []reading{
 		{"backwards", fields(wait), panel, `line 3, column "at": the dates run backwards at "2024-01-01"`},
 		{"backwards as it turns out", fields(wait), dated("01/02/2024", "02/01/2024", "13/02/2024"), `line 3, column "at": the dates run backwards`},
+		{"backwards without a name", fields(wait), ",wait\n2024-01-02,1\n2024-01-01,2\n", `column "Unnamed: 0": the dates run backwards`},
+		{"backwards in months", fields(wait), dated("01.2024", "12.2023"), "run backwards"},
 		{"backwards in digits", fields(wait), "date,wait\n20240102,1\n20240101,2\n", "run backwards"},
 		{"ambiguous", sorted, dated("01/02/2024", "02/01/2024"), "which part is the day"},
 		{"short years", sorted, dated("24/01/31", "25/01/01"), "which part is the day"},
-		{"no date", fields(wait), dated("2024-01-01", "2024-01-02", "Sum"), `line 4, column "at": "Sum" is not a date`},
+		{"no date", fields(wait), dated("2024-01-01", "2024-01-02", "Both"), `line 4, column "at": "Both" is not a date or time in a known form, such as 2024-01-31; remove`},
 		{"missing", sorted, dated("2024-01-01", ""), `line 3, column "at": is missing`},
 	})
+	_, err := table.Read(t.Context(), sorted, source(dated("spring", "summer")))
+	same(t, err.Error(), `in, line 2, column "at": "spring" is not a date or time in a known form, such as 2024-01-31`)
 }

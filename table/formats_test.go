@@ -27,6 +27,10 @@ func TestJSONLines(t *testing.T) {
 		{"any order", fields(wait, ball), "\ufeff{\"wait\": 1.5, \"ball\": \"red\"}\r\n\r\n{\"x\":{\"wait\":9},\"b\\u0061ll\":\"wh\\u0069te\",\"wait\":-2E1}", "1: 1.5,red -20,white"},
 		{"missing", fields(wait, ball), "{\"wait\":null,\"ball\":\"NA\"}\n{}\n{\"wait\":NaN,\"ball\":\"NaN\"}\n", "1: ?,? ?,? ?,?"},
 		{"numbers as text", fields(wait), "{\"wait\":\"1,5\"}\n{\"wait\":1.234}\n{\"wait\":\"1.234\"}\n", "1: 1.5 1.234 1234"},
+		{"truth values", fields(wait), "{\"wait\":true}\n{\"wait\":\"FALSE\"}\n", "1: 1 0"},
+		{"keys that are alike", fields(wait), "{\"wait\":1}\n{\"Wait\":2}\n{\" wait \":3}\n", "1: 1 2 3"},
+		{"both keys in one object", fields(wait), "{\"wait\":1}\n{\"Wait\":9,\"wait\":2}\n{\"Wait\":9}\n", "1: 1 2 ?"},
+		{"infinities that are not read", fields(wait), `{"a":Infinity,"b":[-Infinity],"wait":1}`, "1: 1"},
 		{"symbols as others spell them", fields(flag), "{\"flag\":true}\n{\"flag\":false}\n{\"flag\":1.0}\n", "1: True False 1"},
 		{"keys", table.Options{Fields: []hmm.Field{wait}, Sequence: "id", Time: "t"}, "{\"id\":7,\"t\":2,\"wait\":1}\n{\"id\":\"7\",\"t\":1,\"wait\":2}\n", "7: 2 1"},
 	})
@@ -35,9 +39,12 @@ func TestJSONLines(t *testing.T) {
 		{"an array", fields(wait), `[{"wait":1}]`, "line 1: is not one JSON object"},
 		{"two on a line", fields(wait), `{"wait":1}{"wait":2}`, "line 1: is not one JSON object"},
 		{"twice", fields(wait), `{"wait":1,"wait":2}`, `has the key "wait" twice`},
-		{"nested", fields(wait), `{"wait":{"0":1}}`, `line 1, column "wait": "{\"0\":1}" is a list or an object`},
+		{"nested", fields(wait), `{"wait":{"0":1},"n":1}`, `line 1, column "wait": "{\"0\":1}" is a list or an object`},
+		{"by columns", fields(wait), `{"wait":{"0":1}}`, "orient='records', lines=True"},
+		{"split", fields(wait), `{"columns":["wait"],"index":[0],"data":[[1]]}`, "orient='records', lines=True"},
+		{"by long columns", fields(wait), `{"wait":[` + strings.Repeat("1,", table.MaxLine/2) + "1]}", "orient='records', lines=True"},
+		{"infinite", fields(wait), `{"wait":-Infinity}`, `"-Inf" is not a finite number`},
 		{"broken", fields(wait), `{"wait":1,}`, "line 1: is not JSON from"},
-		{"a truth value", fields(wait), `{"wait":true}`, `"true" is not a number`},
 		{"Latin-1", fields(wait), "{\"wait\":1,\"a\":\"\xe9t\"}", "is not UTF-8"},
 	})
 }
@@ -47,6 +54,22 @@ func TestALateKeyIsKept(t *testing.T) {
 	if got := written(t, keeping(t, fields(wait), text)); !strings.HasPrefix(got, "wait,late,place\n1,,0\n") || !strings.HasSuffix(got, "2,x,1500\n") {
 		t.Errorf("got %.30q ... %q", got, got[len(got)-20:])
 	}
+}
+
+func TestEverNewKeysAreRefusedEarly(t *testing.T) {
+	var text []byte
+	for k := range 20_000 {
+		text = fmt.Appendf(text, "{\"wait\":1,\"k%d\":2}\n", k)
+	}
+	_, err := table.Read(t.Context(), table.Options{Fields: []hmm.Field{wait}, KeepCells: true, Memory: 32 << 20}, source(string(text)))
+	checkError(t, err, "past the limit of 1000 that the first lines lack")
+}
+
+func TestInfinitiesAreCarriedAsNumbers(t *testing.T) {
+	from := keeping(t, fields(wait), "{\"wait\":1,\"x\":-Infinity}\n{\"wait\":2,\"x\":0.5}\n")
+	same(t, written(t, from), "wait,x,place\n1,-Inf,0\n2,0.5,1\n")
+	same(t, writtenAs(t, "out.jsonl", keeping(t, fields(wait), writtenAs(t, "out.parquet", from))),
+		`{"wait":1,"x":null,"place":0,"place_2":0}`+"\n"+`{"wait":2,"x":0.5,"place":1,"place_2":1}`+"\n")
 }
 
 // sentence takes words as "id form upos".
@@ -107,6 +130,7 @@ func TestArrays(t *testing.T) {
 	pairs := npy("<f8", "(2, 2)", []float64{1.5, 2, math.NaN(), 1})
 	checkReadings(t, source, []reading{
 		{"in order", fields(wait, digit), pairs, "1: 1.5,2 ?,1"},
+		{"truth values", fields(wait), npy("|b1", "(2,)", []bool{true, false}), "1: 1 0"},
 		{"by number", fields(hmm.Field{Column: "x2"}), zipped(pairs), "1: 2 1"},
 		{"a code in float32", with(fields(wait), func(o *table.Options) { o.Missing = []string{"-99.9"} }), npy("<f4", "(2,)", []float32{-99.9, 1}), "1: ? 1"},
 		{"keys", table.Options{Fields: []hmm.Field{wait}, Sequence: "x1", Time: "x2"}, npy("<i8", "(3, 3)", []int64{7, 2, 10, 7, 1, 20, 8, 1, 30}), "7: 20 10; 8: 30"},
@@ -140,13 +164,27 @@ func TestSheets(t *testing.T) {
 		{"titles", fields(wait), workbook(titled), "1: 1.234 2.5 ?"},
 		{"by its columns", fields(wait), workbook(bare, titled), "1: 1.234 2.5 ?"},
 		{"NaN as pandas writes it", fields(wait), workbook(map[string][]any{"A1": {"wait"}, "A2": {""}, "A3": {1}}), "1: ? 1"},
+		{"truth values", fields(wait), workbook(map[string][]any{"A1": {"wait"}, "A2": {true}, "A3": {false}}), "1: 1 0"},
 		{"by name", with(fields(wait), func(o *table.Options) { o.Sheet = "b" }), workbook(titled, bare), "1: 3 4"},
 	})
 	checkRefusals(t, source, []reading{
 		{"several", fields(wait), workbook(titled, titled), `has several sheets with values: "A", "B"`},
 		{"totals", fields(wait), workbook(map[string][]any{"A1": {"year", "wait"}, "A2": {1990, 1}, "A3": {1991, 1}, "A4": {"Total", 2}}), "in, row 4: is a row of totals"},
+		{"a note", fields(wait), workbook(map[string][]any{"A1": {"year", "wait"}, "A2": {1990, 1}, "A4": {"Source: NOAA"}}), `in, row 4: has only the note "Source: NOAA"`},
 		{"text", fields(wait), workbook(map[string][]any{"A1": {"wait"}, "A2": {"x"}}), `in, row 2, column "wait": "x" is not a number`},
 	})
+}
+
+func TestAFormulaWithoutAResult(t *testing.T) {
+	book := excelize.NewFile()
+	book.SetSheetRow("Sheet1", "A1", &[]any{"wait", "word"})
+	book.SetCellInt("Sheet1", "A2", 1)
+	book.SetCellFormula("Sheet1", "B2", "A2+1")
+	book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: new(true)})
+	file, _ := book.WriteToBuffer()
+	_, err := table.Read(t.Context(), fields(word), source(file.String()))
+	checkError(t, err, `row 2, column "word": the formula "=A2+1" has no stored result`)
+	same(t, writtenAs(t, "out.jsonl", keeping(t, fields(wait), file.String())), `{"wait":1,"word":"=A2+1","place":0}`+"\n")
 }
 
 func TestNoTruncationGivesAShorterResult(t *testing.T) {
@@ -179,6 +217,8 @@ func TestOptionsSettleWhatTheFileLeavesOpen(t *testing.T) {
 		{"Decimal", "wait;n\n1.125;1\n963;2\n", fields(wait), func(o *table.Options) { o.Decimal = ',' }, "1: 1125 963"},
 		{"Decimal", "1,5\n2,25\n", fields(wait), func(o *table.Options) { o.Decimal = ',' }, "1: 1.5 2.25"},
 		{"Decimal", "1,5\n2,25\n", fields(wait), func(o *table.Options) { o.Decimal = '.' }, "1: 1 2"},
+		{"Delimiter", "wait\n1 234,5\n2 345,5\n", fields(wait), func(o *table.Options) { o.Delimiter = '\t' }, "1: 1234.5 2345.5"},
+		{"Delimiter", "wait\n1 234,5\n2 345,5\n", fields(wait), func(o *table.Options) { o.Delimiter = ' ' }, "1: 234.5 345.5"},
 		{"Missing", "wait\n?\n-999.0\n1\n", fields(wait), func(o *table.Options) { o.Missing = []string{"?", "-999"} }, "1: ? ? 1"},
 		{"Missing", "wait\ninf\n1\n", fields(wait), func(o *table.Options) { o.Missing = []string{"inf"} }, "1: ? 1"},
 		{"UnknownMissing", "ball\n-\n-9.0\nred\n", fields(ball), func(o *table.Options) { o.Missing = []string{"-", "-9"} }, "1: ? ? red"},
@@ -203,6 +243,7 @@ func TestSpellingsOfDates(t *testing.T) {
 		{"Wed, 31 Jan 2024 14:30:00 GMT", "Thu, 01 Feb 2024 09:00:00 GMT"}, {"31/Jan/2024:14:30:00 +0000", "01/Feb/2024:09:00:00 +0000"},
 		{"1/31/2024, 11:30:00 AM", "1/31/2024, 2:30:00 PM"}, {"20240131T143000Z", "20240201T090000Z"}, {"Wed Jan 31 14:30:00 2024", "Thu Feb  1 09:00:00 2024"},
 		{"2024-01-31 14:30:00+01:00", "2024-01-31 14:00:00+00:00"}, {"Jan 31 2024", "Feb 1 2024"}, {"9:30", "14:30:05"}, {"Dec-23", "Jan-24"},
+		{"12.2023", "01.2024"}, {"2023-W52", "2024-W05"}, {"2024-W05", "2024-W53"}, {"20240131T1430", "20240201T0900"},
 	} {
 		text := fmt.Sprintf("at;wait\n%s;2\n%s;1\n", pair[1], pair[0])
 		same(t, render(mustRead(t, table.Options{Fields: []hmm.Field{wait}, Time: "at"}, source(text))), "1: 1 2")

@@ -98,6 +98,19 @@ func isNumber(cell []byte) bool {
 	return ok
 }
 
+// parseTruth reads TRUE as 1 and FALSE as 0, in any letter case.
+func parseTruth(cell []byte) (float64, bool) {
+	if len(cell) == len("true") {
+		return 1, bytes.EqualFold(cell, []byte("true"))
+	}
+	return 0, len(cell) == len("false") && bytes.EqualFold(cell, []byte("false"))
+}
+
+func isTruth(cell []byte) bool {
+	_, ok := parseTruth(cell)
+	return ok
+}
+
 // provenMark returns the decimal mark with which alone the cell is a number, or else 0.
 func provenMark(cell []byte) byte {
 	if !bytes.ContainsAny(cell, ".,") {

@@ -23,7 +23,7 @@ type shaping struct {
 func (s *shaping) register(cmd *cobra.Command) {
 	set, o := cmd.Flags(), &s.given
 	set.StringVar(&o.Sequence, "sequence", "", "group rows into sequences by this `column` (default the model's)")
-	set.StringVar(&o.Time, "time", "", "sort each sequence by this `column` of dates or numbers")
+	set.StringVar(&o.Time, "time", "", "sort each sequence by this `column` of dates or numbers; --time= keeps the file's order unchecked")
 	set.StringArrayVar(&s.missing, "missing", nil, "read this `value`, such as -999, as missing (repeatable; default the model's)")
 	set.StringVar(&s.unknown, "unknown", "error", "what a symbol that the model lacks is: `error|missing`")
 	set.StringVar((*string)(&o.Text), "text", "", "read plain text, a sequence a line, as `characters|words`")
@@ -38,11 +38,9 @@ func (s *shaping) register(cmd *cobra.Command) {
 // settle checks the flags, and turns them into the library's options.
 func (s *shaping) settle() (err error) {
 	o := &s.given
-	if o.UnknownMissing = s.unknown == "missing"; o.Text == "chars" {
-		o.Text = table.Characters
-	}
+	o.UnknownMissing = s.unknown == "missing"
 	if s.encoding != "" {
-		if o.Encoding, err = htmlindex.Get(strings.NewReplacer("latin-", "latin", "cp932", "shift_jis", "cp936", "gbk").Replace(strings.ToLower(s.encoding))); err != nil {
+		if o.Encoding, err = htmlindex.Get(s.encoding); err != nil {
 			return fmt.Errorf("--encoding %q is not known; it is a name such as windows-1252, latin1, gbk, shift_jis or utf-16le", s.encoding)
 		}
 	}
@@ -51,7 +49,7 @@ func (s *shaping) settle() (err error) {
 }
 
 var (
-	characterNames = map[string]string{"tab": "\t", `\t`: "\t", "space": " ", "comma": ",", "semicolon": ";", "point": ".", "dot": "."}
+	characterNames = map[string]string{"tab": "\t", "space": " ", "comma": ",", "semicolon": ";", "point": "."}
 	decimalComma   = regexp.MustCompile(`^-?\d+,\d+$`)
 )
 
@@ -82,12 +80,13 @@ func (s *shaping) settleMissing() error {
 
 // hints has, for each option of package table, how its flag would help.
 var hints = map[string]string{
-	"Time":           "sort the rows with --time COLUMN or, if they are several series, name them with --sequence COLUMN",
+	"Time":           "sort the rows with --time COLUMN, name their series with --sequence COLUMN, or keep their order with --time=",
 	"UnknownMissing": "--unknown missing reads such symbols as missing values",
 	"Missing":        "correct it or, if it stands for a missing value, name it with --missing",
 	"Text":           "if each line is a sequence, give --text words",
 	"Sheet":          "pick one with --sheet NAME",
 	"Encoding":       "if it is text in another encoding, name that with --encoding, such as windows-1252, gbk or utf-16le",
+	"Delimiter":      "give --delimiter space if spaces part the cells, or --delimiter tab if they do not",
 	"Decimal":        "say which is the decimal mark with --decimal point or --decimal comma",
 	"Dates":          "say which with --dates dmy, mdy or ymd",
 	"Header":         "say whether there is a header with --header yes or --header no",

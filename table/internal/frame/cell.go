@@ -17,6 +17,7 @@ const (
 	Bool    // true or false
 	Time    // as [AppendTime] spells it
 	Nested  // a list or an object, in JSON
+	Formula // of a workbook that lacks its result. No [Writer] gets these.
 	Untyped // from delimited text, which does not say. No [Writer] gets these.
 )
 
@@ -25,6 +26,9 @@ type Cell struct {
 	Kind Kind
 	Text []byte
 }
+
+// IsInfinite reports whether the cell is the number +Inf or -Inf.
+func (c Cell) IsInfinite() bool { return c.Kind == Number && c.Text[len(c.Text)-1] == 'f' }
 
 // Cell returns a row's value in a column of any form. Its text may be in the column or in *scratch.
 func (c *Column) Cell(row int, scratch *[]byte) Cell {
