@@ -61,6 +61,16 @@ func (c Column) Numbers() []float64 { return c.numbers }
 // Codes returns what a column of symbols holds, in the form that [Coded] takes.
 func (c Column) Codes() (symbols []string, codes []int32) { return c.symbols, c.codes }
 
+// Slice returns the rows from start up to end, in the same memory. Like indexes, they must be in range.
+func (c Column) Slice(start, end int) Column {
+	if c.symbolic {
+		c.codes = c.codes[start:end:end]
+	} else {
+		c.numbers = c.numbers[start:end:end]
+	}
+	return c
+}
+
 func (c Column) check(rows int) error {
 	if c.Len() != rows {
 		return fmt.Errorf("column %q has %d rows, but the sequences have %d", c.name, c.Len(), rows)

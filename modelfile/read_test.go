@@ -50,7 +50,7 @@ var faults = []struct{ old, new, want string }{
 	{`"poisson"`, `"poisson", "family": "gaussian"`, "line 7, column 67: emissions[1].family: duplicate key"},
 	{`, "sd": [1.5, 6]`, ``, `line 6, column 5: emissions[0]: lacks the key "sd"`},
 	{`"start": [0.9, 0.1],`, ``, `line 1, column 1: model: lacks the key "start"`},
-	{`"poisson"`, `"normal"`, `line 7, column 5: emissions[1]: unknown family "normal"; the families are categorical,`},
+	{`"poisson"`, `"normal"`, `line 7, column 5: emissions[1]: unknown family "normal"; the families are bernoulli,`},
 	{`, "family": "poisson"`, ``, `line 7, column 5: emissions[1]: needs a "family"`},
 	{`"poisson"`, `null`, `line 7, column 5: emissions[1]: needs a "family"`},
 
