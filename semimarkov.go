@@ -20,7 +20,7 @@ type SemiMarkov struct {
 	// Stays is a distribution of counts, such as emit.Poisson, for a stay's rows after its first.
 	Stays Emission
 	// Longest is the length up to which that holds. Stays that reach it go on geometrically, and keep
-	// their mean. Time and memory grow in proportion to it.
+	// their mean, as far as that is within 65,536 more rows. Time and memory grow in proportion to it.
 	Longest int
 }
 
@@ -72,7 +72,7 @@ func (s *semiMarkov) isFinal(state int) bool { return s.chain.(Matrix).Transitio
 func (s *semiMarkov) link() {
 	bounds := []int{0}
 	for i, lengths := range s.lengths {
-		if bounds = append(bounds, bounds[i]+lengths.ages(s.longest)); s.isFinal(i) {
+		if bounds = append(bounds, bounds[i]+lengths.ages()); s.isFinal(i) {
 			bounds[i+1] = bounds[i] + 1
 		}
 	}
@@ -80,7 +80,7 @@ func (s *semiMarkov) link() {
 	for i, row := range s.chain.(Matrix).Transitions {
 		start[bounds[i]] = s.moves.Start()[i]
 		for node := bounds[i]; node < bounds[i+1]; node++ {
-			ends, goesOn := s.lengths[i].chances(node-bounds[i], s.longest)
+			ends, goesOn := s.lengths[i].chances(node - bounds[i])
 			if s.isFinal(i) {
 				ends, goesOn = 0, 1
 			}
@@ -104,7 +104,7 @@ func (c SemiMarkov) MeanStays() ([]float64, error) {
 	}
 	means := make([]float64, len(s.lengths))
 	for i, lengths := range s.lengths {
-		if means[i] = lengths.remaining(0); s.isFinal(i) {
+		if means[i] = lengths.mean(); s.isFinal(i) {
 			means[i] = math.Inf(1)
 		}
 	}
@@ -160,7 +160,7 @@ func (s *semiMarkov) maximize(counts *trellis.Counts, _ []float64, p []Parameter
 			ended[e.From] += counts.Moves[k]
 		}
 	}
-	b, sums := countsBlock(n, len(s.lengths[0].logs)), make([]float64, s.stays.Statistics())
+	b, sums := countsBlock(n, s.longest-1+len(s.lengths[0].tail)), make([]float64, s.stays.Statistics())
 	for i, lengths := range s.lengths {
 		if first, end := g.NodesOf(i); !s.isFinal(i) {
 			lengths.complete(b.State(i), reached[first:end], ended[first:end], more[i])

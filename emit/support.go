@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/kernel"
 )
 
 // A support is the values that a family, or one of its parameters, can have.
@@ -45,12 +46,7 @@ func (s support) check(family string, x float64) error {
 }
 
 func (s support) hasAll(values []float64) bool {
-	for _, x := range values {
-		if !s.has(x) {
-			return false
-		}
-	}
-	return true
+	return kernel.Between(values, s.least, s.most, s.whole)
 }
 
 // refuse makes the rows impossible in which a column has a value outside the support.

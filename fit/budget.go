@@ -20,7 +20,8 @@ func newBudget(blank *hmm.Model, d *hmm.Data, restarts int) budget {
 	states, rows := float64(len(blank.States())), float64(d.Rows())
 	free := freeIn(blank)
 	b := budget{fewest: restarts, most: restarts, together: min(max(roundParameters/max(free, 1), 1), roundStarts)}
-	kinds := states * float64(components(blank.Parameters())) // of row
+	parameters := blank.Parameters()
+	kinds := states * float64(components(parameters)) // of row
 	switch {
 	case kinds == 1:
 		b.fewest, b.most = 1, 1
@@ -32,7 +33,15 @@ func newBudget(blank *hmm.Model, d *hmm.Data, restarts int) budget {
 	histories := float64(blank.Nodes()) - states
 	perRow := 3 + 2*kinds*float64(len(blank.Fields())) + states*states/12 + histories*(2+states/4)
 	pass := 15e3 + 30*float64(free) + 500*histories + 60*min(rows, 1500) + perRow*rows
-	if !isStart(blank.Parameters()[0]) {
+	for _, p := range parameters {
+		switch {
+		case p.Domain == hmm.Covariance || p.Domain == hmm.Real && len(p.Values[0]) > 1:
+			pass += (0.3*rows + 200) * float64(p.Free())
+		case p.Most > 0: // which Newton's method finds
+			pass += (3*rows + 5e3) * states
+		}
+	}
+	if !isStart(parameters[0]) {
 		pass += 8e3 * states // a stationary start's M step
 	}
 	b.passes = min(5e8+6e5*rows, 6e9) * max(states/5, 1) / pass

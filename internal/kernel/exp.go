@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Exp turns logs into probabilities relative to the largest in their column, whose log it puts in
 // offsets. Only -Inf gives 0: other results are at least e^logFloor, for -700 ≤ logFloor ≤ 0.
@@ -17,6 +20,17 @@ func Exp(m Matrix, offsets []float64, logFloor float64) {
 	}
 	for r := range m.Rows {
 		exponentiate(m.Row(r), offsets, logFloor)
+	}
+}
+
+// ExpBelow sets each log to e^(log - top), as [Exp] would beside that top.
+func ExpBelow(logs []float64, top float64) {
+	var room [3 * 8 * Lanes]float64
+	for part := range slices.Chunk(logs, 8*Lanes) {
+		m := Matrix{room[:], 2, Padded(len(part)), 8 * Lanes}
+		copy(Fill(room[:2*m.Stride], top), part)
+		Exp(m, room[2*m.Stride:], -700)
+		copy(part, m.Values)
 	}
 }
 

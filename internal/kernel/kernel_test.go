@@ -171,6 +171,14 @@ var kernels = map[string]func(in inputs) []float64{
 		Add(m, in.matrix(in.rows, in.cols, in.orElse(in.Float64, -infinity)), Repeated(in.values(in.cols, in.Float64), in.rows))
 		return m.Values
 	},
+	"Between": func(in inputs) []float64 {
+		values := in.values(in.cols, in.below(9))
+		values[in.IntN(in.cols)] = []float64{0, 8, 2.5, -1, 9, nan, infinity}[in.IntN(7)]
+		if Between(values, 0, 8, in.IntN(2) == 0) {
+			return nil
+		}
+		return values
+	},
 	"Log": func(in inputs) []float64 {
 		m, anySize := in.matrix(in.rows, in.cols, in.Float64), func() float64 { return math.Ldexp(1+in.Float64(), in.IntN(2000)-1000) }
 		Log(m, in.matrix(in.rows, in.cols, in.orElse(in.orElse(anySize, 0, 1, 1+1e-15, 1-1e-9, 5e-324, infinity, nan), in.Float64())))

@@ -10355,6 +10355,128 @@ l339:
 	VZEROUPPER
 	RET
 
+// func outsideVector(x *float64, cols int, least float64, most float64, rounder float64, count *float64)
+// Requires: AVX, AVX2, AVX512F, SSE2
+TEXT ·outsideVector(SB), NOSPLIT, $0-48
+	LEAQ         ·tier+0(SB), AX
+	CMPB         (AX), $0x02
+	JNE          avx2
+	MOVSD        least+16(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVSD        most+24(FP), X1
+	VBROADCASTSD X1, Z1
+	MOVSD        rounder+32(FP), X2
+	VBROADCASTSD X2, Z2
+	VBROADCASTSD c0000000000000000<>+0(SB), Z3
+	VMOVAPD      Z3, Z4
+	VMOVAPD      Z3, Z5
+	VMOVAPD      Z3, Z6
+	VMOVAPD      Z3, Z3
+	MOVQ         $0x00000000, AX
+
+l340:
+	MOVQ         x+0(FP), CX
+	VMOVUPD      (CX)(AX*8), Z7
+	VMOVUPD      64(CX)(AX*8), Z8
+	VMOVUPD      128(CX)(AX*8), Z9
+	VMOVUPD      192(CX)(AX*8), Z10
+	VADDPD       Z2, Z7, Z11
+	VADDPD       Z2, Z8, Z12
+	VADDPD       Z2, Z9, Z13
+	VADDPD       Z2, Z10, Z14
+	VSUBPD       Z2, Z11, Z11
+	VSUBPD       Z2, Z12, Z12
+	VSUBPD       Z2, Z13, Z13
+	VSUBPD       Z2, Z14, Z14
+	VMAXPD       Z0, Z11, Z11
+	VMAXPD       Z0, Z12, Z12
+	VMAXPD       Z0, Z13, Z13
+	VMAXPD       Z0, Z14, Z14
+	VMINPD       Z1, Z11, Z11
+	VMINPD       Z1, Z12, Z12
+	VMINPD       Z1, Z13, Z13
+	VMINPD       Z1, Z14, Z14
+	VCMPPD       $0x04, Z7, Z11, K1
+	VCMPPD       $0x04, Z8, Z12, K2
+	VCMPPD       $0x04, Z9, Z13, K3
+	VCMPPD       $0x04, Z10, Z14, K4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
+	VMOVAPD.Z    Z7, K1, Z8
+	VMOVAPD.Z    Z7, K2, Z9
+	VMOVAPD.Z    Z7, K3, Z10
+	VMOVAPD.Z    Z7, K4, Z7
+	VADDPD       Z8, Z4, Z4
+	VADDPD       Z9, Z5, Z5
+	VADDPD       Z10, Z6, Z6
+	VADDPD       Z7, Z3, Z3
+	ADDQ         $0x00000020, AX
+	CMPQ         AX, cols+8(FP)
+	JL           l340
+	MOVQ         count+40(FP), AX
+	VADDPD       Z5, Z4, Z0
+	VADDPD       Z6, Z0, Z0
+	VADDPD       Z3, Z0, Z0
+	VUNPCKLPD    Z0, Z0, Z1
+	VUNPCKHPD    Z0, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VSHUFF64X2   $0xdd, Z0, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VSHUFF64X2   $0xdd, Z0, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VADDSD       (AX), X0, X0
+	VMOVSD       X0, (AX)
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVSD        least+16(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        most+24(FP), X1
+	VBROADCASTSD X1, Y1
+	MOVSD        rounder+32(FP), X2
+	VBROADCASTSD X2, Y2
+	VBROADCASTSD c0000000000000000<>+0(SB), Y3
+	VMOVAPD      Y3, Y4
+	VMOVAPD      Y3, Y3
+	MOVQ         $0x00000000, AX
+
+l341:
+	MOVQ         x+0(FP), CX
+	VMOVUPD      (CX)(AX*8), Y5
+	VMOVUPD      32(CX)(AX*8), Y6
+	VADDPD       Y2, Y5, Y7
+	VADDPD       Y2, Y6, Y8
+	VSUBPD       Y2, Y7, Y7
+	VSUBPD       Y2, Y8, Y8
+	VMAXPD       Y0, Y7, Y7
+	VMAXPD       Y0, Y8, Y8
+	VMINPD       Y1, Y7, Y7
+	VMINPD       Y1, Y8, Y8
+	VCMPPD       $0x04, Y5, Y7, Y5
+	VCMPPD       $0x04, Y6, Y8, Y6
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
+	VANDPD       Y5, Y7, Y5
+	VANDPD       Y6, Y7, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y6, Y3, Y3
+	ADDQ         $0x00000008, AX
+	CMPQ         AX, cols+8(FP)
+	JL           l341
+	MOVQ         count+40(FP), AX
+	VADDPD       Y3, Y4, Y0
+	VUNPCKLPD    Y0, Y0, Y1
+	VUNPCKHPD    Y0, Y0, Y0
+	VADDPD       Y0, Y1, Y0
+	VPERM2F128   $0x20, Y0, Y0, Y1
+	VPERM2F128   $0x31, Y0, Y0, Y0
+	VADDPD       Y0, Y1, Y0
+	VADDSD       (AX), X0, X0
+	VMOVSD       X0, (AX)
+	VZEROUPPER
+	RET
+
 // func rangeVector(values *int32, cols int, least *float64, most *float64)
 // Requires: AVX, AVX512F
 TEXT ·rangeVector(SB), NOSPLIT, $0-32
@@ -10374,7 +10496,7 @@ TEXT ·rangeVector(SB), NOSPLIT, $0-32
 	MOVQ         values+0(FP), AX
 	MOVQ         $0x00000000, CX
 
-l340:
+l342:
 	VCVTDQ2PD (AX)(CX*4), Z8
 	VCVTDQ2PD 32(AX)(CX*4), Z9
 	VCVTDQ2PD 64(AX)(CX*4), Z10
@@ -10389,7 +10511,7 @@ l340:
 	VMAXPD    Z4, Z11, Z4
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, cols+8(FP)
-	JL        l340
+	JL        l342
 	MOVQ      least+16(FP), AX
 	VMOVUPD   Z1, (AX)
 	VMOVUPD   Z2, 64(AX)
@@ -10413,7 +10535,7 @@ avx2:
 	MOVQ         values+0(FP), AX
 	MOVQ         $0x00000000, CX
 
-l341:
+l343:
 	VMOVDQU   (AX)(CX*4), X4
 	VCVTDQ2PD X4, Y4
 	VMOVDQU   16(AX)(CX*4), X5
@@ -10424,7 +10546,7 @@ l341:
 	VMAXPD    Y2, Y5, Y2
 	ADDQ      $0x00000008, CX
 	CMPQ      CX, cols+8(FP)
-	JL        l341
+	JL        l343
 	MOVQ      least+16(FP), AX
 	VMOVUPD   Y1, (AX)
 	VMOVUPD   Y0, 32(AX)

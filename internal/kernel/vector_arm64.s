@@ -17,9 +17,9 @@ TEXT ·addVector(SB), NOSPLIT, $0-64
 	LSL $3, R4
 	MOVD b+48(FP), R5
 	MOVD $0, R6
-l342:
+l344:
 	MOVD $0, R7
-l343:
+l345:
 	ADD R7<<3, R3, R24
 	FLDPQ 0(R24), (F0, F1)
 	FLDPQ 32(R24), (F2, F3)
@@ -35,13 +35,13 @@ l343:
 	FSTPQ (F2, F3), 32(R24)
 	ADD $8, R7
 	CMP R8, R7
-	BLT l343
+	BLT l345
 	ADD R0, R1
 	ADD R2, R3
 	ADD R4, R5
 	ADD $1, R6
 	CMP R9, R6
-	BLT l342
+	BLT l344
 	RET
 
 TEXT ·normalizeVector(SB), NOSPLIT, $0-32
@@ -50,7 +50,7 @@ TEXT ·normalizeVector(SB), NOSPLIT, $0-32
 	MOVD m+0(FP), R6
 	MOVD mStride+8(FP), R7
 	MOVD $0, R0
-l344:
+l346:
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -59,7 +59,7 @@ l344:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l345:
+l347:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F4, F5)
 	FLDPQ 32(R24), (F6, F7)
@@ -70,12 +70,12 @@ l345:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l345
+	BLT l347
 	MOVD R7, R1
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l346:
+l348:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F4, F5)
 	FLDPQ 32(R24), (F6, F7)
@@ -88,10 +88,10 @@ l346:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l346
+	BLT l348
 	ADD $8, R0
 	CMP R5, R0
-	BLT l344
+	BLT l346
 	RET
 
 TEXT ·multiplyVector(SB), NOSPLIT, $0-80
@@ -111,9 +111,9 @@ TEXT ·multiplyVector(SB), NOSPLIT, $0-80
 	LSL $3, R4
 	MOVD b+48(FP), R5
 	MOVD $0, R6
-l347:
+l349:
 	MOVD $0, R7
-l348:
+l350:
 	ADD R7<<3, R3, R24
 	FLDPQ 0(R24), (F2, F3)
 	FLDPQ 32(R24), (F4, F5)
@@ -146,13 +146,13 @@ l348:
 	FSTPQ (F4, F5), 32(R24)
 	ADD $8, R7
 	CMP R8, R7
-	BLT l348
+	BLT l350
 	ADD R0, R1
 	ADD R2, R3
 	ADD R4, R5
 	ADD $1, R6
 	CMP R9, R6
-	BLT l347
+	BLT l349
 	RET
 
 TEXT ·measureVector(SB), NOSPLIT, $0-64
@@ -168,7 +168,7 @@ TEXT ·measureVector(SB), NOSPLIT, $0-64
 	VDUP V0.D[0], V0.D2
 	FMOVQ 0(R23), F1
 	MOVD $0, R0
-l349:
+l351:
 	VMOVI $0, V2.B16
 	VMOV V2.B16, V3.B16
 	VMOV V2.B16, V4.B16
@@ -185,7 +185,7 @@ l349:
 	LSL $3, R1
 	MOVD R7, R2
 	MOVD $0, R3
-l350:
+l352:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F14, F15)
 	FLDPQ 32(R24), (F16, F17)
@@ -220,7 +220,7 @@ l350:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l350
+	BLT l352
 	MOVD R9, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F3, F4), 0(R24)
@@ -235,7 +235,7 @@ l350:
 	FSTPQ (F12, F13), 32(R24)
 	ADD $8, R0
 	CMP R5, R0
-	BLT l349
+	BLT l351
 	RET
 
 TEXT ·sumVisibleVector(SB), NOSPLIT, $0-64
@@ -249,7 +249,7 @@ TEXT ·sumVisibleVector(SB), NOSPLIT, $0-64
 	FMOVD share+48(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l351:
+l353:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -261,7 +261,7 @@ l351:
 	LSL $3, R3
 	MOVD R7, R4
 	MOVD $0, R5
-l352:
+l354:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F5, F6)
 	FLDPQ 32(R24), (F7, F8)
@@ -296,14 +296,14 @@ l352:
 	ADD R3, R4
 	ADD $1, R5
 	CMP R6, R5
-	BLT l352
+	BLT l354
 	MOVD R12, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD $8, R0
 	CMP R9, R0
-	BLT l351
+	BLT l353
 	RET
 
 TEXT ·expVector(SB), NOSPLIT, $0-48
@@ -317,7 +317,7 @@ TEXT ·expVector(SB), NOSPLIT, $0-48
 	VDUP V0.D[0], V0.D2
 	FMOVQ 16(R23), F1
 	MOVD $0, R0
-l353:
+l355:
 	FMOVQ 32(R23), F2
 	VMOV V2.B16, V3.B16
 	VMOV V2.B16, V4.B16
@@ -326,7 +326,7 @@ l353:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l354:
+l356:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F6, F7)
 	FLDPQ 32(R24), (F8, F9)
@@ -341,7 +341,7 @@ l354:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l354
+	BLT l356
 	MOVD R8, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F3, F4), 0(R24)
@@ -350,7 +350,7 @@ l354:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l355:
+l357:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F6, F7)
 	FLDPQ 32(R24), (F8, F9)
@@ -511,10 +511,10 @@ l355:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l355
+	BLT l357
 	ADD $8, R0
 	CMP R5, R0
-	BLT l353
+	BLT l355
 	RET
 
 TEXT ·mixVector(SB), NOSPLIT, $0-152
@@ -532,17 +532,17 @@ TEXT ·mixVector(SB), NOSPLIT, $0-152
 	FMOVD floor+144(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l356:
+l358:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l357:
+l359:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	CMP $1, R4
-	BGT l359
+	BGT l361
 	MOVD $0, R4
-l360:
+l362:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -557,7 +557,7 @@ l360:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l361:
+l363:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -572,9 +572,9 @@ l361:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l361
+	BLT l363
 	CMP $0, R19
-	BEQ l362
+	BEQ l364
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -606,9 +606,9 @@ l361:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R20, R5
-l362:
+l364:
 	CMP $0, R12
-	BEQ l363
+	BEQ l365
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -617,9 +617,9 @@ l362:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l363:
+l365:
 	CMP $0, R14
-	BEQ l364
+	BEQ l366
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -628,16 +628,16 @@ l363:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R15, R5
-l364:
+l366:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l360
-	B l358
-l359:
+	BLT l362
+	B l360
+l361:
 	CMP $2, R4
-	BGT l365
+	BGT l367
 	MOVD $0, R4
-l366:
+l368:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -656,7 +656,7 @@ l366:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l367:
+l369:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -676,9 +676,9 @@ l367:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l367
+	BLT l369
 	CMP $0, R19
-	BEQ l368
+	BEQ l370
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -737,9 +737,9 @@ l367:
 	FSTPQ (F9, F10), 0(R24)
 	FSTPQ (F11, F12), 32(R24)
 	ADD R20, R5
-l368:
+l370:
 	CMP $0, R12
-	BEQ l369
+	BEQ l371
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -752,9 +752,9 @@ l368:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l369:
+l371:
 	CMP $0, R14
-	BEQ l370
+	BEQ l372
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -767,16 +767,16 @@ l369:
 	FSTPQ (F6, F7), 0(R24)
 	FSTPQ (F8, F1), 32(R24)
 	ADD R15, R5
-l370:
+l372:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l366
-	B l358
-l365:
+	BLT l368
+	B l360
+l367:
 	CMP $3, R4
-	BGT l371
+	BGT l373
 	MOVD $0, R4
-l372:
+l374:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -799,7 +799,7 @@ l372:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l373:
+l375:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -824,9 +824,9 @@ l373:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l373
+	BLT l375
 	CMP $0, R19
-	BEQ l374
+	BEQ l376
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -912,9 +912,9 @@ l373:
 	FSTPQ (F13, F14), 0(R24)
 	FSTPQ (F15, F16), 32(R24)
 	ADD R20, R5
-l374:
+l376:
 	CMP $0, R12
-	BEQ l375
+	BEQ l377
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -931,9 +931,9 @@ l374:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l375:
+l377:
 	CMP $0, R14
-	BEQ l376
+	BEQ l378
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -950,14 +950,14 @@ l375:
 	FSTPQ (F10, F11), 0(R24)
 	FSTPQ (F12, F1), 32(R24)
 	ADD R15, R5
-l376:
+l378:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l372
-	B l358
-l371:
+	BLT l374
+	B l360
+l373:
 	MOVD $0, R4
-l377:
+l379:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -984,7 +984,7 @@ l377:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l378:
+l380:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1014,9 +1014,9 @@ l378:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l378
+	BLT l380
 	CMP $0, R19
-	BEQ l379
+	BEQ l381
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1129,9 +1129,9 @@ l378:
 	FSTPQ (F17, F18), 0(R24)
 	FSTPQ (F19, F20), 32(R24)
 	ADD R20, R5
-l379:
+l381:
 	CMP $0, R12
-	BEQ l380
+	BEQ l382
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1152,9 +1152,9 @@ l379:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l380:
+l382:
 	CMP $0, R14
-	BEQ l381
+	BEQ l383
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1175,17 +1175,17 @@ l380:
 	FSTPQ (F14, F15), 0(R24)
 	FSTPQ (F16, F1), 32(R24)
 	ADD R15, R5
-l381:
+l383:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l377
-l358:
+	BLT l379
+l360:
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $4, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l357
+	BLT l359
 	MOVD R14, R1
 	MOVD mStep+64(FP), R2
 	ADD R2<<3, R1, R1
@@ -1205,7 +1205,7 @@ l358:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l356
+	BLT l358
 	RET
 
 TEXT ·mixMaxVector(SB), NOSPLIT, $0-144
@@ -1223,17 +1223,17 @@ TEXT ·mixMaxVector(SB), NOSPLIT, $0-144
 	MOVD weightsStride+104(FP), R22
 	FMOVQ 288(R23), F0
 	MOVD $0, R0
-l382:
+l384:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l383:
+l385:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	CMP $1, R4
-	BGT l385
+	BGT l387
 	MOVD $0, R4
-l386:
+l388:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1248,7 +1248,7 @@ l386:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l387:
+l389:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1274,9 +1274,9 @@ l387:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l387
+	BLT l389
 	CMP $0, R19
-	BEQ l388
+	BEQ l390
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1291,9 +1291,9 @@ l387:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R20, R5
-l388:
+l390:
 	CMP $0, R12
-	BEQ l389
+	BEQ l391
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1302,9 +1302,9 @@ l388:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l389:
+l391:
 	CMP $0, R14
-	BEQ l390
+	BEQ l392
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1313,16 +1313,16 @@ l389:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R15, R5
-l390:
+l392:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l386
-	B l384
-l385:
+	BLT l388
+	B l386
+l387:
 	CMP $2, R4
-	BGT l391
+	BGT l393
 	MOVD $0, R4
-l392:
+l394:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1341,7 +1341,7 @@ l392:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l393:
+l395:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1384,9 +1384,9 @@ l393:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l393
+	BLT l395
 	CMP $0, R19
-	BEQ l394
+	BEQ l396
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1411,9 +1411,9 @@ l393:
 	FSTPQ (F9, F10), 0(R24)
 	FSTPQ (F11, F12), 32(R24)
 	ADD R20, R5
-l394:
+l396:
 	CMP $0, R12
-	BEQ l395
+	BEQ l397
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1426,9 +1426,9 @@ l394:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l395:
+l397:
 	CMP $0, R14
-	BEQ l396
+	BEQ l398
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1441,16 +1441,16 @@ l395:
 	FSTPQ (F6, F7), 0(R24)
 	FSTPQ (F8, F1), 32(R24)
 	ADD R15, R5
-l396:
+l398:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l392
-	B l384
-l391:
+	BLT l394
+	B l386
+l393:
 	CMP $3, R4
-	BGT l397
+	BGT l399
 	MOVD $0, R4
-l398:
+l400:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1473,7 +1473,7 @@ l398:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l399:
+l401:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1533,9 +1533,9 @@ l399:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l399
+	BLT l401
 	CMP $0, R19
-	BEQ l400
+	BEQ l402
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1570,9 +1570,9 @@ l399:
 	FSTPQ (F13, F14), 0(R24)
 	FSTPQ (F15, F16), 32(R24)
 	ADD R20, R5
-l400:
+l402:
 	CMP $0, R12
-	BEQ l401
+	BEQ l403
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1589,9 +1589,9 @@ l400:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l401:
+l403:
 	CMP $0, R14
-	BEQ l402
+	BEQ l404
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1608,14 +1608,14 @@ l401:
 	FSTPQ (F10, F11), 0(R24)
 	FSTPQ (F12, F1), 32(R24)
 	ADD R15, R5
-l402:
+l404:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l398
-	B l384
-l397:
+	BLT l400
+	B l386
+l399:
 	MOVD $0, R4
-l403:
+l405:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1642,7 +1642,7 @@ l403:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l404:
+l406:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1719,9 +1719,9 @@ l404:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l404
+	BLT l406
 	CMP $0, R19
-	BEQ l405
+	BEQ l407
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1766,9 +1766,9 @@ l404:
 	FSTPQ (F17, F18), 0(R24)
 	FSTPQ (F19, F20), 32(R24)
 	ADD R20, R5
-l405:
+l407:
 	CMP $0, R12
-	BEQ l406
+	BEQ l408
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1789,9 +1789,9 @@ l405:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l406:
+l408:
 	CMP $0, R14
-	BEQ l407
+	BEQ l409
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1812,17 +1812,17 @@ l406:
 	FSTPQ (F14, F15), 0(R24)
 	FSTPQ (F16, F1), 32(R24)
 	ADD R15, R5
-l407:
+l409:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l403
-l384:
+	BLT l405
+l386:
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $4, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l383
+	BLT l385
 	MOVD R14, R1
 	MOVD mStep+64(FP), R2
 	ADD R2<<3, R1, R1
@@ -1842,7 +1842,7 @@ l384:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l382
+	BLT l384
 	RET
 
 TEXT ·mixBestVector(SB), NOSPLIT, $0-192
@@ -1860,17 +1860,17 @@ TEXT ·mixBestVector(SB), NOSPLIT, $0-192
 	FMOVD tie+144(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l408:
+l410:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l409:
+l411:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	CMP $1, R4
-	BGT l411
+	BGT l413
 	MOVD $0, R4
-l412:
+l414:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1890,7 +1890,7 @@ l412:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l413:
+l415:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -1923,7 +1923,7 @@ l413:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l413
+	BLT l415
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -1948,7 +1948,7 @@ l413:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l414
+	BEQ l416
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -1965,9 +1965,9 @@ l413:
 	FSTPQ (F7, F8), 32(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l414:
+l416:
 	CMP $0, R13
-	BEQ l415
+	BEQ l417
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -1978,9 +1978,9 @@ l414:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l415:
+l417:
 	CMP $0, R19
-	BEQ l416
+	BEQ l418
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1989,16 +1989,16 @@ l415:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R20, R5
-l416:
+l418:
 	ADD $8, R4
 	CMP R14, R4
-	BLT l412
-	B l410
-l411:
+	BLT l414
+	B l412
+l413:
 	CMP $2, R4
-	BGT l417
+	BGT l419
 	MOVD $0, R4
-l418:
+l420:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2018,7 +2018,7 @@ l418:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l419:
+l421:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -2052,7 +2052,7 @@ l419:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l419
+	BLT l421
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -2079,7 +2079,7 @@ l419:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l420
+	BEQ l422
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2099,9 +2099,9 @@ l419:
 	FSTPQ (F5, F6), 0(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l420:
+l422:
 	CMP $0, R13
-	BEQ l421
+	BEQ l423
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2117,9 +2117,9 @@ l420:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l421:
+l423:
 	CMP $0, R19
-	BEQ l422
+	BEQ l424
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2130,16 +2130,16 @@ l421:
 	ADD R5<<3, R6, R24
 	FSTPQ (F4, F1), 0(R24)
 	ADD R20, R5
-l422:
+l424:
 	ADD $4, R4
 	CMP R14, R4
-	BLT l418
-	B l410
-l417:
+	BLT l420
+	B l412
+l419:
 	CMP $3, R4
-	BGT l423
+	BGT l425
 	MOVD $0, R4
-l424:
+l426:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2163,7 +2163,7 @@ l424:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l425:
+l427:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -2209,7 +2209,7 @@ l425:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l425
+	BLT l427
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -2246,7 +2246,7 @@ l425:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l426
+	BEQ l428
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2273,9 +2273,9 @@ l425:
 	FSTPQ (F7, F8), 0(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l426:
+l428:
 	CMP $0, R13
-	BEQ l427
+	BEQ l429
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2296,9 +2296,9 @@ l426:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l427:
+l429:
 	CMP $0, R19
-	BEQ l428
+	BEQ l430
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2312,14 +2312,14 @@ l427:
 	ADD R5<<3, R6, R24
 	FSTPQ (F6, F1), 0(R24)
 	ADD R20, R5
-l428:
+l430:
 	ADD $4, R4
 	CMP R14, R4
-	BLT l424
-	B l410
-l423:
+	BLT l426
+	B l412
+l425:
 	MOVD $0, R4
-l429:
+l431:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2347,7 +2347,7 @@ l429:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l430:
+l432:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -2405,7 +2405,7 @@ l430:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l430
+	BLT l432
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -2452,7 +2452,7 @@ l430:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l431
+	BEQ l433
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2486,9 +2486,9 @@ l430:
 	FSTPQ (F9, F10), 0(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l431:
+l433:
 	CMP $0, R13
-	BEQ l432
+	BEQ l434
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2514,9 +2514,9 @@ l431:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l432:
+l434:
 	CMP $0, R19
-	BEQ l433
+	BEQ l435
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2533,17 +2533,17 @@ l432:
 	ADD R5<<3, R6, R24
 	FSTPQ (F8, F1), 0(R24)
 	ADD R20, R5
-l433:
+l435:
 	ADD $4, R4
 	CMP R14, R4
-	BLT l429
-l410:
+	BLT l431
+l412:
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $4, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l409
+	BLT l411
 	MOVD R15, R1
 	MOVD fromStep+184(FP), R2
 	ADD R2<<2, R1, R1
@@ -2567,7 +2567,7 @@ l410:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l408
+	BLT l410
 	RET
 
 TEXT ·mixDiagonalsVector(SB), NOSPLIT, $0-152
@@ -2585,15 +2585,15 @@ TEXT ·mixDiagonalsVector(SB), NOSPLIT, $0-152
 	FMOVD floor+144(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l434:
+l436:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l435:
+l437:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	MOVD $0, R4
-l437:
+l439:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2608,7 +2608,7 @@ l437:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l438:
+l440:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -2625,9 +2625,9 @@ l438:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l438
+	BLT l440
 	CMP $0, R19
-	BEQ l439
+	BEQ l441
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2659,9 +2659,9 @@ l438:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R20, R5
-l439:
+l441:
 	CMP $0, R12
-	BEQ l440
+	BEQ l442
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2670,9 +2670,9 @@ l439:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l440:
+l442:
 	CMP $0, R14
-	BEQ l441
+	BEQ l443
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -2681,16 +2681,16 @@ l440:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R15, R5
-l441:
+l443:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l437
+	BLT l439
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $1, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l435
+	BLT l437
 	MOVD R14, R1
 	MOVD mStep+64(FP), R2
 	ADD R2<<3, R1, R1
@@ -2710,7 +2710,7 @@ l441:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l434
+	BLT l436
 	RET
 
 TEXT ·mixMaxDiagonalsVector(SB), NOSPLIT, $0-144
@@ -2728,15 +2728,15 @@ TEXT ·mixMaxDiagonalsVector(SB), NOSPLIT, $0-144
 	MOVD weightsStride+104(FP), R22
 	FMOVQ 288(R23), F0
 	MOVD $0, R0
-l442:
+l444:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l443:
+l445:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	MOVD $0, R4
-l445:
+l447:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2751,7 +2751,7 @@ l445:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l446:
+l448:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -2776,9 +2776,9 @@ l446:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l446
+	BLT l448
 	CMP $0, R19
-	BEQ l447
+	BEQ l449
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2793,9 +2793,9 @@ l446:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R20, R5
-l447:
+l449:
 	CMP $0, R12
-	BEQ l448
+	BEQ l450
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2804,9 +2804,9 @@ l447:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l448:
+l450:
 	CMP $0, R14
-	BEQ l449
+	BEQ l451
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -2815,16 +2815,16 @@ l448:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R15, R5
-l449:
+l451:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l445
+	BLT l447
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $1, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l443
+	BLT l445
 	MOVD R14, R1
 	MOVD mStep+64(FP), R2
 	ADD R2<<3, R1, R1
@@ -2844,7 +2844,7 @@ l449:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l442
+	BLT l444
 	RET
 
 TEXT ·mixBestDiagonalsVector(SB), NOSPLIT, $0-192
@@ -2862,15 +2862,15 @@ TEXT ·mixBestDiagonalsVector(SB), NOSPLIT, $0-192
 	FMOVD tie+144(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l450:
+l452:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l451:
+l453:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	MOVD $0, R4
-l453:
+l455:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2890,7 +2890,7 @@ l453:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l454:
+l456:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -2925,7 +2925,7 @@ l454:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l454
+	BLT l456
 	FMOVQ 16(R23), F9
 	WORD $0x4e69e44a // fcmeq v10.2d, v2.2d, v9.2d
 	WORD $0x4e69e46b // fcmeq v11.2d, v3.2d, v9.2d
@@ -2967,7 +2967,7 @@ l454:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l455
+	BEQ l457
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2984,9 +2984,9 @@ l454:
 	FSTPQ (F7, F8), 32(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l455:
+l457:
 	CMP $0, R13
-	BEQ l456
+	BEQ l458
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2997,9 +2997,9 @@ l455:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l456:
+l458:
 	CMP $0, R19
-	BEQ l457
+	BEQ l459
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -3008,16 +3008,16 @@ l456:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R20, R5
-l457:
+l459:
 	ADD $8, R4
 	CMP R14, R4
-	BLT l453
+	BLT l455
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $1, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l451
+	BLT l453
 	MOVD R15, R1
 	MOVD fromStep+184(FP), R2
 	ADD R2<<2, R1, R1
@@ -3041,7 +3041,7 @@ l457:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l450
+	BLT l452
 	RET
 
 TEXT ·retreatVector(SB), NOSPLIT, $0-72
@@ -3064,16 +3064,16 @@ TEXT ·mixWideVector(SB), NOSPLIT, $0-112
 	MOVD steps+16(FP), R21
 	MOVD tileStep+104(FP), R22
 	MOVD $0, R0
-l458:
+l460:
 	MOVD R15, R1
 	MOVD $0, R2
-l459:
+l461:
 	MOVD R16, R3
 	MOVD (R3)(R2<<3), R26
 	LSL $5, R26, R3
 	ADD R15, R3
 	MOVD $0, R4
-l460:
+l462:
 	MOVD 16(R1), R5
 	MOVD R8, R6
 	LSL $2, R5, R5
@@ -3098,9 +3098,9 @@ l460:
 	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
 	ADD $32, R1, R5
-l461:
+l463:
 	CMP R3, R5
-	BEQ l462
+	BEQ l464
 	MOVD 16(R5), R6
 	MOVD R8, R7
 	LSL $2, R6, R6
@@ -3165,8 +3165,8 @@ l461:
 	VFMLA V9.D2, V10.D2, V0.D2
 	VFMLA V8.D2, V11.D2, V1.D2
 	ADD $32, R5
-	B l461
-l462:
+	B l463
+l464:
 	MOVD R11, R6
 	LSL $2, R2, R5
 	MUL R12, R5
@@ -3183,7 +3183,7 @@ l462:
 	ADD R5<<3, R6, R24
 	FSTPQ (F6, F7), 0(R24)
 	CMP $0, R13
-	BEQ l463
+	BEQ l465
 	MOVD R13, R6
 	LSL $2, R2, R5
 	MUL R14, R5
@@ -3236,14 +3236,14 @@ l462:
 	ADD R14, R5
 	ADD R5<<3, R6, R24
 	FSTPQ (F6, F7), 0(R24)
-l463:
+l465:
 	ADD $4, R4
 	CMP R10, R4
-	BLT l460
+	BLT l462
 	MOVD R3, R1
 	ADD $1, R2
 	CMP R17, R2
-	BLT l459
+	BLT l461
 	MOVD R11, R1
 	MOVD R19, R2
 	ADD R2<<3, R1, R1
@@ -3258,7 +3258,7 @@ l463:
 	MOVD R1, R13
 	ADD $1, R0
 	CMP R21, R0
-	BLT l458
+	BLT l460
 	RET
 
 TEXT ·weighWideVector(SB), NOSPLIT, $0-48
@@ -3270,9 +3270,9 @@ TEXT ·weighWideVector(SB), NOSPLIT, $0-48
 	MOVD mStride+8(FP), R8
 	MOVD rows+16(FP), R9
 	MOVD $0, R0
-l464:
+l466:
 	MOVD $0, R1
-l465:
+l467:
 	MOVD R4, R2
 	LSL $2, R0, R3
 	MUL R5, R3
@@ -3342,10 +3342,10 @@ l465:
 	FSTPQ (F6, F7), 0(R24)
 	ADD $4, R1
 	CMP R6, R1
-	BLT l465
+	BLT l467
 	ADD $1, R0
 	CMP R9, R0
-	BLT l464
+	BLT l466
 	RET
 
 TEXT ·expWideVector(SB), NOSPLIT, $0-64
@@ -3361,9 +3361,9 @@ TEXT ·expWideVector(SB), NOSPLIT, $0-64
 	LSL $3, R0
 	MOVD a+32(FP), R1
 	MOVD $0, R2
-l466:
+l468:
 	MOVD $0, R3
-l467:
+l469:
 	ADD R3<<3, R1, R24
 	FLDPQ 0(R24), (F2, F3)
 	FMOVQ 16(R23), F4
@@ -3470,7 +3470,7 @@ l467:
 	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
 	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
 	CMP $0, R6
-	BEQ l468
+	BEQ l470
 	MOVD R8, R4
 	LSL $2, R2, R5
 	MUL R9, R5
@@ -3484,7 +3484,7 @@ l467:
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
-l468:
+l470:
 	VMOVI $0, V4.B16
 	WORD $0x4e64e445 // fcmeq v5.2d, v2.2d, v4.2d
 	WORD $0x4e64e464 // fcmeq v4.2d, v3.2d, v4.2d
@@ -3520,11 +3520,11 @@ l468:
 	FSTPQ (F7, F6), 0(R24)
 	ADD $4, R3
 	CMP R7, R3
-	BLT l467
+	BLT l469
 	ADD R0, R1
 	ADD $1, R2
 	CMP R10, R2
-	BLT l466
+	BLT l468
 	MOVD skipped+56(FP), R0
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 	VZIP1 V0.D2, V0.D2, V1.D2
@@ -3546,7 +3546,7 @@ TEXT ·overlapVector(SB), NOSPLIT, $0-64
 	MOVD m+0(FP), R12
 	MOVD mStride+8(FP), R13
 	MOVD $0, R0
-l469:
+l471:
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -3556,7 +3556,7 @@ l469:
 	FMOVQ 368(R23), F6
 	VMOV V6.B16, V7.B16
 	MOVD $0, R1
-l470:
+l472:
 	MOVD R6, R2
 	LSL $2, R1, R3
 	MUL R7, R3
@@ -3649,12 +3649,12 @@ l470:
 	VFMLA V8.D2, V11.D2, V2.D2
 	ADD $1, R1
 	CMP R10, R1
-	BLT l470
+	BLT l472
 	MOVD R13, R1
 	LSL $3, R1
 	MOVD R12, R3
 	MOVD $0, R2
-l471:
+l473:
 	MOVD R6, R4
 	LSL $2, R2, R5
 	MUL R7, R5
@@ -3744,10 +3744,10 @@ l471:
 	ADD R1, R3
 	ADD $1, R2
 	CMP R10, R2
-	BLT l471
+	BLT l473
 	ADD $4, R0
 	CMP R11, R0
-	BLT l469
+	BLT l471
 	RET
 
 TEXT ·sharesVector(SB), NOSPLIT, $0-88
@@ -3766,18 +3766,18 @@ TEXT ·sharesVector(SB), NOSPLIT, $0-88
 	MOVD m+0(FP), R1
 	MOVD R14, R2
 	MOVD $0, R3
-l472:
+l474:
 	MOVD R15, R4
 	MOVD (R4)(R3<<3), R26
 	LSL $5, R26, R4
 	ADD R14, R4
-l473:
+l475:
 	CMP R4, R2
-	BEQ l474
+	BEQ l476
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	MOVD $0, R5
-l475:
+l477:
 	MOVD 16(R2), R6
 	MOVD R11, R7
 	LSL $2, R6, R6
@@ -3856,7 +3856,7 @@ l475:
 	VFMLA V5.D2, V3.D2, V0.D2
 	ADD $4, R5
 	CMP R10, R5
-	BLT l475
+	BLT l477
 	MOVD R13, R5
 	MOVD 24(R2), R6
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -3867,13 +3867,13 @@ l475:
 	FADDD F31, F0, F0
 	FMOVD F0, (R5)(R6<<3)
 	ADD $32, R2
-	B l473
-l474:
+	B l475
+l476:
 	ADD R0, R1
 	MOVD R4, R2
 	ADD $1, R3
 	CMP R16, R3
-	BLT l472
+	BLT l474
 	RET
 
 TEXT ·productsVector(SB), NOSPLIT, $0-32
@@ -3905,7 +3905,7 @@ TEXT ·productsVector(SB), NOSPLIT, $0-32
 	VMOV V0.B16, V14.B16
 	VMOV V0.B16, V15.B16
 	MOVD $0, R8
-l476:
+l478:
 	ADD R8<<3, ZR, R25
 	WORD $0x3cf968b0 // ldr q16, [x5, x25]
 	WORD $0x3cf968d1 // ldr q17, [x6, x25]
@@ -3933,7 +3933,7 @@ l476:
 	VFMLA V19.D2, V20.D2, V0.D2
 	ADD $2, R8
 	CMP R9, R8
-	BLT l476
+	BLT l478
 	MOVD sums+0(FP), R0
 	VZIP1 V2.D2, V1.D2, V16.D2
 	VZIP2 V2.D2, V1.D2, V1.D2
@@ -3993,7 +3993,7 @@ TEXT ·gaussianVector(SB), NOSPLIT, $0-48
 	MOVD states+40(FP), R9
 	MOVD x+32(FP), R10
 	MOVD $0, R0
-l477:
+l479:
 	MOVD R10, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -4007,7 +4007,7 @@ l477:
 	MOVD R7, R2
 	MOVD R9, R3
 	MOVD $0, R4
-l478:
+l480:
 	VLD1R (R3), [V8.D2]
 	WORD $0x4ee8d409 // fsub v9.2d, v0.2d, v8.2d
 	WORD $0x4ee8d42a // fsub v10.2d, v1.2d, v8.2d
@@ -4038,10 +4038,10 @@ l478:
 	ADD $24, R3
 	ADD $1, R4
 	CMP R5, R4
-	BLT l478
+	BLT l480
 	ADD $8, R0
 	CMP R6, R0
-	BLT l477
+	BLT l479
 	RET
 
 TEXT ·momentsVector(SB), NOSPLIT, $0-56
@@ -4055,7 +4055,7 @@ TEXT ·momentsVector(SB), NOSPLIT, $0-56
 	MOVD x+32(FP), R4
 	VMOVI $0, V0.B16
 	MOVD $0, R5
-l479:
+l481:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -4063,7 +4063,7 @@ l479:
 	VMOV V1.B16, V5.B16
 	VMOV V1.B16, V6.B16
 	MOVD $0, R6
-l480:
+l482:
 	ADD R6<<3, R4, R24
 	FLDPQ 0(R24), (F7, F8)
 	WORD $0x4e67e4e9 // fcmeq v9.2d, v7.2d, v7.2d
@@ -4092,7 +4092,7 @@ l480:
 	VFMLA V8.D2, V12.D2, V1.D2
 	ADD $4, R6
 	CMP R7, R6
-	BLT l480
+	BLT l482
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	VZIP1 V2.D2, V2.D2, V3.D2
 	VZIP2 V2.D2, V2.D2, V2.D2
@@ -4119,7 +4119,7 @@ l480:
 	ADD $24, R3
 	ADD $1, R5
 	CMP R8, R5
-	BLT l479
+	BLT l481
 	RET
 
 TEXT ·poissonVector(SB), NOSPLIT, $0-64
@@ -4133,7 +4133,7 @@ TEXT ·poissonVector(SB), NOSPLIT, $0-64
 	MOVD states+56(FP), R11
 	MOVD x+32(FP), R12
 	MOVD $0, R0
-l481:
+l483:
 	MOVD R12, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -4148,7 +4148,7 @@ l481:
 	MOVD R8, R2
 	MOVD R11, R3
 	MOVD $0, R4
-l482:
+l484:
 	VLD1R (R3), [V6.D2]
 	WORD $0x4ee6d407 // fsub v7.2d, v0.2d, v6.2d
 	WORD $0x4ee6d428 // fsub v8.2d, v1.2d, v6.2d
@@ -4224,10 +4224,10 @@ l482:
 	ADD $16, R3
 	ADD $1, R4
 	CMP R5, R4
-	BLT l482
+	BLT l484
 	ADD $4, R0
 	CMP R6, R0
-	BLT l481
+	BLT l483
 	RET
 
 TEXT ·studentVector(SB), NOSPLIT, $0-48
@@ -4239,7 +4239,7 @@ TEXT ·studentVector(SB), NOSPLIT, $0-48
 	MOVD states+40(FP), R9
 	MOVD x+32(FP), R10
 	MOVD $0, R0
-l483:
+l485:
 	MOVD R10, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -4248,7 +4248,7 @@ l483:
 	MOVD R7, R2
 	MOVD R9, R3
 	MOVD $0, R4
-l484:
+l486:
 	ADD $16, R3, R26
 	VLD1R (R26), [V2.D2]
 	VMOV V2.B16, V3.B16
@@ -4361,10 +4361,10 @@ l484:
 	ADD $32, R3
 	ADD $1, R4
 	CMP R5, R4
-	BLT l484
+	BLT l486
 	ADD $4, R0
 	CMP R6, R0
-	BLT l483
+	BLT l485
 	RET
 
 TEXT ·studentMomentsVector(SB), NOSPLIT, $0-56
@@ -4378,7 +4378,7 @@ TEXT ·studentMomentsVector(SB), NOSPLIT, $0-56
 	MOVD states+40(FP), R2
 	MOVD sums+48(FP), R3
 	MOVD $0, R4
-l485:
+l487:
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -4392,7 +4392,7 @@ l485:
 	VMOV V0.B16, V10.B16
 	VMOV V0.B16, V11.B16
 	MOVD $0, R5
-l486:
+l488:
 	MOVD R8, R6
 	ADD R5<<3, R6, R24
 	FLDPQ 0(R24), (F12, F13)
@@ -4520,7 +4520,7 @@ l486:
 	VFMLA V13.D2, V15.D2, V10.D2
 	ADD $4, R5
 	CMP R7, R5
-	BLT l486
+	BLT l488
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	VZIP1 V1.D2, V1.D2, V2.D2
 	VZIP2 V1.D2, V1.D2, V1.D2
@@ -4568,7 +4568,7 @@ l486:
 	ADD $48, R3
 	ADD $1, R4
 	CMP R9, R4
-	BLT l485
+	BLT l487
 	RET
 
 TEXT ·standardizeVector(SB), NOSPLIT, $0-40
@@ -4580,7 +4580,7 @@ TEXT ·standardizeVector(SB), NOSPLIT, $0-40
 	FMOVD scale+32(FP), F1
 	VDUP V1.D[0], V1.D2
 	MOVD $0, R0
-l487:
+l489:
 	MOVD R3, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F2, F3)
@@ -4607,7 +4607,7 @@ l487:
 	FSTPQ (F4, F5), 32(R24)
 	ADD $8, R0
 	CMP R2, R0
-	BLT l487
+	BLT l489
 	RET
 
 TEXT ·lessSquaresVector(SB), NOSPLIT, $0-48
@@ -4619,7 +4619,7 @@ TEXT ·lessSquaresVector(SB), NOSPLIT, $0-48
 	FMOVD peak+32(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l488:
+l490:
 	MOVD R8, R1
 	LSL $3, R1
 	MOVD R7, R2
@@ -4632,7 +4632,7 @@ l488:
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	ADD R1, R2
 	MOVD $0, R3
-l489:
+l491:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F5, F6)
 	FLDPQ 32(R24), (F7, F8)
@@ -4643,14 +4643,14 @@ l489:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l489
+	BLT l491
 	MOVD R6, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F1, F2), 0(R24)
 	FSTPQ (F3, F4), 32(R24)
 	ADD $8, R0
 	CMP R5, R0
-	BLT l488
+	BLT l490
 	RET
 
 TEXT ·logVector(SB), NOSPLIT, $0-48
@@ -4664,9 +4664,9 @@ TEXT ·logVector(SB), NOSPLIT, $0-48
 	LSL $3, R2
 	MOVD a+32(FP), R3
 	MOVD $0, R4
-l490:
+l492:
 	MOVD $0, R5
-l491:
+l493:
 	ADD R5<<3, R3, R24
 	FLDPQ 0(R24), (F0, F1)
 	FMOVQ 640(R23), F2
@@ -4777,12 +4777,12 @@ l491:
 	FSTPQ (F0, F1), 0(R24)
 	ADD $4, R5
 	CMP R6, R5
-	BLT l491
+	BLT l493
 	ADD R0, R1
 	ADD R2, R3
 	ADD $1, R4
 	CMP R7, R4
-	BLT l490
+	BLT l492
 	RET
 
 TEXT ·logGammaVector(SB), NOSPLIT, $0-56
@@ -4798,9 +4798,9 @@ TEXT ·logGammaVector(SB), NOSPLIT, $0-56
 	LSL $3, R2
 	MOVD a+32(FP), R3
 	MOVD $0, R4
-l492:
+l494:
 	MOVD $0, R5
-l493:
+l495:
 	ADD R5<<3, R3, R24
 	FLDPQ 0(R24), (F1, F2)
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
@@ -5035,12 +5035,12 @@ l493:
 	FSTPQ (F4, F3), 0(R24)
 	ADD $4, R5
 	CMP R6, R5
-	BLT l493
+	BLT l495
 	ADD R0, R1
 	ADD R2, R3
 	ADD $1, R4
 	CMP R7, R4
-	BLT l492
+	BLT l494
 	RET
 
 TEXT ·sinCosVector(SB), NOSPLIT, $0-32
@@ -5050,7 +5050,7 @@ TEXT ·sinCosVector(SB), NOSPLIT, $0-32
 	MOVD sines+0(FP), R4
 	MOVD x+16(FP), R5
 	MOVD $0, R0
-l494:
+l496:
 	MOVD R5, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -5178,7 +5178,7 @@ l494:
 	FSTPQ (F0, F1), 0(R24)
 	ADD $4, R0
 	CMP R2, R0
-	BLT l494
+	BLT l496
 	RET
 
 TEXT ·lookupVector(SB), NOSPLIT, $0-72
@@ -5198,7 +5198,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	VDUP V1.D[0], V1.D2
 	FMOVQ 1232(R23), F2
 	MOVD $0, R0
-l495:
+l497:
 	MOVD R11, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F3, F4)
@@ -5225,7 +5225,7 @@ l495:
 	LSL $3, R7
 	MOVD R15, R8
 	MOVD $0, R9
-l496:
+l498:
 	FMOVD (R8)(R1<<3), F3
 	FMOVD (R8)(R2<<3), F31
 	VZIP1 V31.D2, V3.D2, V3.D2
@@ -5240,10 +5240,10 @@ l496:
 	ADD R7, R8
 	ADD $1, R9
 	CMP R10, R9
-	BLT l496
+	BLT l498
 	ADD $4, R0
 	CMP R12, R0
-	BLT l495
+	BLT l497
 	RET
 
 TEXT ·addColumnsVector(SB), NOSPLIT, $0-48
@@ -5254,12 +5254,12 @@ TEXT ·addColumnsVector(SB), NOSPLIT, $0-48
 	MOVD mStride+8(FP), R11
 	MOVD dstAt+40(FP), R0
 	MOVD $0, R1
-l497:
+l499:
 	MOVD R11, R2
 	LSL $3, R2
 	MOVD R10, R3
 	MOVD $0, R4
-l498:
+l500:
 	ADD R1<<3, ZR, R25
 	WORD $0x3cf96860 // ldr q0, [x3, x25]
 	ADD R2, R3
@@ -5284,10 +5284,10 @@ l498:
 	FMOVQ F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l498
+	BLT l500
 	ADD $2, R1
 	CMP R9, R1
-	BLT l497
+	BLT l499
 	RET
 
 TEXT ·transposeVector(SB), NOSPLIT, $0-48
@@ -5298,11 +5298,11 @@ TEXT ·transposeVector(SB), NOSPLIT, $0-48
 	MOVD srcAt+8(FP), R0
 	MOVD dstAt+0(FP), R1
 	MOVD $0, R2
-l499:
+l501:
 	MOVD R10, R3
 	ADD R2<<3, R3, R3
 	MOVD $0, R4
-l500:
+l502:
 	MOVD (R0)(R4<<3), R5
 	ADD R5<<3, ZR, R25
 	WORD $0x3cf96860 // ldr q0, [x3, x25]
@@ -5327,10 +5327,10 @@ l500:
 	FMOVQ F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l500
+	BLT l502
 	ADD $2, R2
 	CMP R9, R2
-	BLT l499
+	BLT l501
 	RET
 
 TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
@@ -5342,11 +5342,11 @@ TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
 	MOVD srcAt+8(FP), R0
 	MOVD dstAt+0(FP), R1
 	MOVD $0, R2
-l501:
+l503:
 	MOVD R10, R3
 	ADD R2<<2, R3, R3
 	MOVD $0, R4
-l502:
+l504:
 	MOVD (R0)(R4<<3), R5
 	ADD R5<<2, R3, R24
 	FMOVD 0(R24), F0
@@ -5381,10 +5381,10 @@ l502:
 	FMOVQ F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l502
+	BLT l504
 	ADD $2, R2
 	CMP R9, R2
-	BLT l501
+	BLT l503
 	RET
 
 TEXT ·transposeWholesVector(SB), NOSPLIT, $0-48
@@ -5395,11 +5395,11 @@ TEXT ·transposeWholesVector(SB), NOSPLIT, $0-48
 	MOVD srcAt+8(FP), R0
 	MOVD dstAt+0(FP), R1
 	MOVD $0, R2
-l503:
+l505:
 	MOVD R10, R3
 	ADD R2<<2, R3, R3
 	MOVD $0, R4
-l504:
+l506:
 	MOVD (R0)(R4<<3), R5
 	ADD R5<<2, R3, R24
 	FMOVD 0(R24), F0
@@ -5430,10 +5430,82 @@ l504:
 	FMOVD F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l504
+	BLT l506
 	ADD $2, R2
 	CMP R9, R2
-	BLT l503
+	BLT l505
+	RET
+
+TEXT ·outsideVector(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R23
+	MOVD cols+8(FP), R2
+	MOVD x+0(FP), R3
+	FMOVD least+16(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD most+24(FP), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD rounder+32(FP), F2
+	VDUP V2.D[0], V2.D2
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOV V3.B16, V5.B16
+	VMOV V3.B16, V6.B16
+	MOVD $0, R0
+l507:
+	MOVD R3, R1
+	ADD R0<<3, R1, R24
+	FLDPQ 0(R24), (F7, F8)
+	FLDPQ 32(R24), (F9, F10)
+	WORD $0x4e62d4eb // fadd v11.2d, v7.2d, v2.2d
+	WORD $0x4e62d50c // fadd v12.2d, v8.2d, v2.2d
+	WORD $0x4e62d52d // fadd v13.2d, v9.2d, v2.2d
+	WORD $0x4e62d54e // fadd v14.2d, v10.2d, v2.2d
+	WORD $0x4ee2d56b // fsub v11.2d, v11.2d, v2.2d
+	WORD $0x4ee2d58c // fsub v12.2d, v12.2d, v2.2d
+	WORD $0x4ee2d5ad // fsub v13.2d, v13.2d, v2.2d
+	WORD $0x4ee2d5ce // fsub v14.2d, v14.2d, v2.2d
+	WORD $0x6ee0e57f // fcmgt v31.2d, v11.2d, v0.2d
+	VBIF V31.B16, V0.B16, V11.B16
+	WORD $0x6ee0e59f // fcmgt v31.2d, v12.2d, v0.2d
+	VBIF V31.B16, V0.B16, V12.B16
+	WORD $0x6ee0e5bf // fcmgt v31.2d, v13.2d, v0.2d
+	VBIF V31.B16, V0.B16, V13.B16
+	WORD $0x6ee0e5df // fcmgt v31.2d, v14.2d, v0.2d
+	VBIF V31.B16, V0.B16, V14.B16
+	WORD $0x6eebe43f // fcmgt v31.2d, v1.2d, v11.2d
+	VBIF V31.B16, V1.B16, V11.B16
+	WORD $0x6eece43f // fcmgt v31.2d, v1.2d, v12.2d
+	VBIF V31.B16, V1.B16, V12.B16
+	WORD $0x6eede43f // fcmgt v31.2d, v1.2d, v13.2d
+	VBIF V31.B16, V1.B16, V13.B16
+	WORD $0x6eeee43f // fcmgt v31.2d, v1.2d, v14.2d
+	VBIF V31.B16, V1.B16, V14.B16
+	WORD $0x4e67e567 // fcmeq v7.2d, v11.2d, v7.2d
+	WORD $0x4e68e588 // fcmeq v8.2d, v12.2d, v8.2d
+	WORD $0x4e69e5a9 // fcmeq v9.2d, v13.2d, v9.2d
+	WORD $0x4e6ae5ca // fcmeq v10.2d, v14.2d, v10.2d
+	FMOVQ 288(R23), F11
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x4e681d68 // bic v8.16b, v11.16b, v8.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d6a // bic v10.16b, v11.16b, v10.16b
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
+	ADD $8, R0
+	CMP R2, R0
+	BLT l507
+	MOVD count+40(FP), R0
+	WORD $0x4e65d480 // fadd v0.2d, v4.2d, v5.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VZIP1 V0.D2, V0.D2, V1.D2
+	VZIP2 V0.D2, V0.D2, V0.D2
+	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD 0(R0), F31
+	FADDD F31, F0, F0
+	FMOVD F0, 0(R0)
 	RET
 
 TEXT ·rangeVector(SB), NOSPLIT, $0-32
@@ -5449,7 +5521,7 @@ TEXT ·rangeVector(SB), NOSPLIT, $0-32
 	VMOV V4.B16, V7.B16
 	MOVD values+0(FP), R0
 	MOVD $0, R1
-l505:
+l508:
 	ADD R1<<2, R0, R24
 	FMOVD 0(R24), F8
 	WORD $0x0f20a508 // sxtl v8.2d, v8.2s
@@ -5481,7 +5553,7 @@ l505:
 	VBIT V31.B16, V11.B16, V4.B16
 	ADD $8, R1
 	CMP R2, R1
-	BLT l505
+	BLT l508
 	MOVD least+16(FP), R0
 	FSTPQ (F1, F2), 0(R0)
 	FSTPQ (F3, F0), 32(R0)

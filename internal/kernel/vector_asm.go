@@ -107,4 +107,7 @@ func transposeCodesVector(dstAt, srcAt *int, rows, cols int, dst *float64, src *
 func transposeWholesVector(dstAt, srcAt *int, rows, cols int, dst, src *int32)
 
 //go:noescape
+func outsideVector(x *float64, cols int, least, most, rounder float64, count *float64)
+
+//go:noescape
 func rangeVector(values *int32, cols int, least, most *float64)

@@ -140,6 +140,10 @@ func transposeWholesVector(dstAt, srcAt *int, rows, cols int, dst, src *int32) {
 	panic("unreachable")
 }
 
+func outsideVector(x *float64, cols int, least, most, rounder float64, count *float64) {
+	panic("unreachable")
+}
+
 func rangeVector(values *int32, cols int, least, most *float64) {
 	panic("unreachable")
 }

@@ -51,6 +51,7 @@ var kernels = []struct {
 	{"transposeVector", transposeParameters + "dst, src *float64", func() { transpose(floats, floats) }},
 	{"transposeCodesVector", transposeParameters + "dst *float64, src *int32", func() { transpose(floats, codes) }},
 	{"transposeWholesVector", transposeParameters + "dst, src *int32", func() { transpose(wholes, wholes) }},
+	{"outsideVector", "x *float64, cols int, least, most, rounder float64, count *float64", outside},
 	{"rangeVector", "values *int32, cols int, least, most *float64", wholeRange},
 }
 
