@@ -84,15 +84,20 @@ func (c recipe) picked() bool {
 func (c oddCase) printRow(labels []string, complete *workload) error {
 	ours := complete.withMissing(c.missing)
 	return jobTable(*jobs).printRow(append([]string{c.name}, labels...), func(j job) (string, error) {
-		if !slices.Contains(*peers, hmmlearn) {
-			return ourRunner(ours, j).alone()
-		}
-		theirs, err := peerRunner(hmmlearn, complete, j, currentTier())
-		if err != nil {
-			return "", err
-		}
-		return ourRunner(ours, j).against(theirs)
+		return besideHmmlearn(ours, complete, j)
 	})
+}
+
+// besideHmmlearn returns a table's cell for a job, of which each side may have its own workload.
+func besideHmmlearn(ours, theirs *workload, j job) (string, error) {
+	if !slices.Contains(*peers, hmmlearn) {
+		return ourRunner(ours, j).alone()
+	}
+	peer, err := peerRunner(hmmlearn, theirs, j, currentTier())
+	if err != nil {
+		return "", err
+	}
+	return ourRunner(ours, j).against(peer)
 }
 
 func (w *workload) withMissing(share float64) *workload {

@@ -18,12 +18,10 @@ var hmmlearnFits = &peer{name: "hmmlearn_fits"}
 
 // loadInHmmlearn takes data of one column and one sequence.
 func (c fitCase) loadInHmmlearn(data *hmm.Data) error {
-	if hmmlearnFits.process == nil {
-		if err := hmmlearnFits.start(); err != nil {
-			return err
-		}
-		hmmlearn.version = hmmlearnFits.version
+	if err := hmmlearnFits.start(); err != nil {
+		return err
 	}
+	hmmlearn.version = hmmlearnFits.version
 	column := data.Columns()[0]
 	values := column.Numbers()
 	_, codes := column.Codes()

@@ -23,12 +23,11 @@ func (j job) String() string { return j.name }
 // all sequences, then the rest. It is a function so that this is not timed.
 type check func(theirs []float64) error
 
-var allJobs = []job{
-	{"score", "Score", 1, score},
-	{"viterbi", "Viterbi", 0, viterbi},
-	{"posterior", "Posterior", 2, posterior},
-	{"em", "EM iteration", 3, iterate},
-}
+var (
+	scoreJob = job{"score", "Score", 1, score}
+	emJob    = job{"em", "EM iteration", 3, iterate}
+	allJobs  = []job{scoreJob, {"viterbi", "Viterbi", 0, viterbi}, {"posterior", "Posterior", 2, posterior}, emJob}
+)
 
 func score(m *hmm.Model, w *workload) (check, error) {
 	scores, err := m.Score(context.Background(), w.data())
@@ -97,7 +96,7 @@ func iterate(m *hmm.Model, w *workload) (check, error) {
 	}, err
 }
 
-// parameters returns a state's probability of each symbol, or its means and then its deviations.
+// parameters returns a state's probability of each symbol, or its means and then its deviations or covariances.
 func parameters(emissions []hmm.Emission, state int) []float64 {
 	var means, deviations []float64
 	for _, e := range emissions {
@@ -106,9 +105,27 @@ func parameters(emissions []hmm.Emission, state int) []float64 {
 			return e.Probabilities[state]
 		case emit.Gaussian:
 			means, deviations = append(means, e.Mean[state]), append(deviations, e.SD[state])
+		case emit.MVGaussian:
+			means, deviations = e.Mean[state], slices.Concat(e.Covariance[state]...)
+		case emit.Mixture:
+			return weightsAndMeans(e, state)
 		}
 	}
 	return append(means, deviations...)
+}
+
+// weightsAndMeans leaves out the covariances, which hmmlearn takes about the means before the update.
+func weightsAndMeans(m emit.Mixture, state int) []float64 {
+	all := slices.Clone(m.Weights[state])
+	for _, component := range m.Components {
+		switch c := component.(type) {
+		case emit.Gaussian:
+			all = append(all, c.Mean[state])
+		case emit.MVGaussian:
+			all = append(all, c.Mean[state]...)
+		}
+	}
+	return all
 }
 
 // compare allows for a peer's rounding: it adds up a million logs with no compensation.

@@ -4,6 +4,7 @@
 //	go run ./bench
 //	go run ./bench -suite grid -states 4,32 -emissions gaussian -shapes long -jobs score,em -peers jax
 //	go run ./bench -suite fits -data DIR
+//	go run ./bench -suite models -parts regressions,families -data DIR
 //
 // Unless -python names an interpreter that has the peers, the first run installs them with micromamba
 // in the user's cache folder.
@@ -38,6 +39,7 @@ var allSuites = []suite{
 	{"process", "The whole process", process},
 	{"files", "Reading and writing files", files},
 	{"fits", "Finding the best fit", fits},
+	{"models", "Other families and chains", models},
 }
 
 var (
@@ -49,6 +51,7 @@ var (
 	tiers    = subsetFlag("tiers", "kernels that the grid times, the first in its table", usableTiers())
 	cases    = subsetFlag("cases", "cases beyond the grid", allCases)
 	formats  = subsetFlag("formats", "formats of the suite files", allFormats)
+	parts    = subsetFlag("parts", "parts of the suite models", allParts)
 	states   = countsFlag("states", "numbers of states (default: each suite's own)")
 
 	fixedRows = flag.Int("rows", 0, "rows of data (default: fewer for more states)")
@@ -59,7 +62,7 @@ var (
 	genome      = flag.String("genome", "", "FASTA `file` of the case genome (default examples/data/lambda.fa)")
 	genomeModel = flag.String("genome-model", "", "model `file` of the case genome (default: two very sticky states)")
 
-	dataFolder = flag.String("data", "", "`folder` of the files of the suite fits (default examples/data)")
+	dataFolder = flag.String("data", "", "`folder` of the files of the suites fits and models (default examples/data)")
 	seeds      = flag.Int("seeds", 30, "seeds for each hit rate in the suite fits, and the hits that end a timing")
 	bound      = flag.Duration("bound", 20*time.Second, "the time that ends a timing with fewer hits")
 )

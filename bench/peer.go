@@ -31,7 +31,11 @@ var (
 
 func (p *peer) String() string { return p.name }
 
+// start does nothing if the peer has started.
 func (p *peer) start() error {
+	if p.process != nil {
+		return nil
+	}
 	process, err := pythonCommand(p.name + "_peer.py")
 	if err != nil {
 		return err
@@ -67,10 +71,8 @@ func (p *peer) share(w *workload, j job) *workload {
 }
 
 func (p *peer) load(w *workload) error {
-	if p.process == nil {
-		if err := p.start(); err != nil {
-			return err
-		}
+	if err := p.start(); err != nil {
+		return err
 	}
 	text, err := json.Marshal(w)
 	if err != nil {

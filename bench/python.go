@@ -14,7 +14,7 @@ import (
 )
 
 // JAX before 0.10 multiplies matrices six times slower, and conda-forge has 0.10 for no later Python.
-var packages = []string{"python=3.12", "numpy=2.5.4", "hmmlearn=0.3.3", "jax=0.10.2", "pandas=3.0.6", "pyarrow=24.0.0", "openpyxl=3.1.5", "zstandard=0.25.0"}
+var packages = []string{"python=3.12", "numpy=2.5.4", "hmmlearn=0.3.3", "jax=0.10.2", "statsmodels=0.15.0", "pandas=3.0.6", "pyarrow=24.0.0", "openpyxl=3.1.5", "zstandard=0.25.0"}
 
 //go:embed peers/*.py
 var scripts embed.FS
@@ -44,7 +44,7 @@ func installPython() (string, error) {
 	}
 	folder := filepath.Join(cache, "hmm", strings.ReplaceAll(strings.Join(packages, "-"), "=", ""))
 	interpreter := filepath.Join(folder, "bin", "python")
-	if exec.Command(interpreter, "-c", "import hmmlearn, jaxlib, pandas, pyarrow").Run() == nil {
+	if exec.Command(interpreter, "-c", "import hmmlearn, jaxlib, pandas, pyarrow, statsmodels").Run() == nil {
 		return interpreter, nil
 	}
 	log.Printf("installing the peers in %s", folder)

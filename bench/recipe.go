@@ -124,7 +124,9 @@ func (w *workload) drawRows() error {
 	if err != nil {
 		return err
 	}
-	w.numbers = make([][]float64, len(w.Mean))
+	if w.symbols == nil {
+		w.numbers = make([][]float64, len(model.Fields()))
+	}
 	sampler := model.Sampler(1)
 	for _, length := range w.Lengths {
 		sample, _ := sampler.Next(length)

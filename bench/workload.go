@@ -13,6 +13,7 @@ type workload struct {
 	Start         []float64
 	Transitions   [][]float64
 	Mean, SD      [][]float64 // gaussian: for each column, for each state
+	Mixture       *mixture    // gaussian: in place of those
 	Probabilities [][]float64 // symbols: for each state, for each symbol
 	Lengths       []int
 
@@ -42,6 +43,9 @@ func (w *workload) model() (*hmm.Model, error) {
 	var emissions []hmm.Emission
 	if w.symbols != nil {
 		emissions = append(emissions, emit.Categorical{Column: columnName(0), Symbols: w.symbols, Probabilities: w.Probabilities})
+	}
+	if w.Mixture != nil {
+		emissions = append(emissions, w.Mixture.emission())
 	}
 	for k := range w.Mean {
 		emissions = append(emissions, emit.Gaussian{Column: columnName(k), Mean: w.Mean[k], SD: w.SD[k]})

@@ -2,18 +2,47 @@
 
 import logging
 from collections.abc import Callable
+from typing import Any
 
 import hmmlearn  # type: ignore[import-untyped]
 import numpy as np
 from hmmlearn.base import BaseHMM  # type: ignore[import-untyped]
-from hmmlearn.hmm import CategoricalHMM, GaussianHMM  # type: ignore[import-untyped]
+from hmmlearn.hmm import (  # type: ignore[import-untyped]
+    GMMHMM,
+    CategoricalHMM,
+    GaussianHMM,
+)
 from protocol import Parts, Workload, serve
+
+
+class GivenGMMHMM(GMMHMM):  # type: ignore[misc]
+    def _init(self, *_: object) -> None:
+        """Skip the k-means that a fit runs even if it is given every parameter."""
+
+
+def new_mixture(mixture: dict[str, Any], settings: dict[str, object]) -> BaseHMM:
+    means = np.stack([c["Mean"] for c in mixture["Components"]], axis=1)
+    covariances = np.stack([c["Covariance"] for c in mixture["Components"]], axis=1)
+    states, components, columns = means.shape
+    if components == 1:
+        model = GaussianHMM(states, "full", covars_prior=0, **settings)
+        model.means_, model.covars_ = means[:, 0], covariances[:, 0]
+        return model
+    kind = "full"
+    if columns == 1:  # the same model, and faster
+        kind, covariances = "diag", covariances[..., 0]
+    model = GivenGMMHMM(states, components, covariance_type=kind, **settings)
+    model.weights_ = np.array(mixture["Weights"])
+    model.means_, model.covars_ = means, covariances
+    return model
 
 
 def new_model(w: Workload) -> BaseHMM:
     """Return a model in the faster mode, whose fit is one update with no prior."""
     settings = {"implementation": "scaling", "init_params": "", "n_iter": 1}
-    if w.gaussian:
+    if w.mixture:
+        model = new_mixture(w.mixture, settings)
+    elif w.gaussian:
         model = GaussianHMM(len(w.start), "diag", covars_prior=0, **settings)
         model.means_, model.covars_ = w.mean.copy(), w.sd**2
     else:
@@ -26,7 +55,11 @@ def new_model(w: Workload) -> BaseHMM:
 
 def iterate(model: BaseHMM, w: Workload) -> Parts:
     model.fit(w.rows, w.lengths)
-    if w.gaussian:
+    if isinstance(model, GMMHMM):
+        emissions = [model.weights_, model.means_.reshape(len(w.start), -1)]
+    elif w.mixture:
+        emissions = [model.means_, model.covars_.reshape(len(w.start), -1)]
+    elif w.gaussian:
         emissions = [model.means_, np.sqrt(np.diagonal(model.covars_, 0, 1, 2))]
     else:
         emissions = [model.emissionprob_]

@@ -27,9 +27,10 @@ class Workload:
         def floats(name: str) -> NDArray[np.float64]:
             return np.array(fields[name] or [], dtype=np.float64)
 
-        self.gaussian = fields["Mean"] is not None
+        self.gaussian = fields["Probabilities"] is None
         self.start, self.transitions = floats("Start"), floats("Transitions")
         self.mean, self.sd = floats("Mean").T, floats("SD").T  # states by columns
+        self.mixture: dict[str, Any] | None = fields["Mixture"]
         self.probabilities = floats("Probabilities")
         self.lengths: NDArray[np.int64] = np.array(fields["Lengths"])
         self.rows: NDArray[Any] = np.ascontiguousarray(
