@@ -59,14 +59,19 @@ func (b Binomial) support() support {
 
 // deriveFailures also takes a row as missing if its trials are missing or too few.
 func (b *binomial) deriveFailures(f kernel.Matrix, block *hmm.Block) {
-	present, successes, failures := f.Row(0), f.Row(1), f.Row(2)
+	successes, failures := f.Row(1), f.Row(2)
 	if b.given.TrialsColumn == "" {
 		kernel.Standardize(failures, successes, float64(b.given.Trials), -1)
 		return
 	}
+	kernel.Standardize(failures, successes, 0, -1)
+	kernel.Add(f.Slice(2, 1), f.Slice(2, 1), kernel.Repeated(block.Columns[1], 1))
+	if counts.hasAll(block.Columns[1]) && counts.hasAll(failures) {
+		return
+	}
 	for t, trials := range block.Columns[1] {
-		if failures[t] = trials - successes[t]; !counts.has(trials) || failures[t] < 0 {
-			present[t], successes[t], failures[t] = 0, 0, 0
+		if !counts.has(trials) || failures[t] < 0 {
+			f.Row(0)[t], failures[t] = 0, 0
 		}
 	}
 }
@@ -86,16 +91,18 @@ func (b *binomial) Check(field int, row []float64) error {
 }
 
 func (b *binomial) LogDensities(block *hmm.Block) {
-	f, spare, _ := b.featuresOf(block, 3)
+	f, spare := b.featuresOf(block, 3)
 	logs := matrixOf(block, b.states)
 	if b.linear.Apply(logs, f); b.support.most > 1 { // log n! - log x! - log (n-x)!
-		kernel.SumRows(spare.Row(0), f.Slice(1, 2))
-		kernel.LogGamma(spare.Slice(0, 1), spare, 1)
-		kernel.LogGamma(spare.Slice(1, 2), f.Slice(1, 2), 1)
-		for t, present := range f.Row(0) {
-			spare.Values[t] = present * (spare.Values[t] - spare.Values[spare.Stride+t] - spare.Values[2*spare.Stride+t])
-		}
-		kernel.Add(logs, logs, kernel.Repeated(spare.Row(0), 1))
+		ways := spare.Slice(0, 1)
+		kernel.SumRows(ways.Row(0), f.Slice(1, 2))
+		logFactorials(ways, ways)
+		logFactorials(spare.Slice(1, 2), f.Slice(1, 2))
+		kernel.Standardize(ways.Row(0), ways.Row(0), 0, -1)
+		kernel.SumRows(ways.Row(0), spare)
+		mask(ways, f.Row(0))
+		kernel.Standardize(ways.Row(0), ways.Row(0), 0, -1)
+		kernel.Add(logs, logs, kernel.Repeated(ways.Row(0), 1))
 	}
 	for i, p := range b.given.Probability {
 		for t := 0; t < logs.Cols && (p == 0 || p == 1); t++ {
@@ -103,6 +110,9 @@ func (b *binomial) LogDensities(block *hmm.Block) {
 				logs.Row(i)[t] = math.Inf(-1)
 			}
 		}
+	}
+	if (support{least: 1, most: 1}).hasAll(f.Row(0)) {
+		return
 	}
 	for t, present := range f.Row(0) {
 		if present == 0 && b.refuses(block, t) {

@@ -44,9 +44,7 @@ func (l logNormal) LogDensities(b *hmm.Block) {
 	kernel.Gaussian(m, logs, l.normal.states)
 	kernel.Standardize(logs, logs, 0, -1)
 	kernel.Add(m, m, kernel.Repeated(logs, 1))
-	if !positives.hasAll(b.Columns[0]) {
-		positives.refuse(b, m.Rows, b.Columns[0])
-	}
+	positives.refuse(b, m.Rows, b.Columns[0])
 }
 
 func (l logNormal) Sample(row []float64, state int, r *rand.Rand) {

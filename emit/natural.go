@@ -34,25 +34,16 @@ func (n *natural) Fields() []hmm.Field              { return []hmm.Field{{Column
 func (n *natural) Check(_ int, row []float64) error { return n.support.check(n.family, row[0]) }
 func (n *natural) Statistics() int                  { return n.states * n.features }
 
-// featuresOf gives all 0 where a value is missing or refused, and reports whether none is. It also
-// returns so many spare rows.
-func (n *natural) featuresOf(b *hmm.Block, spareRows int) (features, spare kernel.Matrix, whole bool) {
+// featuresOf gives all 0 where a value is missing or refused. It also returns so many spare rows.
+func (n *natural) featuresOf(b *hmm.Block, spareRows int) (features, spare kernel.Matrix) {
 	room := kernel.NewRoom(b.Scratch, n.features+spareRows, b.Rows())
-	features, spare, whole = room.Take(n.features), room.Take(spareRows), n.support.hasAll(b.Columns[0])
-	present, values := kernel.Fill(features.Row(0), 1), features.Row(1)
-	copy(values, b.Columns[0])
-	for t := 0; t < len(values) && !whole; t++ {
-		if !n.support.has(values[t]) {
-			present[t], values[t] = 0, n.support.most
-		}
-	}
+	features, spare = room.Take(n.features), room.Take(spareRows)
+	n.support.asRange().Sift(features.Row(0), features.Row(1), b.Columns[0])
 	if n.derive != nil {
 		n.derive(features, b)
 	}
-	if !whole {
-		mask(features.Slice(1, n.features-1), present)
-	}
-	return features, spare, whole
+	mask(features.Slice(1, n.features-1), features.Row(0))
+	return features, spare
 }
 
 func mask(m kernel.Matrix, by []float64) {
@@ -60,14 +51,13 @@ func mask(m kernel.Matrix, by []float64) {
 }
 
 func (n *natural) LogDensities(b *hmm.Block) {
-	features, _, whole := n.featuresOf(b, 0)
-	if n.linear.Apply(matrixOf(b, n.states), features); !whole {
-		n.support.refuse(b, n.states, b.Columns[0])
-	}
+	features, _ := n.featuresOf(b, 0)
+	n.linear.Apply(matrixOf(b, n.states), features)
+	n.support.refuse(b, n.states, b.Columns[0])
 }
 
 func (n *natural) Accumulate(sums []float64, b *hmm.Block) {
-	features, _, _ := n.featuresOf(b, 0)
+	features, _ := n.featuresOf(b, 0)
 	kernel.AddDots(n.inRows(sums), matrixOf(b, n.states), features)
 }
 

@@ -71,24 +71,20 @@ func (n *negBinomial) term(m, features kernel.Matrix, b *hmm.Block, k int, table
 	mask(m, features.Row(0))
 }
 
-func areTabled(values []float64) bool {
-	return !slices.ContainsFunc(values, func(x float64) bool { return x >= tabledCounts })
-}
+func areTabled(values []float64) bool { return support{most: tabledCounts - 1}.admits(values) }
 
 func (n *negBinomial) LogDensities(b *hmm.Block) {
-	features, spare, whole := n.featuresOf(b, n.states)
+	features, spare := n.featuresOf(b, n.states)
 	logs := matrixOf(b, n.states)
 	n.linear.Apply(logs, features)
 	n.term(spare, features, b, 1, areTabled(b.Columns[0]))
 	kernel.Add(logs, logs, spare)
 	factorials := spare.Slice(0, 1)
-	kernel.LogGamma(factorials, features.Slice(1, 1), 1)
+	logFactorials(factorials, features.Slice(1, 1))
+	mask(factorials, features.Row(0))
 	kernel.Standardize(factorials.Row(0), factorials.Row(0), 0, -1)
-	if !whole {
-		mask(factorials, features.Row(0))
-		n.support.refuse(b, n.states, b.Columns[0])
-	}
 	kernel.Add(logs, logs, kernel.Repeated(factorials.Row(0), 1))
+	n.support.refuse(b, n.states, b.Columns[0])
 }
 
 func (n *negBinomial) Statistics() int { return n.natural.Statistics() + 3*n.states }
@@ -98,7 +94,7 @@ func (n *negBinomial) terms(sums []float64, state int) []float64 {
 }
 
 func (n *negBinomial) Accumulate(sums []float64, b *hmm.Block) {
-	features, spare, _ := n.featuresOf(b, n.states)
+	features, spare := n.featuresOf(b, n.states)
 	kernel.AddDots(n.inRows(sums), matrixOf(b, n.states), features)
 	for k, tabled := 0, areTabled(b.Columns[0]); k < 3; k++ {
 		n.term(spare, features, b, k, tabled)

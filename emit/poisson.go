@@ -44,10 +44,10 @@ func (p Poisson) Compile(states int) (hmm.Density, error) {
 
 func (p Poisson) clone() Poisson { return Poisson{p.Column, slices.Clone(p.Rate)} }
 
-func isCount(x float64) bool { return x >= 0 && x <= largestCount && x == math.Trunc(x) }
+var poissonCounts = support{most: largestCount, whole: true}
 
 func checkCount(x float64) error {
-	if !isCount(x) {
+	if !poissonCounts.has(x) {
 		return fmt.Errorf("%v is not a count: a Poisson needs whole numbers from 0 to 2^53", x)
 	}
 	return nil
@@ -66,42 +66,20 @@ func (p *poisson) Emission(rate []hmm.Parameter) hmm.Emission {
 }
 
 func (p *poisson) LogDensities(b *hmm.Block) {
-	n, small := b.Rows(), smallCounts()
-	scratch := b.Scratch(3 * n)
-	counts, logs, peaks := scratch[:n], scratch[n:2*n], scratch[2*n:]
-	for t, x := range b.Columns[0] {
-		var c count
-		switch k := int(x); {
-		case k >= 0 && k < len(small) && float64(k) == x:
-			c = small[k]
-		case isCount(x):
-			c = largeCount(x)
-		case !math.IsNaN(x):
-			x, c.peak = 0, math.Inf(-1)
-		}
-		counts[t], logs[t], peaks[t] = x, c.log, c.peak
+	x, room := b.Columns[0], kernel.NewRoom(b.Scratch, 2, b.Rows())
+	terms := room.Take(2)
+	if kernel.Lookup(terms, x, poissonTable(), 0); !smallCounts.admits(x) {
+		kernel.LargeCounts(terms.Row(0), terms.Row(1), x)
 	}
-	kernel.Poisson(matrixOf(b, len(p.states)), counts, logs, peaks, p.states)
+	kernel.Poisson(matrixOf(b, len(p.states)), x, terms.Row(0), terms.Row(1), p.states)
+	poissonCounts.refuse(b, len(p.states), x)
 }
 
-// A count has what all states need of a count x: log x, and its log-probability at the rate x.
-type count struct{ log, peak float64 }
-
-// largeCount uses Stirling's series, which is exact to rounding from 32 on.
-func largeCount(x float64) count {
-	log, r := math.Log(x), 1/x
-	return count{log, -(log+math.Log(2*math.Pi))/2 - r*(1./12-r*r*(1./360-r*r*(1./1260-r*r/1680)))}
-}
-
-var smallCounts = sync.OnceValue(func() []count {
-	table := make([]count, 1024)
-	for k := 1; k < len(table); k++ {
-		x := float64(k)
-		if table[k] = largeCount(x); k < 32 {
-			logFactorial, _ := math.Lgamma(x + 1)
-			table[k].peak = x*table[k].log - x - logFactorial
-		}
-	}
+// poissonTable has what all states need of a count x: log x, and its log-probability at the rate x.
+var poissonTable = sync.OnceValue(func() kernel.Matrix {
+	log := func(x float64) float64 { return math.Log(max(x, 1)) }
+	table := tableOf(log, func(x float64) float64 { return x*log(x) - x - logGamma(x+1) })
+	kernel.LargeCounts(table.Row(0), table.Row(1), tableOf(func(x float64) float64 { return x }).Row(0))
 	return table
 })
 

@@ -26,9 +26,11 @@ var (
 	counts = support{least: 0, most: 1e9, whole: true, words: "a whole number from 0 to 1e9"}
 )
 
-func (s support) has(x float64) bool {
-	return x >= s.least && x <= s.most && (!s.whole || x == math.Trunc(x))
+func (s support) asRange() kernel.Range {
+	return kernel.Range{Least: s.least, Most: s.most, Whole: s.whole}
 }
+
+func (s support) has(x float64) bool { return s.asRange().Has(x) }
 
 func (s support) clamp(x float64) float64 { return min(max(x, s.least), s.most) }
 
@@ -46,11 +48,21 @@ func (s support) check(family string, x float64) error {
 }
 
 func (s support) hasAll(values []float64) bool {
-	return kernel.Between(values, s.least, s.most, s.whole)
+	outside, _ := s.asRange().Outside(values)
+	return outside == 0
+}
+
+// admits is hasAll for values that may be missing.
+func (s support) admits(values []float64) bool {
+	_, refused := s.asRange().Outside(values)
+	return refused == 0
 }
 
 // refuse makes the rows impossible in which a column has a value outside the support.
 func (s support) refuse(b *hmm.Block, states int, column []float64) {
+	if s.admits(column) {
+		return
+	}
 	for t, x := range column {
 		if !s.has(x) && !math.IsNaN(x) {
 			refuseRow(b, states, t)

@@ -59,11 +59,7 @@ func (w *withZeros) split(b *hmm.Block) (columns [2][]float64, spare []float64) 
 	n := b.Rows()
 	all := b.Scratch((2 + w.isZero.states) * n)
 	positives, zeros := all[:n], all[n:2*n]
-	for t, x := range b.Columns[0] {
-		if positives[t], zeros[t] = x, 0*x; x == 0 {
-			positives[t], zeros[t] = math.NaN(), 1
-		}
-	}
+	kernel.SplitZeros(positives, zeros, b.Columns[0])
 	return [2][]float64{positives, zeros}, all[2*n:]
 }
 

@@ -114,17 +114,3 @@ func Within(values []int32, low, high int32) bool {
 	}
 	return !slices.ContainsFunc(values, func(x int32) bool { return x < low || x > high })
 }
-
-// Between reports whether all values lie from least to most and, if asked, are whole. Those must be below 2^51.
-func Between(values []float64, least, most float64, whole bool) bool {
-	rounder := 0.0 // adding it drops the fraction
-	if whole {
-		rounder = 3 << 51
-	}
-	if n := len(values); n > 0 && vectorized(n) {
-		var outside float64
-		outsideVector(&values[0], n, least, most, rounder, &outside)
-		return outside == 0
-	}
-	return !slices.ContainsFunc(values, func(x float64) bool { return !(x >= least && x <= most) || x+rounder-rounder != x })
-}

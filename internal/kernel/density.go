@@ -82,6 +82,20 @@ func Poisson(m Matrix, x, logX, peak []float64, states []Rate) {
 	}
 }
 
+// LargeCounts sets what [Poisson] needs of each x from 32 on, where Stirling's series is exact to rounding.
+func LargeCounts(logs, peaks, x []float64) {
+	if n := len(x); vectorized(n) {
+		largeCountsVector(first(logs, n), first(peaks, n), &x[0], n)
+		return
+	}
+	for c, x := range x {
+		if x >= 32 {
+			log, r := math.Log(x), 1/x
+			logs[c], peaks[c] = log, -(log+math.Log(2*math.Pi))/2-r*(1./12-r*r*(1./360-r*r*(1./1260-r*r/1680)))
+		}
+	}
+}
+
 // NewTable returns a matrix of zeros for [Lookup]. Its rows are padded to whole lanes.
 func NewTable(rows, cols int) Matrix {
 	stride := Padded(max(cols, 1))

@@ -171,13 +171,22 @@ var kernels = map[string]func(in inputs) []float64{
 		Add(m, in.matrix(in.rows, in.cols, in.orElse(in.Float64, -infinity)), Repeated(in.values(in.cols, in.Float64), in.rows))
 		return m.Values
 	},
-	"Between": func(in inputs) []float64 {
-		values := in.values(in.cols, in.below(9))
-		values[in.IntN(in.cols)] = []float64{0, 8, 2.5, -1, 9, nan, infinity}[in.IntN(7)]
-		if Between(values, 0, 8, in.IntN(2) == 0) {
-			return nil
-		}
-		return values
+	"Range": func(in inputs) []float64 {
+		marks, kept, r := in.values(in.cols, in.Float64), in.values(in.cols, in.Float64), Range{0, 8, in.IntN(2) == 0}
+		x := in.values(in.cols, in.orElse(in.below(9), 2.5, -1, 9, nan, infinity))
+		r.Sift(marks, kept, x)
+		all, known := r.Outside(x)
+		return slices.Concat(marks, kept, []float64{all, known})
+	},
+	"SplitZeros": func(in inputs) []float64 {
+		others, zeros := in.values(in.cols, in.Float64), in.values(in.cols, in.Float64)
+		SplitZeros(others, zeros, in.values(in.cols, in.orElse(in.NormFloat64, 0, nan, 5e-324)))
+		return slices.Concat(others, zeros)
+	},
+	"LargeCounts": func(in inputs) []float64 {
+		logs, peaks := in.values(in.cols, in.Float64), in.values(in.cols, in.Float64)
+		LargeCounts(logs, peaks, in.values(in.cols, in.orElse(in.below(100), 0, 31, 32, nan, 1<<53)))
+		return slices.Concat(logs, peaks)
 	},
 	"Log": func(in inputs) []float64 {
 		m, anySize := in.matrix(in.rows, in.cols, in.Float64), func() float64 { return math.Ldexp(1+in.Float64(), in.IntN(2000)-1000) }
@@ -186,7 +195,7 @@ var kernels = map[string]func(in inputs) []float64{
 	},
 	"LogGamma": func(in inputs) []float64 {
 		m, anySize := in.matrix(in.rows, in.cols, in.Float64), func() float64 { return math.Exp(30 * in.NormFloat64() / 4) }
-		LogGamma(m, in.matrix(in.rows, in.cols, in.orElse(anySize, 0, 1, 1e15)), []float64{1e-200, 1, 2.5}[in.IntN(3)])
+		LogGamma(m, in.matrix(in.rows, in.cols, in.orElse(anySize, 0, 1, 1e15)), []float64{1e-200, 1, 2.5, 8}[in.IntN(4)])
 		return raised(m.Values, 4)
 	},
 	"SinCos": func(in inputs) []float64 {

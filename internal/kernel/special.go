@@ -23,7 +23,14 @@ func LogOf(x float64) float64 {
 // a number of the result's size, or of 30.
 func LogGamma(m, a Matrix, shift float64) {
 	if vectorized(m.Cols) {
-		logGammaVector(m.base(), m.Stride, m.Rows, m.Cols, base(a.Values, a.Stride, m.Rows, m.Cols), a.Stride, shift)
+		for r := range m.Rows {
+			row, x := first(m.Row(r), m.Cols), a.Values[r*a.Stride:][:m.Cols]
+			if small, _ := (Range{Least: 8 - shift, Most: math.Inf(1)}).Outside(x); small == 0 {
+				stirlingVector(row, 0, 1, m.Cols, &x[0], 0, shift)
+			} else {
+				logGammaVector(row, 0, 1, m.Cols, &x[0], 0, shift)
+			}
+		}
 		return
 	}
 	apply(m, a, func(x float64) float64 {

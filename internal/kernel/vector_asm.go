@@ -107,7 +107,19 @@ func transposeCodesVector(dstAt, srcAt *int, rows, cols int, dst *float64, src *
 func transposeWholesVector(dstAt, srcAt *int, rows, cols int, dst, src *int32)
 
 //go:noescape
-func outsideVector(x *float64, cols int, least, most, rounder float64, count *float64)
+func outsideVector(x *float64, cols int, least, most, rounder float64, all, known *float64)
+
+//go:noescape
+func siftVector(marks, kept, x *float64, cols int, least, most, rounder float64)
+
+//go:noescape
+func splitZerosVector(others, zeros, x *float64, cols int)
+
+//go:noescape
+func largeCountsVector(logs, peaks, x *float64, cols int)
+
+//go:noescape
+func stirlingVector(m *float64, mStride, rows, cols int, a *float64, aStride int, shift float64)
 
 //go:noescape
 func rangeVector(values *int32, cols int, least, most *float64)

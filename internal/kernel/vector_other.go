@@ -140,7 +140,23 @@ func transposeWholesVector(dstAt, srcAt *int, rows, cols int, dst, src *int32) {
 	panic("unreachable")
 }
 
-func outsideVector(x *float64, cols int, least, most, rounder float64, count *float64) {
+func outsideVector(x *float64, cols int, least, most, rounder float64, all, known *float64) {
+	panic("unreachable")
+}
+
+func siftVector(marks, kept, x *float64, cols int, least, most, rounder float64) {
+	panic("unreachable")
+}
+
+func splitZerosVector(others, zeros, x *float64, cols int) {
+	panic("unreachable")
+}
+
+func largeCountsVector(logs, peaks, x *float64, cols int) {
+	panic("unreachable")
+}
+
+func stirlingVector(m *float64, mStride, rows, cols int, a *float64, aStride int, shift float64) {
 	panic("unreachable")
 }
 

@@ -73,18 +73,6 @@ func wholeRange() {
 	}
 }
 
-// outside counts the values that change when they are rounded and brought within bounds.
-func outside() {
-	least, most, rounder := splatParameter("least"), splatParameter("most"), splatParameter("rounder")
-	count := variable(constant(0))
-	eachStrip(func(col reg.Register) {
-		x := load(element(parameter("x"), col))
-		allowed := binary(VMINPD, binary(VMAXPD, sub(add(x, rounder), rounder), least), most)
-		addTo(count, only(differs(allowed, x), constant(1)))
-	})
-	addTotal(at(parameter("count")), count)
-}
-
 func sumVisible() {
 	share := splatParameter("share")
 	eachStrip(func(col reg.Register) {

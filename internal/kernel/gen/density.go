@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -79,6 +81,20 @@ func poisson() {
 				deviance := choose(less(square, constant(0.01)), mul(u, gap), far)
 				store(element(m.row, col), only(present(x), sub(peak, deviance)))
 			}, m, states)
+		})
+	})
+}
+
+func largeCounts() {
+	unrolled(target.unroll/2, func() {
+		eachStrip(func(col reg.Register) {
+			x := load(element(parameter("x"), col))
+			log, inverse := logarithm(x), div(constant(1), x)
+			peak := mul(add(log, constant(math.Log(2*math.Pi))), constant(-0.5))
+			subtractProduct(peak, inverse, polynomial(mul(inverse, inverse), []float64{1. / 12, -1. / 360, 1. / 1260, -1. / 1680}))
+			large, logs, peaks := atMost(constant(32), x), element(parameter("logs"), col), element(parameter("peaks"), col)
+			store(logs, choose(large, log, load(logs)))
+			store(peaks, choose(large, peak, load(peaks)))
 		})
 	})
 }

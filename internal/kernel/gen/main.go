@@ -51,7 +51,11 @@ var kernels = []struct {
 	{"transposeVector", transposeParameters + "dst, src *float64", func() { transpose(floats, floats) }},
 	{"transposeCodesVector", transposeParameters + "dst *float64, src *int32", func() { transpose(floats, codes) }},
 	{"transposeWholesVector", transposeParameters + "dst, src *int32", func() { transpose(wholes, wholes) }},
-	{"outsideVector", "x *float64, cols int, least, most, rounder float64, count *float64", outside},
+	{"outsideVector", "x *float64, cols int, least, most, rounder float64, all, known *float64", outside},
+	{"siftVector", "marks, kept, x *float64, cols int, least, most, rounder float64", sift},
+	{"splitZerosVector", "others, zeros, x *float64, cols int", splitZeros},
+	{"largeCountsVector", "logs, peaks, x *float64, cols int", largeCounts},
+	{"stirlingVector", matrixParameters + ", a *float64, aStride int, shift float64", logGammaOfLarge},
 	{"rangeVector", "values *int32, cols int, least, most *float64", wholeRange},
 }
 

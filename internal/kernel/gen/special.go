@@ -42,20 +42,28 @@ func logs() {
 	})
 }
 
-// logGamma takes Stirling's series at z = x + 8, since Γ(z) = x(x+1)···(x+7)·Γ(x).
+// stirling is log Γ(z) for z from 8 on.
+func stirling(z vec) vec {
+	series := []float64{1. / 12, -1. / 360, 1. / 1260, -1. / 1680, 1. / 1188, -691. / 360360, 1. / 156}
+	inverse, log := div(constant(1), z), sub(constant(math.Log(2*math.Pi)/2), z)
+	addProduct(log, inverse, polynomial(mul(inverse, inverse), series))
+	addProduct(log, sub(z, constant(0.5)), logarithm(z))
+	return log
+}
+
+func logGammaOfLarge() {
+	shift := splatParameter("shift")
+	eachValue(func(x vec) vec { return stirling(add(x, shift)) })
+}
+
+// logGamma uses Γ(x + 8) = x(x+1)···(x+7)·Γ(x).
 func logGamma() {
-	stirling := []float64{1. / 12, -1. / 360, 1. / 1260, -1. / 1680, 1. / 1188, -691. / 360360, 1. / 156}
 	shift := splatParameter("shift")
 	eachValue(func(x vec) vec {
 		x = add(x, shift)
 		pair := mul(x, add(x, constant(7))) // (x+k)(x+7-k) is this plus k(7-k)
-		product := mul(mul(pair, add(pair, constant(6))), mul(add(pair, constant(10)), add(pair, constant(12))))
-		z := add(x, constant(8))
-		inverse := div(constant(1), z)
-		log := sub(sub(constant(math.Log(2*math.Pi)/2), z), logarithm(product))
-		addProduct(log, inverse, polynomial(mul(inverse, inverse), stirling))
-		addProduct(log, sub(z, constant(0.5)), logarithm(z))
-		return log
+		product := logarithm(mul(mul(pair, add(pair, constant(6))), mul(add(pair, constant(10)), add(pair, constant(12)))))
+		return sub(stirling(add(x, constant(8))), product)
 	})
 }
 
