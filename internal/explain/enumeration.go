@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/trellis-go/hmm"
 )
 
 const (
@@ -18,11 +16,6 @@ type enumeration struct {
 	paths  float64
 	total  value // if there are at most mostSummed paths
 	listed []scoredPath
-}
-
-type scoredPath struct {
-	states []int32
-	hmm.PathScore
 }
 
 func (s *Solution) solveEnumeration(ctx context.Context) error {
@@ -42,12 +35,12 @@ func (s *Solution) solveEnumeration(ctx context.Context) error {
 		for t, rest := s.rows-1, k; t >= 0; t, rest = t-1, rest/s.states {
 			states[t] = int32(rest % s.states)
 		}
-		scores, err := s.model.ScorePaths(ctx, s.data, []hmm.Path{{States: states}})
+		path, err := s.scorePath(ctx, states)
 		if err != nil {
 			return err
 		}
-		if scores[0].ImpossibleAt < 0 || !s.sparing() {
-			e.listed = append(e.listed, scoredPath{states, scores[0]})
+		if path.ImpossibleAt < 0 || !s.sparing() {
+			e.listed = append(e.listed, path)
 		}
 	}
 	return nil
@@ -56,12 +49,19 @@ func (s *Solution) solveEnumeration(ctx context.Context) error {
 func (s *Solution) writeEnumeration(d *document) {
 	d.say("By definition, $P(O)$ is a sum over every path $I$ of states. " +
 		"Each term is the probability of the path, times that of the observations along it.")
-	d.add(formulas{"P(O) = Σ_I P(I) P(O | I)", "P(I) = π_{i_1} a_{i_1 i_2} … a_{i_{T-1} i_T}", "P(O | I) = b_{i_1}(o_1) b_{i_2}(o_2) … b_{i_T}(o_T)"})
+	s.rules(d, "P(O) = Σ_I P(I) P(O | I)", "P(I) = π_{i_1} a_{i_1 i_2} … a_{i_{T-1} i_T}", "P(O | I) = b_{i_1}(o_1) b_{i_2}(o_2) … b_{i_T}(o_T)")
 	n, rows, e := s.states, s.rows, s.enumeration
-	d.work("A term has $2T$ factors. The forward pass does the work that paths have in common only once:",
-		equation("N^T", fmt.Sprintf("%d^{%d}", n, rows), amount(e.paths)).with("paths"),
-		equation("(2T - 1) N^T", fmt.Sprintf("%d × %s", 2*rows-1, amount(e.paths)), amount(float64(2*rows-1)*e.paths)).with("multiplications by enumeration"),
-		equation("N + N (N+1) (T-1)", fmt.Sprintf("%d + %d×%d×%d", n, n, n+1, rows-1), n+n*(n+1)*(rows-1)).with("multiplications by the forward pass"))
+	paths := equation("N^T", fmt.Sprintf("%d^{%d}", n, rows), amount(e.paths)).with("paths")
+	if s.stepwise() {
+		d.work("A term has $2T$ factors. The forward pass does the work that paths have in common only once:", paths,
+			equation("(2T - 1) N^T", fmt.Sprintf("%d × %s", 2*rows-1, amount(e.paths)), amount(float64(2*rows-1)*e.paths)).with("multiplications by enumeration"),
+			equation("N + N (N+1) (T-1)", fmt.Sprintf("%d + %d×%d×%d", n, n, n+1, rows-1), n+n*(n+1)*(rows-1)).with("multiplications by the forward pass"))
+	} else {
+		d.work("The factors of $P(I)$ are the probability of each state given all before it, as far as the first that is 0. Each path has a term:", paths)
+	}
+	if s.ends != nil {
+		d.say("Besides those factors, $P(I)$ has that for the end, which only keeps a term or drops it.")
+	}
 	switch {
 	case e.paths > mostSummed:
 		d.say("These are too many paths to add up here. The forward pass gives their sum, $P(O) = %v$.", s.likelihood)
@@ -77,14 +77,7 @@ func (s *Solution) writeEnumeration(d *document) {
 }
 
 func (s *Solution) pathTerm(p scoredPath) line {
-	moves, emissions := product{s.pi[p.states[0]]}, product{}
-	for t, j := range p.states {
-		if emissions = append(emissions, s.b[t][j]); t > 0 {
-			moves = append(moves, s.a[p.states[t-1]][j])
-		}
-	}
-	term := equation("P(O, "+numbered(p.states)+")", fmt.Sprint(moves.grouped(), " × ", emissions.grouped()),
-		fmt.Sprint(value(p.LogPath), " × ", value(p.LogGivenPath)), value(p.LogJoint))
+	term := s.term(p)
 	if slices.Equal(p.states, s.best.States) {
 		return term.with("the best")
 	}

@@ -95,7 +95,7 @@ func TestSpecialCases(t *testing.T) {
 		{oneWay, sure, hmm.Symbols("x", "c"), []string{"no state can give it"}},
 		{even, coin, hmm.Symbols("x", "a", ""), []string{"= 1 (states 1 and 2 tie)", "its factor is 1", "has no such update"}},
 		{forked, counts, hmm.Numbers("x", 1, 1), []string{"This path is impossible", "a_12 = 0"}},
-		{boxesChain, stranger{must(counts.Compile(3))}, hmm.Numbers("x", 0), []string{"α_1(1) = 0.2×0.367879", "its parameters are not shown"}},
+		{boxesChain, stranger{must(counts.Compile(3))}, hmm.Numbers("x", 0), []string{"α_1(1) = 0.2×0.367879", "has the family that its program defines", "state rate", "each with the weight γ_t(i)"}},
 		{alone, narrow, hmm.Numbers("x", .3, 100), []string{"can be above 1", "3.98942", "1.94571e-215846"}},
 		{alone, narrow, hmm.Numbers("x", -.1, 0, .1), []string{"1×0.1) / 3 = 0 ", "1×(0)^2"}},
 	} {

@@ -9,6 +9,8 @@ import (
 	"github.com/trellis-go/hmm/emit"
 )
 
+const weightless = "State %d has no weight, or next to none, so its parameters stay as they are."
+
 // writeEmissionUpdate shows how the expected visits give a factor's next parameters.
 func (s *Solution) writeEmissionUpdate(d *document, f factor, next hmm.Emission) {
 	const weights = "w_i = Σ_t γ_t(i)"
@@ -43,12 +45,12 @@ func (s *Solution) writeEmissionUpdate(d *document, f factor, next hmm.Emission)
 		d.add(formulas{weights, "new μ_i = (Σ_t γ_t(i) x_t) / w_i", "new σ_i^2 = (Σ_t γ_t(i) (x_t - new μ_i)^2) / w_i"})
 		estimates = func(i int, weight value) []line { return s.moments(next, column, i, weight) }
 	default:
-		d.say("The emission of %s is updated too, but its parameters are not shown.", f.names())
+		s.writeNewByName(d, f, next)
 		return
 	}
 	for i := range s.states {
 		if s.update.warns(hmm.NoValues, i, column.Name()) {
-			d.say("State %d has no weight, or next to none, so its parameters stay as they are.", i+1)
+			d.say(weightless, i+1)
 			continue
 		}
 		visits := s.visits(i, rows)
@@ -57,6 +59,23 @@ func (s *Solution) writeEmissionUpdate(d *document, f factor, next hmm.Emission)
 	}
 	d.say("The new $B$ for %s:", f.names())
 	s.writeParameters(d, f, next)
+}
+
+// writeNewByName has the result of an update whose arithmetic is not shown.
+func (s *Solution) writeNewByName(d *document, f factor, next hmm.Emission) {
+	if len(s.compiled(next).Parameters()) == 0 {
+		d.say("The emission of %s has no parameters to update.", f.names())
+		return
+	}
+	d.say("Now the emission of %s. The new parameters of state $i$ come from the values of all steps, each with the weight $γ_t(i)$:", f.names())
+	s.writeByName(d, next)
+	for i := range s.states {
+		if column := f.columns[0].Name(); s.update.warns(hmm.NoValues, i, column) {
+			d.say(weightless, i+1)
+		} else if s.update.warns(hmm.Collapsed, i, column) {
+			d.say("State %d has shrunk onto one value or a few, so its new parameters and the new $P(O)$ say little.", i+1)
+		}
+	}
 }
 
 // moments shows a Gaussian's new mean and spread in a state. Its terms have signs, which a sum lacks.
@@ -78,7 +97,7 @@ func (s *Solution) moments(next emit.Gaussian, column hmm.Column, i int, weight 
 	}
 	weighted := func(terms []string) string { return fmt.Sprint("(", strings.Join(terms, " + "), ") / ", weight) }
 	sd := valueOf(next.SD[i])
-	newMean, newSD := equation(fmt.Sprintf("new μ_{%d}", i+1), weighted(values), mean(next, i)), equation(fmt.Sprintf("new σ_{%d}", i+1), sd)
+	newMean, newSD := equation(fmt.Sprintf("new μ_{%d}", i+1), weighted(values), located(next.Mean[i], next.SD[i])), equation(fmt.Sprintf("new σ_{%d}", i+1), sd)
 	if !(spread.value() - weight).near(2*sd, 1e-6) {
 		return []line{newMean, newSD.with("the formula gives too small a spread to use, so it is held here")}
 	}

@@ -15,8 +15,8 @@ func (s *Solution) Markdown(sections Sections) string {
 // punctuation.
 var texSigns = strings.NewReplacer(
 	"α", `\alpha`, "β", `\beta`, "γ", `\gamma`, "δ", `\delta`, "ξ", `\xi`, "ψ", `\psi`, "π", `\pi`,
-	"λ", `\lambda`, "μ", `\mu`, "σ", `\sigma`, "Σ", `\sum`, "√(2π)", `\sqrt{2\pi}`,
-	" × ", ` \times `, "×", ` \times `, "…", `\ldots`, "|", `\mid`, "*", `^{\ast}`, "≤", `\le`,
+	"θ", `\theta`, "λ", `\lambda`, "μ", `\mu`, "σ", `\sigma`, "Σ", `\sum`, "√(2π)", `\sqrt{2\pi}`,
+	" × ", ` \times `, "×", ` \times `, "…", `\ldots`, "|", `\mid`, "*", `^{\ast}`, "≤", `\le`, "≠", `\ne`, "∝", `\propto`,
 	"argmax", `\arg\max`, "max", `\max`, "exp", `\exp`, "log", `\log`, "new ", `\text{new }`,
 )
 

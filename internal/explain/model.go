@@ -3,12 +3,9 @@ package explain
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
-	"github.com/trellis-go/hmm/internal/display"
 )
 
 // mostSymbols is the largest alphabet of which symbols that are not observed are shown too.
@@ -17,17 +14,25 @@ const mostSymbols = 12
 func (s *Solution) writeModel(d *document) {
 	d.say("The model has three parts. The start $π$ and the transitions $A$ choose a path of states, which is not seen. " +
 		"The emissions $B$ choose an observation in each state, which is.")
-	d.add(formulas{"π_i = P(i_1 = i)", "a_{ij} = P(i_{t+1} = j | i_t = i)", "b_j(o_t) = P(o_t | i_t = j)"})
+	d.add(formulas{"π_i = P(i_1 = i)", s.wording().definition, "b_j(o_t) = P(o_t | i_t = j)"})
 	if s.stationary {
 		d.say("This model starts from its stationary distribution: the $π$ that a move leaves unchanged.")
 	}
-	d.add(s.chainGrid(s.chain))
+	if s.writeChain(d, s.chain); is[hmm.Logit](s.kind) {
+		s.writeMatrices(d)
+	}
 	for _, f := range s.factors {
 		d.say("%s", f.describe())
 		s.writeParameters(d, f, f.emission)
 	}
+	if len(s.given) > 0 {
+		d.say("The values that are given:")
+		d.add(s.byStep(s.rows, mapped(s.given, func(c hmm.Column) series {
+			return series{literal(c.Name()), func(t int) string { return cellOrMissing(c, t) }}
+		})...))
+	}
 	if len(s.factors) > 1 {
-		d.say("The columns are independent given the state, so $b$ is the product of their factors, in the order above.")
+		d.say("Each emission has its own factor, and $b$ is their product, in the order above.")
 		for t := range s.rows {
 			d.work(s.step(t, t), tabulate(s.states, func(j int) line {
 				factors := product(mapped(s.factors, func(f factor) value { return f.b[t][j] }))
@@ -36,25 +41,14 @@ func (s *Solution) writeModel(d *document) {
 		}
 	}
 	missing := ""
-	if slices.ContainsFunc(s.data.Columns(), func(c hmm.Column) bool { return len(s.observed(c)) < s.rows }) {
+	if slices.ContainsFunc(s.seen, func(c hmm.Column) bool { return len(s.observed(c)) < s.rows }) {
 		missing = " A missing value says nothing about the state, so its factor is 1."
 	}
 	d.say("These are the values of $b$ that the sequence needs.%s", missing)
 	d.add(s.byStep(s.rows, each("$b_{%d}(o_t)$", s.b)...))
 }
 
-func (s *Solution) chainGrid(c chain) grid {
-	columns := []series{{"$π_i$", func(i int) string { return c.pi[i].String() }}}
-	title := "$a_{i%d}$"
-	if s.states > 9 {
-		title = "$a_{i,%d}$"
-	}
-	return s.byState(append(columns, each(title, c.a)...)...)
-}
-
-func (f factor) names() string {
-	return strings.Join(mapped(f.columns, func(c hmm.Column) string { return literal(c.Name()) }), ", ")
-}
+func (f factor) names() string { return namesOf(f.columns) }
 
 func (f factor) describe() string {
 	switch e := f.emission.(type) {
@@ -69,7 +63,10 @@ func (f factor) describe() string {
 	case emit.Poisson:
 		return "The column " + f.names() + " is Poisson. In state $i$, a count $x$ has the probability $exp(-λ_i) λ_i^x / x!$."
 	}
-	return "The emission of " + f.names() + " is shown by its values of $b$, and not by its parameters."
+	if len(f.columns) > 1 {
+		return "The group of columns " + f.names() + " " + family(f.emission)
+	}
+	return "The column " + f.names() + " " + family(f.emission)
 }
 
 // writeParameters adds a table of a factor's emission, as it is or after the update.
@@ -86,18 +83,12 @@ func (s *Solution) writeParameters(d *document, f factor, e hmm.Emission) {
 			d.add(s.byState(columns...))
 		}
 	case emit.Gaussian:
-		d.add(s.byState(series{"$μ_i$", func(i int) string { return mean(e, i) }}, of("$σ_i$", e.SD)))
+		d.add(s.byState(series{"$μ_i$", func(i int) string { return located(e.Mean[i], e.SD[i]) }}, of("$σ_i$", e.SD)))
 	case emit.Poisson:
 		d.add(s.byState(of("$λ_i$", e.Rate)))
+	default:
+		s.writeByName(d, e)
 	}
-}
-
-// mean has more digits where its spread would be lost in the usual ones, as at 1e9 ± 1.
-func mean(e emit.Gaussian, i int) string {
-	if more := display.Exponent(e.Mean[i]) - display.Exponent(e.SD[i]) - 2; more > 0 {
-		return strconv.FormatFloat(e.Mean[i], 'g', min(digits+more, 15), 64)
-	}
-	return decimal(e.Mean[i])
 }
 
 // symbols returns the indices of the symbols to show.

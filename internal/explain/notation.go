@@ -29,8 +29,14 @@ func (s *Solution) shown(terms sum) sum {
 // overStates returns the sum of a term for each state.
 func (s *Solution) overStates(term func(i int) product) sum { return s.shown(tabulate(s.states, term)) }
 
+func cellOrMissing(c hmm.Column, t int) string { return cmp.Or(cell(c, t), "(missing)") }
+
+func namesOf(columns []hmm.Column) string {
+	return strings.Join(mapped(columns, func(c hmm.Column) string { return literal(c.Name()) }), ", ")
+}
+
 func (s *Solution) observation(t int) string {
-	cells := mapped(s.data.Columns(), func(c hmm.Column) string { return cmp.Or(cell(c, t), "(missing)") })
+	cells := mapped(s.seen, func(c hmm.Column) string { return cellOrMissing(c, t) })
 	return bracketed(strings.Join(cells, ", "), len(cells))
 }
 
@@ -81,6 +87,24 @@ func (s *Solution) byStep(rows int, values ...series) grid {
 func (s *Solution) byState(values ...series) grid {
 	names := s.model.States()
 	return gridOf(s.states, []series{{"$i$", ordinal[int]}, {"state", func(i int) string { return literal(names[i]) }}}, values...)
+}
+
+// stacked has matrices one below the other. The key names a matrix's number, and the title is that of [each].
+func (s *Solution) stacked(key, title string, matrices [][][]value) grid {
+	keys := []series{
+		{key, func(row int) string { return ordinal(row / s.states) }},
+		{"$i$", func(row int) string { return ordinal(row % s.states) }},
+	}
+	return gridOf(len(matrices)*s.states, keys, each(title, slices.Concat(matrices...))...)
+}
+
+// towards is the title for [each] of a letter whose last subscript is the state that a move leads to.
+func (s *Solution) towards(letter string, from ...string) string {
+	separator := ""
+	if s.states > 9 {
+		separator = ","
+	}
+	return letter + "_{" + strings.Join(append(from, "%d"), separator) + "}"
 }
 
 // each returns the columns of a matrix. The title is a format for a column's number.

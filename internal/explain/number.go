@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 // A value is a number of any size that is not negative, held as its log.
 type value float64
 
-var zero = value(math.Inf(-1))
+var zero, one = value(math.Inf(-1)), value(0)
 
 func valueOf(x float64) value {
 	fraction, exponent := math.Frexp(x) // math.Log is wrong for subnormals on amd64
@@ -63,6 +64,14 @@ func denoised(x, scale float64) float64 {
 		return 0
 	}
 	return x
+}
+
+// located has more digits where a spread would be lost in the usual ones, as at 1e9 ± 1.
+func located(x, spread float64) string {
+	if more := display.Exponent(x) - display.Exponent(spread) - 2; more > 0 {
+		return strconv.FormatFloat(x, 'g', min(digits+more, 15), 64)
+	}
+	return decimal(x)
 }
 
 // exact writes a number from the data with all of its digits.
@@ -119,6 +128,13 @@ func (s sum) joined(separator string) string {
 }
 
 func (s sum) grouped() string { return bracketed(s.String(), len(s)) }
+
+// shares scales values to a sum of 1. The largest comes off first, so that vast ones cancel exactly.
+func shares(values []value) []value {
+	largest := slices.Max(values)
+	total := sum(mapped(values, func(v value) product { return product{v - largest} })).value()
+	return mapped(values, func(v value) value { return v - largest - total })
+}
 
 // bracketed holds text together if it has several parts.
 func bracketed(text string, parts int) string {

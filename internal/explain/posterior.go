@@ -10,13 +10,13 @@ func (s *Solution) through(t, i int) product { return product{s.alpha[t][i], s.b
 
 // along is the probability of O with a move from i at t to j.
 func (s *Solution) along(t, i, j int) product {
-	return product{s.alpha[t][i], s.a[i][j], s.b[t+1][j], s.beta[t+1][j]}
+	return append(product{s.alpha[t][i]}, s.onward(t, i, j)...)
 }
 
 func (s *Solution) writePosterior(d *document) {
 	d.say("Given all observations, $γ_t(i)$ is the probability of state $i$ at step $t$, and $ξ_t(i,j)$ is that of state $i$ " +
 		"at step $t$ and state $j$ at the next. The forward $α$ covers the observations so far, and the backward $β$ the rest.")
-	d.add(formulas{"γ_t(i) = α_t(i) β_t(i) / P(O)", "ξ_t(i,j) = α_t(i) a_{ij} b_j(o_{t+1}) β_{t+1}(j) / P(O)"})
+	s.rules(d, "γ_t(i) = α_t(i) β_t(i) / P(O)", "ξ_t(i,j) = α_t(i) a_{ij} b_j(o_{t+1}) β_{t+1}(j) / P(O)")
 	if !s.possible() {
 		d.say("%s Nothing can be divided by that, and there is no posterior.", s.death())
 		return
@@ -38,9 +38,9 @@ func (s *Solution) writePosterior(d *document) {
 		return
 	}
 	d.say("Then $ξ$. At each step its values add up to 1, and those from state $i$ add up to $γ_t(i)$.")
-	for t, xi := range s.xi {
+	for t := range s.moves {
 		var lines []line
-		for i, row := range xi {
+		for i, row := range s.xi[t] {
 			for j, v := range row {
 				if v != zero || !s.sparing() {
 					lines = append(lines, share(fmt.Sprintf("ξ_{%d}(%d,%d)", t+1, i+1, j+1), s.along(t, i, j), v))
@@ -49,12 +49,8 @@ func (s *Solution) writePosterior(d *document) {
 		}
 		d.work(s.step(t, t+1), lines...)
 	}
-	if !s.sparing() {
-		keys := []series{
-			{"$t$", func(row int) string { return ordinal(row / s.states) }},
-			{"$i$", func(row int) string { return ordinal(row % s.states) }},
-		}
-		d.add(gridOf(len(s.xi)*s.states, keys, each("$ξ_t(i,%d)$", slices.Concat(s.xi...))...))
+	if !s.sparing() || !s.stepwise() {
+		d.add(s.stacked("$t$", "$ξ_t(i,%d)$", s.xi))
 	}
 }
 
@@ -70,10 +66,10 @@ func (s *Solution) writePointwise(d *document) {
 		d.say("%s Here it is also the best path as a whole, which the Viterbi algorithm finds.", prose)
 		return
 	}
-	for t := 1; t < s.rows; t++ {
-		if i, j := int(path[t-1]), int(path[t]); s.a[i][j] == zero {
+	for t, a := range s.moves {
+		if i, j := int(path[t]), int(path[t+1]); a[i][j] == zero {
 			d.say("%s This path is impossible: it moves from state %d at $t = %d$ to state %d, but $a%s = 0$. "+
-				"Each step was chosen without regard to its neighbours. The Viterbi algorithm finds a path that is possible.", prose, i+1, t, j+1, s.move(i, j))
+				"Each step was chosen without regard to its neighbours. The Viterbi algorithm finds a path that is possible.", prose, i+1, t+1, j+1, s.move(i, j))
 			return
 		}
 	}
@@ -82,9 +78,13 @@ func (s *Solution) writePointwise(d *document) {
 }
 
 func (s *Solution) writeCheck(d *document) {
-	d.say("Every path is in some state at step $t$, and makes some move after it unless $t = T$. " +
-		"So a sum over the states and a sum over the moves must both give $P(O)$, at every $t$. This tests the forward $α$ against the backward $β$.")
-	d.add(formulas{"S_t = Σ_i α_t(i) β_t(i) = P(O)", "M_t = Σ_i Σ_j α_t(i) a_{ij} b_j(o_{t+1}) β_{t+1}(j) = P(O)"})
+	if s.stepwise() {
+		d.say("Every path is in some state at step $t$, and makes some move after it unless $t = T$. " +
+			"So a sum over the states and a sum over the moves must both give $P(O)$, at every $t$. This tests the forward $α$ against the backward $β$.")
+	} else {
+		d.say("Every path is in some state at step $t$, so a sum over the states must give $P(O)$ at every $t$.")
+	}
+	s.rules(d, "S_t = Σ_i α_t(i) β_t(i) = P(O)", "M_t = Σ_i Σ_j α_t(i) a_{ij} b_j(o_{t+1}) β_{t+1}(j) = P(O)")
 	byStates, byMoves, agree := make([]string, s.rows), slices.Repeat([]string{"-"}, s.rows), true
 	for t := range s.rows {
 		var lines []line
@@ -95,15 +95,16 @@ func (s *Solution) writeCheck(d *document) {
 			return total.String()
 		}
 		byStates[t] = check("S", tabulate(s.states, func(i int) product { return s.through(t, i) }))
-		if t < s.rows-1 {
+		if t < len(s.moves) {
 			byMoves[t] = check("M", tabulate(s.states*s.states, func(k int) product { return s.along(t, k/s.states, k%s.states) }))
 		}
 		d.work(fmt.Sprintf("At $t = %d$:", t+1), lines...)
 	}
-	d.add(s.byStep(s.rows,
-		series{"$S_t$", func(t int) string { return byStates[t] }},
-		series{"$M_t$", func(t int) string { return byMoves[t] }},
-		series{"$P(O)$", func(int) string { return s.likelihood.String() }}))
+	sums := []series{{"$S_t$", func(t int) string { return byStates[t] }}}
+	if s.stepwise() {
+		sums = append(sums, series{"$M_t$", func(t int) string { return byMoves[t] }})
+	}
+	d.add(s.byStep(s.rows, append(sums, series{"$P(O)$", func(int) string { return s.likelihood.String() }})...))
 	if agree {
 		d.say("Every sum agrees with $P(O)$ from the forward pass.")
 	} else {

@@ -83,17 +83,27 @@ var (
 	continuation = regexp.MustCompile(`\n {5,}`)
 	remark       = regexp.MustCompile(` \([a-z].*\)$`)
 	square       = regexp.MustCompile(`(\([^()]*\))\^2`)
+	unfit        = regexp.MustCompile(`NaN|Inf|node|%!`)
 	argmax       = regexp.MustCompile(`argmax\((.*)\) = (\d+)`)
 )
 
 func TestPrintedArithmeticIsRight(t *testing.T) {
+	for name, vary := range variations {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			checkArithmetic(t, vary)
+		})
+	}
+}
+
+func checkArithmetic(t *testing.T, vary variation) {
 	checked := 0
-	for seed := range uint64(200) {
-		m, columns := randomCase(seed)
+	for seed := range uint64(120) {
+		m, columns := vary.of(seed)
 		text := solve(t, m, columns...).Text(AllSections())
 		wantAll(t, text, "Every sum agrees")
-		if widest := slices.Max(mapped(strings.Split(text, "\n"), display.Width)); widest > pageWidth || strings.Contains(text, "NaN") {
-			t.Fatalf("seed %d: a NaN, or a line of %d columns:\n%s", seed, widest, text)
+		if widest := slices.Max(mapped(strings.Split(text, "\n"), display.Width)); widest > pageWidth || unfit.MatchString(text) {
+			t.Fatalf("seed %d: an unfit word, or a line of %d columns:\n%s", seed, widest, text)
 		}
 		for line := range strings.SplitSeq(continuation.ReplaceAllString(text, " "), "\n") {
 			if match := argmax.FindStringSubmatch(line); match != nil && firstLargest(match[1]) != match[2] {
@@ -115,7 +125,7 @@ func TestPrintedArithmeticIsRight(t *testing.T) {
 			}
 		}
 	}
-	if checked < 10_000 {
+	if checked < 2_000 {
 		t.Errorf("only %d sides were checked", checked)
 	}
 }
@@ -136,8 +146,14 @@ func firstLargest(list string) (winner string) {
 }
 
 func TestPictureMarksViterbisPath(t *testing.T) {
+	for name, vary := range variations {
+		t.Run(name, func(t *testing.T) { checkPicture(t, vary) })
+	}
+}
+
+func checkPicture(t *testing.T, vary variation) {
 	for seed := range uint64(50) {
-		m, columns := randomCase(seed)
+		m, columns := vary.of(seed)
 		var heights []int
 		var got, want []int32
 		for _, box := range parseSVG(t, solve(t, m, columns...)).Boxes[1:] {

@@ -1,11 +1,14 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 type section struct {
@@ -67,8 +70,8 @@ func (s *Solution) writeOpening(d *document) {
 	d.say("The model has $N = %d$ hidden %s: %s.", s.states, plural(s.states, "state"), strings.Join(key, ", "))
 	d.say("The sequence $O$ has $T = %d$ %s: %s.", s.rows, plural(s.rows, "observation"), strings.Join(tabulate(s.rows, s.observation), ", "))
 	notes := fmt.Sprintf("At step $t$ the state is $i_t$ and the observation is $o_t$. A path starts in state $i$ with probability $π_i$, "+
-		"and moves from $i$ to $j$ with probability $a_{ij}$. State $j$ gives $o_t$ with probability $b_j(o_t)$. "+
-		"Numbers are shown to %d significant digits, and computed with more.", digits)
+		"and %s. State $j$ gives $o_t$ with probability $b_j(o_t)$. "+
+		"Numbers are shown to %d significant digits, and computed with more.", s.wording().moving, digits)
 	if s.sparing() {
 		notes += " Terms that are 0 are left out."
 	}
@@ -76,20 +79,31 @@ func (s *Solution) writeOpening(d *document) {
 		notes += " A value too small even for a power of ten is written as $exp(x)$."
 	}
 	d.add(paragraph(notes))
-	if verb := s.density(); verb != "" {
+	for _, note := range s.departures() {
+		d.add(paragraph(note))
+	}
+	if len(s.given) > 0 {
+		d.say("The model depends on %s, but has no emission for that. So it is no part of $O$, and every probability here takes it as given.", namesOf(s.given))
+	}
+	if lags := s.lags(); lags > 0 {
+		d.say("Here $b$ and $β$ also take earlier observations as given. An emission looks back %s, and so has the factor 1 before $t = %d$.", display.Count(lags, "step"), lags+1)
+	}
+	if verb := density(s.model.Emissions()...); verb != "" {
 		d.say("Here $b$ %s a density, not a probability, and can be above 1. The same goes for $α$, $β$, $δ$ and $P(O)$.", verb)
 	}
 }
 
 // density returns "is" or "may be" if b is or may be a density, and otherwise "".
-func (s *Solution) density() (verb string) {
-	for _, f := range s.factors {
-		switch f.emission.(type) {
-		case emit.Gaussian:
+func density(emissions ...hmm.Emission) (verb string) {
+	for _, e := range emissions {
+		switch e := e.(type) {
+		case emit.Gaussian, emit.MVGaussian, emit.Regression, emit.Student, emit.LogNormal, emit.Gamma, emit.Exponential, emit.Beta, emit.VonMises:
 			return "is"
-		case emit.Categorical, emit.Poisson:
+		case emit.Categorical, emit.Poisson, emit.Bernoulli, emit.Binomial, emit.NegBinomial:
+		case emit.Mixture:
+			verb = cmp.Or(density(e.Components...), verb)
 		default:
-			verb = "may be"
+			verb = cmp.Or(verb, "may be")
 		}
 	}
 	return verb

@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/trellis-go/hmm"
-	"github.com/trellis-go/hmm/internal/display"
 )
 
 // A Request says what to explain.
@@ -31,9 +30,11 @@ type Solution struct {
 	window    Window
 
 	model        *hmm.Model
-	data         *hmm.Data // the window, with the model's columns
+	data         *hmm.Data    // the window, with the model's columns
+	seen, given  []hmm.Column // those that the model explains, and those that it only depends on
 	states, rows int
 	chain
+	moves   [][][]value // from each t to the next, by i and j; nil unless the chain is stepwise
 	factors []factor
 
 	b, alpha, beta, gamma, delta [][]value   // by t and state
@@ -42,22 +43,16 @@ type Solution struct {
 	likelihood, byBackward       value
 	impossibleAt                 int      // or -1
 	best, pointwise              hmm.Path // without states if the window is impossible
+	bestFactors                  scoredPath
 
 	enumeration enumeration
 	update      update
 }
 
-// A chain has π and A in full, whatever form the model has them in.
-type chain struct {
-	pi         []value
-	a          [][]value
-	stationary bool
-}
-
 // A factor is an emission with its own part of b.
 type factor struct {
 	emission hmm.Emission
-	columns  []hmm.Column
+	columns  []hmm.Column // those that it explains
 	b        [][]value
 }
 
@@ -80,7 +75,11 @@ func Solve(ctx context.Context, r Request) (*Solution, error) {
 	}
 	first, _ := r.Data.Span(r.Sequence)
 	s.rows = s.window.end - s.window.start
-	s.data = hmm.Sequence(mapped(columnsOf(r.Model, r.Data), func(c hmm.Column) hmm.Column { return s.window.cut(c, first) })...)
+	s.data = s.window.of(slices.Concat(columnsOf(r.Model.Fields(), r.Data)), first)
+	s.seen, s.given = columnsOf(r.Model.Fields(), s.data)
+	if s.stepwise() {
+		s.moves = tabulate(s.rows-1, s.movesAfter)
+	}
 	for _, solve := range []func(context.Context) error{s.solveTables, s.solveFactors, s.solvePaths, s.solveEnumeration, s.solveUpdate} {
 		if err := solve(ctx); err != nil {
 			return nil, err
@@ -89,31 +88,23 @@ func Solve(ctx context.Context, r Request) (*Solution, error) {
 	return s, nil
 }
 
-// columnsOf returns the model's columns of data that it has scored.
-func columnsOf(m *hmm.Model, d *hmm.Data) []hmm.Column {
-	return mapped(m.Fields(), func(f hmm.Field) hmm.Column {
-		c, _ := d.Column(f)
-		return c
-	})
-}
-
-func chainOf(m *hmm.Model) (c chain, err error) {
-	start, moves := display.PartsOf(m.Chain(), len(m.States()))
-	if c.stationary = start == nil; c.stationary {
-		start, err = m.Chain().Equilibrium()
-	}
-	c.pi = mapped(start, valueOf)
-	c.a = mapped(moves, func(chances []display.Chance) []value {
-		row := slices.Repeat([]value{zero}, len(moves))
-		for _, move := range chances {
-			row[move.Outcome] = valueOf(move.Probability)
+// columnsOf returns the columns of data that a model has scored: those that the fields explain, and the others.
+func columnsOf(fields []hmm.Field, d *hmm.Data) (seen, given []hmm.Column) {
+	for _, f := range fields {
+		if c, _ := d.Column(f); f.Given {
+			given = append(given, c)
+		} else {
+			seen = append(seen, c)
 		}
-		return row
-	})
-	return c, err
+	}
+	return seen, given
 }
 
 func (s *Solution) possible() bool { return s.impossibleAt < 0 }
+
+// vacant reports whether a state has no β and no ψ at t. Beyond a plain chain, the library has them
+// only where some path is.
+func (s *Solution) vacant(t, i int) bool { return !s.plain() && s.alpha[t][i] == zero }
 
 func (s *Solution) solveTables(ctx context.Context) error {
 	all, err := s.model.Tables(ctx, s.data)
@@ -131,10 +122,12 @@ func (s *Solution) solveTables(ctx context.Context) error {
 	return err
 }
 
-// solveFactors asks a model of each emission alone, which works for any family.
+// solveFactors asks a model of each emission alone, which works for any family. No chain changes b.
 func (s *Solution) solveFactors(ctx context.Context) error {
+	even := slices.Repeat([]float64{1 / float64(s.states)}, s.states)
+	anyChain := hmm.Markov(even, slices.Repeat([][]float64{even}, s.states))
 	for _, e := range s.model.Emissions() {
-		alone, err := hmm.New(s.model.Chain(), e)
+		alone, err := hmm.New(anyChain, e)
 		if err != nil {
 			return err
 		}
@@ -142,7 +135,8 @@ func (s *Solution) solveFactors(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		s.factors = append(s.factors, factor{e, columnsOf(alone, s.data), valuesOf(tables[0].B, s.states)})
+		seen, _ := columnsOf(alone.Fields(), s.data)
+		s.factors = append(s.factors, factor{e, seen, valuesOf(tables[0].B, s.states)})
 	}
 	return nil
 }
@@ -156,8 +150,10 @@ func (s *Solution) solvePaths(ctx context.Context) error {
 		return err
 	}
 	pointwise, err := s.model.Pointwise(ctx, s.data)
-	if err == nil {
-		s.best, s.pointwise = best[0], pointwise[0]
+	if err != nil {
+		return err
 	}
+	s.best, s.pointwise = best[0], pointwise[0]
+	s.bestFactors, err = s.scorePath(ctx, s.best.States)
 	return err
 }

@@ -74,6 +74,12 @@ func (s *Solution) SVG() string {
 	d.bottom = d.y(s.states-1) + nodeHeight + lineHeight
 	d.legend()
 	d.paragraph("", "A node holds δ: the "+s.measure()+" of the best path into it, together with the observations so far.")
+	if s.ends != nil {
+		d.paragraph("", "At the last step it is 0 in the states where a path may not end.")
+	}
+	if !s.stepwise() {
+		d.paragraph("", "The next state depends on more than the present one. "+detour)
+	}
 	d.paragraph(`font-weight="bold"`, s.caption())
 
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img" font-family="sans-serif" font-size="13" fill="%s" xml:space="preserve">`+"\n", d.width, d.bottom+margin/2, ink) +
@@ -90,10 +96,7 @@ func (s *Solution) caption() string {
 }
 
 func (s *Solution) measure() string {
-	if s.density() == "is" {
-		return "density"
-	}
-	return "probability"
+	return map[string]string{"": "probability", "is": "density", "may be": "likelihood"}[density(s.model.Emissions()...)]
 }
 
 func widest(prose []string) int {
@@ -136,24 +139,30 @@ func (d *drawing) segment(t, j, i int) string {
 
 func (d *drawing) lines() {
 	for t := 1; t < d.rows; t++ {
-		var moves strings.Builder
-		for i, row := range d.a {
-			for j, a := range row {
-				if a != zero {
-					moves.WriteString(d.segment(t, j, i))
-				}
-			}
+		if d.stepwise() {
+			d.path("moves", moveStyle, d.possibleMoves(t))
 		}
-		d.path("moves", moveStyle, moves.String())
-		for j, i := range d.psi[t] {
-			if i >= 0 && !d.onBest(t, j) {
-				d.path("pointer", pointerStyle, d.segment(t, j, int(i)))
+		for j := range d.states {
+			if i := int(d.pointer(t, j)); i >= 0 && !(d.onBest(t, j) && d.onBest(t-1, i)) {
+				d.path("pointer", pointerStyle, d.segment(t, j, i))
 			}
 		}
 		if d.possible() {
 			d.path("best", bestStyle, d.segment(t, int(d.best.States[t]), int(d.best.States[t-1])))
 		}
 	}
+}
+
+func (d *drawing) possibleMoves(t int) string {
+	var segments strings.Builder
+	for i, row := range d.moves[t-1] {
+		for j, a := range row {
+			if a != zero {
+				segments.WriteString(d.segment(t, j, i))
+			}
+		}
+	}
+	return segments.String()
 }
 
 func (d *drawing) nodes() {
@@ -173,7 +182,11 @@ func (d *drawing) nodes() {
 
 func (d *drawing) legend() {
 	const sample, entry = 44, 200
-	for k, key := range [][2]string{{bestStyle, "the best path"}, {pointerStyle, "a back pointer, ψ"}, {moveStyle, "a possible move"}} {
+	keys := [][2]string{{bestStyle, "the best path"}, {pointerStyle, "a back pointer, ψ"}}
+	if d.stepwise() {
+		keys = append(keys, [2]string{moveStyle, "a possible move"})
+	}
+	for k, key := range keys {
 		x := margin + letter/2 + k*entry
 		d.path("key", key[0], fmt.Sprintf("M%d %dh%d", x+sample, d.bottom, -sample))
 		d.text(x+sample+letter, d.bottom, "", key[1])

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/emit"
 )
 
 // An update is the model after one step of Baum-Welch, or the reason why there is none.
@@ -50,7 +51,11 @@ func (s *Solution) writeUpdate(d *document) {
 	d.say("If the states were seen, the model could be estimated by counting. They are not, so Baum-Welch uses expected counts. " +
 		"Given $O$, the probability of state $i$ at step $t$ is $γ_t(i)$, and that of a move from there to $j$ is $ξ_t(i,j)$. " +
 		"Their sums over $t$ are the expected visits and moves.")
-	d.add(formulas{"new π_i = γ_1(i)", "n_i = Σ_{t=1}^{T-1} γ_t(i)", "new a_{ij} = (Σ_{t=1}^{T-1} ξ_t(i,j)) / n_i"})
+	rules := formulas{"new π_i = γ_1(i)"}
+	if s.plain() {
+		rules = append(rules, "n_i = Σ_{t=1}^{T-1} γ_t(i)", "new a_{ij} = (Σ_{t=1}^{T-1} ξ_t(i,j)) / n_i")
+	}
+	d.add(rules)
 	switch refusal := s.update.refusal; {
 	case !s.possible():
 		d.say("%s There is no posterior to count with, and so no update.", s.death())
@@ -67,16 +72,31 @@ func (s *Solution) writeUpdate(d *document) {
 	d.work("The start:", tabulate(s.states, func(i int) line {
 		return estimate(s.gamma[0][i], s.update.pi[i], fmt.Sprintf("new π_{%d}", i+1), at("γ", 0, i))
 	})...)
-	for i := range s.states {
-		s.writeMoves(d, i)
+	if s.plain() {
+		for i := range s.states {
+			s.writeMoves(d, i)
+		}
+	} else {
+		d.say("%s", s.wording().learning)
 	}
 	d.say("The new $π$ and $A$:")
-	d.add(s.chainGrid(s.update.chain))
+	s.writeChain(d, s.update.chain)
 	for k, f := range s.factors {
 		s.writeEmissionUpdate(d, f, s.update.emissions[k])
 	}
-	d.work("An update never lowers $P(O)$. Training repeats it until the gain is small:",
+	d.work(s.promise()+" Training repeats it until the gain is small:",
 		equation("P(O)", s.likelihood).with("before"), equation("new P(O)", s.update.likelihood).with("after"))
+}
+
+// promise says what an update does to P(O). Only one that is worked out here is sure to be exact.
+func (s *Solution) promise() string {
+	other := func(f factor) bool {
+		return !is[emit.Categorical](f.emission) && !is[emit.Gaussian](f.emission) && !is[emit.Poisson](f.emission)
+	}
+	if s.plain() && !slices.ContainsFunc(s.factors, other) {
+		return "An update never lowers $P(O)$."
+	}
+	return "An update does not lower $P(O)$, unless a numerical step in it goes too far and has to be shortened."
 }
 
 func (s *Solution) writeMoves(d *document, i int) {

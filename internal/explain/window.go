@@ -21,8 +21,11 @@ const (
 
 const instead = "the commands score, decode and posterior take"
 
-// Check refuses a model that is too large to explain.
+// Check refuses a model that is too large to explain, or whose weights are no probabilities.
 func Check(m *hmm.Model) error {
+	if kind, _ := withoutEnding(m.Chain()); is[hmm.Varying](kind) {
+		return errors.New("a function weighs the model's moves, and a worked solution needs their probabilities")
+	}
 	const refusal = "the model has %d %s, and a worked solution has room for %d; " + instead + " larger models"
 	if states := len(m.States()); states > MaxStates {
 		return fmt.Errorf(refusal, states, "states", MaxStates)
@@ -64,13 +67,15 @@ func (w Window) within(rows int) (Window, error) {
 	return Window{w.start, min(w.end, rows)}, nil
 }
 
-// cut returns the window of the sequence that starts at a row of the column.
-func (w Window) cut(c hmm.Column, first int) hmm.Column {
-	if !c.Symbolic() {
-		return hmm.Numbers(c.Name(), c.Numbers()[first+w.start:first+w.end]...)
-	}
-	symbols, codes := c.Codes()
-	return hmm.Coded(c.Name(), symbols, codes[first+w.start:first+w.end])
+// of returns the window of the sequence that starts at a row of the columns.
+func (w Window) of(columns []hmm.Column, first int) *hmm.Data {
+	return hmm.Sequence(mapped(columns, func(c hmm.Column) hmm.Column {
+		if !c.Symbolic() {
+			return hmm.Numbers(c.Name(), c.Numbers()[first+w.start:first+w.end]...)
+		}
+		symbols, codes := c.Codes()
+		return hmm.Coded(c.Name(), symbols, codes[first+w.start:first+w.end])
+	})...)
 }
 
 // symbolAt returns a row of a column of symbols, or "" if its value is missing.
@@ -107,6 +112,12 @@ func (s *Solution) scope() (notes []string) {
 	note := "Only " + shown + " the whole sequence; --window picks others."
 	if s.window.start > 0 {
 		note += fmt.Sprintf(" So $t = 1$ is row %d.", s.window.start+1)
+	}
+	if s.window.start > 0 && s.lags() > 0 {
+		note += " The rows before it are not used, so lags are missing there as at the start of a sequence."
+	}
+	if s.window.end < s.whole.Length && s.ends != nil {
+		note += fmt.Sprintf(" The condition on the last state falls on row %d.", s.window.end)
 	}
 	if s.whole.ImpossibleAt >= 0 {
 		return append(notes, note+fmt.Sprintf(" The whole sequence has probability 0: no path explains its row %d.", s.whole.ImpossibleAt+1))
