@@ -329,3 +329,16 @@ func TestACovariateMustBePresent(t *testing.T) {
 		t.Errorf("got the error %v", err)
 	}
 }
+
+func TestBetaOfALogitSurvivesAFarOutlier(t *testing.T) {
+	logit := hmm.Logit{Start: []float64{0.5, 0.5}, Transitions: [][]float64{{0.9, 0.1}, {0.2, 0.8}},
+		Covariates: []hmm.Covariate{{Column: "z", Effects: [][]float64{{0, 0}, {0, 0}}}}}
+	model := must(hmm.New(logit, emit.Gaussian{Column: "x", Mean: []float64{0, 1}, SD: []float64{1, 2}}))
+	beta := must(model.Tables(t.Context(), hmm.Sequence(hmm.Numbers("x", 1e9, 0), hmm.Numbers("z", 1, 2))))[0].Beta
+	densities := []float64{1 / math.Sqrt(2*math.Pi), math.Exp(-0.125) / math.Sqrt(8*math.Pi)}
+	for i, moves := range logit.Transitions {
+		if got, want := beta.At(0, i), moves[0]*densities[0]+moves[1]*densities[1]; !(math.Abs(got-want) < 1e-12) {
+			t.Errorf("state %d: got %v, want %v", i, got, want)
+		}
+	}
+}

@@ -4,7 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/trellis-go/hmm/internal/kernel"
@@ -101,9 +104,10 @@ func (s stationaryStep) potentials(c stationaryChain) []float64 {
 		row[i], excess[i] = 1, (s.starts[i]/max(c.equilibrium[i], 1e-300)-total)/leaving
 		system.SetRow(i, row)
 	}
-	v := mat.NewVecDense(n, nil)
-	_ = v.SolveVec(system, mat.NewVecDense(n, excess)) // a poor direction is found out by Q
-	return v.RawVector().Data
+	if pivots := make([]int, n); lapack64.Getrf(system.RawMatrix(), pivots) { // a poor direction is found out by Q
+		lapack64.Getrs(blas.NoTrans, system.RawMatrix(), blas64.General{Rows: n, Cols: 1, Stride: 1, Data: excess}, pivots)
+	}
+	return excess
 }
 
 func (s stationaryStep) tangentMaximum(c stationaryChain) [][]float64 {

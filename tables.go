@@ -27,6 +27,7 @@ func (t Table) At(row, column int) float64 { return math.Exp(t.Log(row, column))
 
 // Tables has the textbook's quantities for one sequence. Each table has a row for each position t
 // and a column for each state i. An impossible sequence has no posterior, and its γ and ξ are 0.
+// With covariates, a second order or durations, a state whose α is 0 has a β of 0 and a ψ of -1.
 type Tables struct {
 	Score
 	B     Table // b: P(row t | state i)
@@ -79,6 +80,9 @@ func (m *Model) Tables(ctx context.Context, d *Data, options ...Option) ([]Table
 		return nil, err
 	}
 	betas, gammas := beta.Logs(), trellis.LogPosterior(alpha, beta)
+	if m.graph.IsGrouped() {
+		betas = beta.LogMeans(alpha)
+	}
 	_, delta, err := trellis.Tabulate(ctx, task, trellis.Delta)
 	if err != nil {
 		return nil, err
@@ -92,9 +96,9 @@ func (m *Model) Tables(ctx context.Context, d *Data, options ...Option) ([]Table
 	tables := make([]Tables, d.Len())
 	for s, score := range d.scores(outcomes) {
 		start, end := d.Span(s)
-		of := func(logs []float64) Table { return Table{logs[start*nodes : end*nodes : end*nodes], nodes} }
-		tables[s] = Tables{Score: score, B: Table{densities[start*n : end*n : end*n], n}, Alpha: of(alphas), Beta: of(betas), Gamma: of(gammas), Delta: of(deltas),
-			graph: m.graph, alpha: alpha, nodeGamma: of(gammas), first: start}
+		of := func(logs []float64, n int) Table { return Table{logs[start*n : end*n : end*n], n} }
+		tables[s] = Tables{Score: score, B: of(densities, n), Alpha: of(alphas, nodes), Beta: of(betas, n), Gamma: of(gammas, nodes), Delta: of(deltas, nodes),
+			graph: m.graph, alpha: alpha, nodeGamma: of(gammas, nodes), first: start}
 		if tables[s].findBackPointers(delta); m.graph.IsGrouped() {
 			tables[s].fold()
 		}
@@ -110,14 +114,15 @@ func (s *Tables) findBackPointers(delta *trellis.Table) {
 		for j := range n {
 			first, end := s.graph.NodesOf(j)
 			best := first + floats.MaxIdx(s.Delta.logs[t*s.Delta.columns:][first:end])
-			if source := delta.BestSource(s.first+t-1, best); source >= 0 {
+			unreached := s.graph.IsGrouped() && math.IsInf(s.Delta.Log(t, best), -1)
+			if source := delta.BestSource(s.first+t-1, best); source >= 0 && !unreached {
 				s.Psi[t][j] = int32(s.graph.StateOf(source))
 			}
 		}
 	}
 }
 
-// fold turns the tables of nodes into those of states.
+// fold turns the other tables of nodes into those of states.
 func (s *Tables) fold() {
 	byState := func(logs []float64, combine func(a, b float64) float64) Table {
 		t := Table{slices.Repeat([]float64{math.Inf(-1)}, s.Length*s.graph.States()), s.graph.States()}
@@ -127,11 +132,5 @@ func (s *Tables) fold() {
 		}
 		return t
 	}
-	joint := floats.AddTo(make([]float64, len(s.Alpha.logs)), s.Alpha.logs, s.Beta.logs)
-	s.Alpha, s.Beta, s.Gamma, s.Delta = byState(s.Alpha.logs, logAdd), byState(joint, logAdd), byState(s.Gamma.logs, logAdd), byState(s.Delta.logs, math.Max)
-	for k, log := range s.Alpha.logs {
-		if !math.IsInf(log, -1) {
-			s.Beta.logs[k] -= log
-		}
-	}
+	s.Alpha, s.Gamma, s.Delta = byState(s.Alpha.logs, logAdd), byState(s.Gamma.logs, logAdd), byState(s.Delta.logs, math.Max)
 }

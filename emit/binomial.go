@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -90,18 +91,19 @@ func (b *binomial) Check(field int, row []float64) error {
 	return b.support.check(b.family, row[field])
 }
 
+// logChoose is log n! - log x! - log (n-x)!.
+var logChoose = sync.OnceValue(func() kernel.Linear { return kernel.NewLinear([][]float64{{1, -1, -1}}) })
+
 func (b *binomial) LogDensities(block *hmm.Block) {
-	f, spare := b.featuresOf(block, 3)
+	f, spare := b.featuresOf(block, 4)
 	logs := matrixOf(block, b.states)
-	if b.linear.Apply(logs, f); b.support.most > 1 { // log n! - log x! - log (n-x)!
-		ways := spare.Slice(0, 1)
-		kernel.SumRows(ways.Row(0), f.Slice(1, 2))
-		logFactorials(ways, ways)
+	if b.linear.Apply(logs, f); b.support.most > 1 {
+		kernel.Add(spare.Slice(0, 1), f.Slice(1, 1), f.Slice(2, 1))
+		logFactorials(spare.Slice(0, 1), spare)
 		logFactorials(spare.Slice(1, 2), f.Slice(1, 2))
-		kernel.Standardize(ways.Row(0), ways.Row(0), 0, -1)
-		kernel.SumRows(ways.Row(0), spare)
+		ways := spare.Slice(3, 1)
+		logChoose().Apply(ways, spare)
 		mask(ways, f.Row(0))
-		kernel.Standardize(ways.Row(0), ways.Row(0), 0, -1)
 		kernel.Add(logs, logs, kernel.Repeated(ways.Row(0), 1))
 	}
 	for i, p := range b.given.Probability {

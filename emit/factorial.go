@@ -32,7 +32,7 @@ func logFactorials(m, counts kernel.Matrix) {
 		if smallCounts.admits(counts.Row(r)) {
 			kernel.Lookup(m.Slice(r, 1), counts.Row(r), factorialTable(), 0)
 		} else {
-			kernel.LogGamma(m.Slice(r, 1), counts.Slice(r, 1), 1)
+			kernel.LogGamma(m.Slice(r, 1), counts.Row(r), 1)
 		}
 	}
 }

@@ -25,6 +25,7 @@ type NegBinomial struct {
 type negBinomial struct {
 	natural
 	mean, size []float64
+	nearby     [3][]float64     // those sizes, by state
 	tables     [3]kernel.Matrix // of the term for small counts, at each of the three
 }
 
@@ -34,8 +35,6 @@ const (
 )
 
 var countMeans = support{least: scales.least, most: counts.most, words: "from 1e-140 to 1e9"}
-
-func nearbySize(size float64, k int) float64 { return size * math.Exp(float64(k-1)*sizeWidth) }
 
 // negBinomialWeights are of 1 and x.
 func negBinomialWeights(mean, size float64) []float64 {
@@ -49,12 +48,11 @@ func (n NegBinomial) Compile(states int) (hmm.Density, error) {
 	}
 	d := &negBinomial{natural: natural{family: "negbinomial", column: n.Column, support: counts}, mean: slices.Clone(n.Mean), size: slices.Clone(n.Size)}
 	d.natural = d.weighted(states, func(i int) []float64 { return negBinomialWeights(n.Mean[i], n.Size[i]) })
-	small := kernel.Repeated(floats.Span(make([]float64, tabledCounts), 0, tabledCounts-1), 1)
+	small := floats.Span(make([]float64, tabledCounts), 0, tabledCounts-1)
 	for k := range d.tables {
+		d.nearby[k] = byState(states, func(i int) float64 { return n.Size[i] * math.Exp(float64(k-1)*sizeWidth) })
 		d.tables[k] = kernel.NewTable(states, tabledCounts)
-		for i, size := range n.Size {
-			kernel.LogGamma(d.tables[k].Slice(i, 1), small, nearbySize(size, k))
-		}
+		kernel.LogGamma(d.tables[k], small, d.nearby[k]...)
 	}
 	return d, nil
 }
@@ -65,9 +63,7 @@ func (n *negBinomial) term(m, features kernel.Matrix, b *hmm.Block, k int, table
 		kernel.Lookup(m, b.Columns[0], n.tables[k], 0)
 		return
 	}
-	for i, size := range n.size {
-		kernel.LogGamma(m.Slice(i, 1), features.Slice(1, 1), nearbySize(size, k))
-	}
+	kernel.LogGamma(m, features.Row(1), n.nearby[k]...)
 	mask(m, features.Row(0))
 }
 
@@ -99,7 +95,7 @@ func (n *negBinomial) Accumulate(sums []float64, b *hmm.Block) {
 	for k, tabled := 0, areTabled(b.Columns[0]); k < 3; k++ {
 		n.term(spare, features, b, k, tabled)
 		for i := range n.states {
-			n.terms(sums, i)[k] += floats.Dot(spare.Row(i), b.State(i))
+			kernel.AddDots(kernel.Repeated(n.terms(sums, i)[k:k+1], 1), spare.Slice(i, 1), kernel.Repeated(b.State(i), 1))
 		}
 	}
 }
@@ -112,7 +108,7 @@ func (n *negBinomial) rest(sums []float64, state int, mean, size float64) float6
 // parabola is in the log of the size.
 func (n *negBinomial) parabola(sums []float64, state int, mean float64) numeric.Parabola {
 	at := func(k int) float64 {
-		return n.terms(sums, state)[k] + n.rest(sums, state, mean, nearbySize(n.size[state], k))
+		return n.terms(sums, state)[k] + n.rest(sums, state, mean, n.nearby[k][state])
 	}
 	return numeric.Through(at(0), at(1), at(2), sizeWidth)
 }
@@ -123,7 +119,7 @@ func (n *negBinomial) Recenter(sums []float64, from hmm.Density) {
 		mean := countMeans.clamp(own[1] / (own[0] + 1e-300))
 		p := from.(*negBinomial).parabola(sums, i, mean)
 		for k := range 3 {
-			size := nearbySize(n.size[i], k)
+			size := n.nearby[k][i]
 			shift := math.Log(size / old)
 			n.terms(sums, i)[k] = shift*(p.Slope-p.Bend*shift/2) - n.rest(sums, i, mean, size)
 		}

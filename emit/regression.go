@@ -87,8 +87,9 @@ func (r Regression) clone() Regression {
 	return r
 }
 
-func (r Regression) fields() (fields []hmm.Field) {
-	centers := append(slices.Clone(r.Centers), make([]float64, 1+len(r.On))...)
+func (r Regression) fields() []hmm.Field {
+	fields, centers := make([]hmm.Field, 0, 1+r.Lags+len(r.On)), make([]float64, 1+len(r.On))
+	copy(centers, r.Centers)
 	for lag := range r.Lags + 1 {
 		fields = append(fields, hmm.Field{Column: r.Column, Given: lag > 0, Lag: lag, Typical: centers[0]})
 	}
@@ -117,7 +118,7 @@ func (r *regression) Check(field int, row []float64) error {
 func (r *regression) Parameters() []hmm.Parameter {
 	p := r.noise.Parameters()
 	p[0].Values, p[0].TakesPrior = inRows(r.given.Intercept), false
-	slopes := hmm.Parameter{Name: "slopes", Values: simplex.Clone(r.given.Slopes)}
+	slopes := hmm.Parameter{Name: "slopes", Values: simplex.Clone(r.given.Slopes), Scales: make([]float64, 0, len(r.weights)*len(r.fields))}
 	for i, sd := range r.given.SD {
 		for k, spread := range r.spreads[1:] {
 			slopes.Scales = append(slopes.Scales, sd/spread)
@@ -139,18 +140,20 @@ func (r *regression) eachResidual(b *hmm.Block, f func(state int, features, spar
 	n, states := len(r.fields), len(r.weights)
 	room := kernel.NewRoom(b.Scratch, 2*(n+1)+states, b.Rows())
 	features, spare, residuals := room.Take(n+1), room.Take(n+1), room.Take(states)
-	present, whole := kernel.Fill(features.Row(0), 1), true
+	kernel.Fill(features.Row(0), 1)
+	whole = true
 	for k, column := range b.Columns {
 		feature := features.Row(cmp.Or(k, n))
-		kernel.Standardize(feature, column, r.fields[k].Typical, 1/r.spreads[k])
-		for t, clean := 0, reals.hasAll(column); t < len(column) && !clean; t++ {
-			if !reals.has(column[t]) {
-				present[t], feature[t], whole = 0, 0, false
-			}
+		if !reals.hasAll(column) {
+			reals.asRange().Sift(spare.Row(0), feature, column)
+			mask(features.Slice(0, 1), spare.Row(0))
+			mask(features.Slice(cmp.Or(k, n), 1), spare.Row(0))
+			column, whole = feature, false
 		}
+		kernel.Standardize(feature, column, r.fields[k].Typical, 1/r.spreads[k])
 	}
 	if !whole {
-		mask(features.Slice(1, n), present)
+		mask(features.Slice(1, n), features.Row(0))
 	}
 	r.residual.Apply(residuals, features)
 	for i := range states {

@@ -195,7 +195,8 @@ var kernels = map[string]func(in inputs) []float64{
 	},
 	"LogGamma": func(in inputs) []float64 {
 		m, anySize := in.matrix(in.rows, in.cols, in.Float64), func() float64 { return math.Exp(30 * in.NormFloat64() / 4) }
-		LogGamma(m, in.matrix(in.rows, in.cols, in.orElse(anySize, 0, 1, 1e15)), []float64{1e-200, 1, 2.5, 8}[in.IntN(4)])
+		shifts := in.values(in.rows, in.orElse(func() float64 { return 8 + in.Float64() }, 1e-200, 1, 2.5))
+		LogGamma(m, in.values(in.cols, in.orElse(anySize, 0, 1, 1e15)), shifts...)
 		return raised(m.Values, 4)
 	},
 	"SinCos": func(in inputs) []float64 {

@@ -10,7 +10,7 @@ type Linear struct {
 
 // NewLinear takes a row of weights for each row of the result.
 func NewLinear(rows [][]float64) Linear {
-	var entries []Entry
+	entries := make([]Entry, 0, len(rows)*len(rows[0]))
 	for r, row := range rows {
 		for s, w := range row {
 			if w != 0 {

@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Log sets m to the logs of a, which has no negative value.
 func Log(m, a Matrix) {
@@ -8,7 +11,12 @@ func Log(m, a Matrix) {
 		logVector(m.base(), m.Stride, m.Rows, m.Cols, base(a.Values, a.Stride, m.Rows, m.Cols), a.Stride)
 		return
 	}
-	apply(m, a, LogOf)
+	for r := range m.Rows {
+		row := m.Row(r)
+		for c, x := range a.Values[r*a.Stride:][:len(row)] {
+			row[c] = LogOf(x)
+		}
+	}
 }
 
 // LogOf is math.Log, but right for subnormal numbers too, which math.Log is not on amd64.
@@ -19,31 +27,23 @@ func LogOf(x float64) float64 {
 	return math.Log(x)
 }
 
-// LogGamma sets m to log Γ(a + shift), for sums from 1e-300 to 1e30. Its error is that of rounding
+// LogGamma sets m[r] to log Γ(x + shifts[r]), for sums from 1e-300 to 1e30. Its error is that of rounding
 // a number of the result's size, or of 30.
-func LogGamma(m, a Matrix, shift float64) {
-	if vectorized(m.Cols) {
-		for r := range m.Rows {
-			row, x := first(m.Row(r), m.Cols), a.Values[r*a.Stride:][:m.Cols]
-			if small, _ := (Range{Least: 8 - shift, Most: math.Inf(1)}).Outside(x); small == 0 {
-				stirlingVector(row, 0, 1, m.Cols, &x[0], 0, shift)
-			} else {
-				logGammaVector(row, 0, 1, m.Cols, &x[0], 0, shift)
-			}
+func LogGamma(m Matrix, x []float64, shifts ...float64) {
+	if x = x[:m.Cols]; vectorized(m.Cols) {
+		kernel := logGammaVector
+		if small, _ := (Range{Least: 8 - slices.Min(shifts), Most: math.Inf(1)}).Outside(x); small == 0 {
+			kernel = stirlingVector
+		}
+		for r, shift := range shifts {
+			kernel(first(m.Row(r), m.Cols), &x[0], m.Cols, shift)
 		}
 		return
 	}
-	apply(m, a, func(x float64) float64 {
-		log, _ := math.Lgamma(x + shift)
-		return log
-	})
-}
-
-func apply(m, a Matrix, f func(float64) float64) {
-	for r := range m.Rows {
+	for r, shift := range shifts {
 		row := m.Row(r)
-		for c, x := range a.Values[r*a.Stride:][:len(row)] {
-			row[c] = f(x)
+		for c, x := range x {
+			row[c], _ = math.Lgamma(x + shift)
 		}
 	}
 }

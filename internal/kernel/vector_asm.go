@@ -86,7 +86,7 @@ func lessSquaresVector(m *float64, mStride, rows, cols int, peak float64, logs *
 func logVector(m *float64, mStride, rows, cols int, a *float64, aStride int)
 
 //go:noescape
-func logGammaVector(m *float64, mStride, rows, cols int, a *float64, aStride int, shift float64)
+func logGammaVector(logs, x *float64, cols int, shift float64)
 
 //go:noescape
 func sinCosVector(sines, cosines, x *float64, cols int)
@@ -119,7 +119,7 @@ func splitZerosVector(others, zeros, x *float64, cols int)
 func largeCountsVector(logs, peaks, x *float64, cols int)
 
 //go:noescape
-func stirlingVector(m *float64, mStride, rows, cols int, a *float64, aStride int, shift float64)
+func stirlingVector(logs, x *float64, cols int, shift float64)
 
 //go:noescape
 func rangeVector(values *int32, cols int, least, most *float64)

@@ -112,7 +112,7 @@ func logVector(m *float64, mStride, rows, cols int, a *float64, aStride int) {
 	panic("unreachable")
 }
 
-func logGammaVector(m *float64, mStride, rows, cols int, a *float64, aStride int, shift float64) {
+func logGammaVector(logs, x *float64, cols int, shift float64) {
 	panic("unreachable")
 }
 
@@ -156,7 +156,7 @@ func largeCountsVector(logs, peaks, x *float64, cols int) {
 	panic("unreachable")
 }
 
-func stirlingVector(m *float64, mStride, rows, cols int, a *float64, aStride int, shift float64) {
+func stirlingVector(logs, x *float64, cols int, shift float64) {
 	panic("unreachable")
 }
 

@@ -4,7 +4,10 @@ package numeric
 import (
 	"math"
 
-	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/lapack/lapack64"
 )
 
 // A Parabola is a function near a point: its slope there, and how fast that falls.
@@ -51,27 +54,22 @@ func Solve(bends, slopes []float64) []float64 {
 	if n == 0 {
 		return x
 	}
-	system := mat.NewSymDense(n, nil)
 	for i := range n {
 		if bends[i*n+i] > 0 {
 			units[i] = 1 / math.Sqrt(bends[i*n+i])
 		}
-		for j := range i {
-			system.SetSym(i, j, bends[i*n+j]*units[i]*units[j])
-		}
 	}
-	var factor mat.Cholesky
+	system := blas64.Symmetric{N: n, Stride: n, Uplo: blas.Lower, Data: make([]float64, n*n)}
 	for ridge := 1e-13; ridge < 1e6; ridge *= 1000 {
 		for i := range n {
-			system.SetSym(i, i, 1+ridge)
-			x[i] = slopes[i] * units[i]
-		}
-		if factor.Factorize(system) {
-			solution := mat.NewVecDense(n, x)
-			_ = factor.SolveVecTo(solution, solution) // which only warns of a poor condition
-			for i := range x {
-				x[i] *= units[i]
+			for j := range i {
+				system.Data[i*n+j] = bends[i*n+j] * units[i] * units[j]
 			}
+			system.Data[i*n+i], x[i] = 1+ridge, slopes[i]*units[i]
+		}
+		if factor, ok := lapack64.Potrf(system); ok {
+			lapack64.Potrs(factor, blas64.General{Rows: n, Cols: 1, Stride: 1, Data: x})
+			floats.Mul(x, units)
 			return x
 		}
 	}

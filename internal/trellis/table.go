@@ -65,6 +65,25 @@ func LogPosterior(alpha, beta *Table) []float64 {
 	return logs
 }
 
+// LogMeans returns, row by row and for each state, the log of the mean of its nodes' values under
+// the weights of another table. It is -Inf where those are all 0.
+func (t *Table) LogMeans(weights *Table) []float64 {
+	logs := make([]float64, 0, len(t.offsets)*t.graph.States())
+	var products vector
+	for row, offset := range t.offsets {
+		products = append(products[:0], weights.row(row)...).times(t.row(row))
+		for state := range t.graph.States() {
+			first, end := t.graph.NodesOf(state)
+			log := logZero
+			if sum := products[first:end].sum(); sum.M != 0 {
+				log = sum.Times(weights.row(row)[first:end].sum().Inverse()).Normalized().Log() + offset
+			}
+			logs = append(logs, log)
+		}
+	}
+	return logs
+}
+
 // logShare is the log of part/whole, and -Inf for a part of 0.
 func logShare(part, whole kernel.Wide) float64 {
 	if part.M == 0 {

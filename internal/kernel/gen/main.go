@@ -44,7 +44,7 @@ var kernels = []struct {
 	{"standardizeVector", "z, x *float64, cols int, center, scale float64", standardize},
 	{"lessSquaresVector", matrixParameters + ", peak float64, logs *float64", lessSquares},
 	{"logVector", matrixParameters + ", a *float64, aStride int", logs},
-	{"logGammaVector", matrixParameters + ", a *float64, aStride int, shift float64", logGamma},
+	{"logGammaVector", "logs, x *float64, cols int, shift float64", logGamma},
 	{"sinCosVector", "sines, cosines, x *float64, cols int", sinCos},
 	{"lookupVector", matrixParameters + ", codes, table *float64, tableStride, size int, missing float64", lookup},
 	{"addColumnsVector", matrixParameters + ", dst *float64, dstAt *int", addColumns},
@@ -55,7 +55,7 @@ var kernels = []struct {
 	{"siftVector", "marks, kept, x *float64, cols int, least, most, rounder float64", sift},
 	{"splitZerosVector", "others, zeros, x *float64, cols int", splitZeros},
 	{"largeCountsVector", "logs, peaks, x *float64, cols int", largeCounts},
-	{"stirlingVector", matrixParameters + ", a *float64, aStride int, shift float64", logGammaOfLarge},
+	{"stirlingVector", "logs, x *float64, cols int, shift float64", logGammaOfLarge},
 	{"rangeVector", "values *int32, cols int, least, most *float64", wholeRange},
 }
 

@@ -25,20 +25,17 @@ func logarithm(x vec) vec {
 // finiteLogarithm passes on +Inf and NaN.
 func finiteLogarithm(x vec) vec { return choose(less(x, constant(math.Inf(1))), logarithm(x), x) }
 
-func eachValue(f func(x vec) vec) {
+func logs() {
 	m, a := matrix("m"), matrix("a")
 	unrolled(target.unroll/2, func() {
 		eachRow(func() {
-			eachStrip(func(col reg.Register) { store(element(m.row, col), f(load(element(a.row, col)))) })
+			eachStrip(func(col reg.Register) {
+				x := load(element(a.row, col))
+				subnormal := less(x, constant(0x1p-1022))
+				log := finiteLogarithm(choose(subnormal, mul(x, constant(0x1p64)), x))
+				store(element(m.row, col), choose(differs(x, constant(0)), sub(log, only(subnormal, constant(64*math.Ln2))), constant(math.Inf(-1))))
+			})
 		}, m, a)
-	})
-}
-
-func logs() {
-	eachValue(func(x vec) vec {
-		subnormal := less(x, constant(0x1p-1022))
-		log := finiteLogarithm(choose(subnormal, mul(x, constant(0x1p64)), x))
-		return choose(differs(x, constant(0)), sub(log, only(subnormal, constant(64*math.Ln2))), constant(math.Inf(-1)))
 	})
 }
 
@@ -51,16 +48,21 @@ func stirling(z vec) vec {
 	return log
 }
 
-func logGammaOfLarge() {
+// eachShifted sets logs to f(x + shift).
+func eachShifted(unroll int, f func(x vec) vec) {
 	shift := splatParameter("shift")
-	eachValue(func(x vec) vec { return stirling(add(x, shift)) })
+	unrolled(unroll, func() {
+		eachStrip(func(col reg.Register) {
+			store(element(parameter("logs"), col), f(add(load(element(parameter("x"), col)), shift)))
+		})
+	})
 }
+
+func logGammaOfLarge() { eachShifted(target.unroll, stirling) }
 
 // logGamma uses Γ(x + 8) = x(x+1)···(x+7)·Γ(x).
 func logGamma() {
-	shift := splatParameter("shift")
-	eachValue(func(x vec) vec {
-		x = add(x, shift)
+	eachShifted(target.unroll/2, func(x vec) vec {
 		pair := mul(x, add(x, constant(7))) // (x+k)(x+7-k) is this plus k(7-k)
 		product := logarithm(mul(mul(pair, add(pair, constant(6))), mul(add(pair, constant(10)), add(pair, constant(12)))))
 		return sub(stirling(add(x, constant(8))), product)
