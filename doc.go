@@ -7,9 +7,10 @@
 // [Model.Tables] has every quantity of the textbooks. [Model.BestPaths], [Model.DrawPaths] and
 // [Model.Pointwise] give other paths than the best, and [Model.ScorePaths] scores any.
 //
-// A [Model] is a [Chain] and one or more emissions, such as those of package emit. [Data] is named
-// columns with any number of sequences. Logs are natural, positions count from 0, and a missing
-// value contributes a factor of 1.
+// A [Model] is a [Chain] and one or more emissions, such as those of package emit. A chain may have
+// covariates ([Logit]), a longer memory ([SecondOrder]), explicit durations ([SemiMarkov]), end states
+// ([Ending]) or weights from a function ([Varying]). [Data] is named columns with any number of
+// sequences. Logs are natural, positions count from 0, and a missing value contributes a factor of 1.
 //
 // There is no numerical mode to choose: results are right at any length and scale, and have the
 // same bits for any number of threads.
