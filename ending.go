@@ -18,8 +18,11 @@ type ending struct {
 }
 
 func (c Ending) compile() (machine, error) {
-	if _, nested := c.Chain.(Ending); nested || c.Chain == nil || len(c.States) == 0 {
-		return nil, &ModelError{"end", "needs at least one state, and a chain that has no end yet"}
+	if _, nested := c.Chain.(Ending); nested || c.Chain == nil {
+		return nil, &ModelError{"end", "needs a chain that has no end yet"}
+	}
+	if len(c.States) == 0 {
+		return nil, &ModelError{"end", "needs at least one state"}
 	}
 	inner, err := c.Chain.compile()
 	if err != nil {

@@ -82,8 +82,11 @@ func (c Logit) compile() (_ machine, err error) {
 // settle checks a copy, and makes it share nothing.
 func (c *Covariate) settle(part string, states int) error {
 	unfit := func(x float64) bool { return !(math.Abs(x) <= largestCovariate) }
-	if unfit(c.Center) || unfit(c.Spread) || unfit(1/cmp.Or(c.Spread, 1)) || c.Spread < 0 {
-		return &ModelError{part + ".center", "must be a number up to ±1e120, with a spread from 1e-120 to 1e120"}
+	if unfit(c.Center) {
+		return &ModelError{part + ".center", "must be a number up to ±1e120"}
+	}
+	if unfit(c.Spread) || unfit(1/cmp.Or(c.Spread, 1)) || c.Spread < 0 {
+		return &ModelError{part + ".spread", "must be from 1e-120 to 1e120"}
 	}
 	if len(c.Effects) != states || slices.ContainsFunc(c.Effects, func(row []float64) bool { return len(row) != states || slices.ContainsFunc(row, unfit) }) {
 		return &ModelError{part + ".effects", fmt.Sprintf("must be %d rows of %[1]d numbers up to ±1e120", states)}

@@ -2,6 +2,7 @@ package hmm
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -94,26 +95,27 @@ func (l *logit) maximize(counts *trellis.Counts, sums []float64, p []Parameter) 
 	counts = l.nodes.byMove(counts)
 	p[0].Estimate([][]float64{counts.Start})
 	var unseen []int
+	var warnings []Warning
 	for i, c := range l.choices {
 		if floats.Sum(counts.Moves[c.start:c.end]) > simplex.NoWeight {
-			l.apply(i, l.step(i, sums, p), p)
+			slopes, bends := l.parabola(i, sums, p)
+			l.apply(i, l.step(slopes, bends), p)
+			warnings = append(warnings, l.separated(i, bends)...)
 		} else {
 			unseen = append(unseen, i)
 		}
 	}
-	return noMoves(unseen)
+	return append(warnings, noMoves(unseen)...)
 }
 
-// step returns the change of a state's unknowns.
-func (l *logit) step(state int, sums []float64, p []Parameter) []float64 {
-	const longest = 3 // of one move's weights together: beyond that the parabola is a poor guide
+// parabola returns the derivatives of a state's unknowns, with the prior and the rules.
+func (l *logit) parabola(state int, sums []float64, p []Parameter) (slopes, flat []float64) {
 	c, moves := l.choices[state], l.nodes.moves[l.choices[state].start:l.choices[state].end]
 	slopes, bends := l.derivatives(c, sums)
 	features, imagined := 1+len(l.covariates), make([]float64, len(moves))
 	for k := 0; k < len(moves) && p[1].Weight > 0; k++ { // a prior's moves are at the center
 		imagined[k] = p[1].Weight * p[1].Center[state][moves[k].To]
 	}
-	var flat []float64
 	for u := range slopes {
 		k := c.other(u / features)
 		if expected := floats.Sum(imagined) * moves[k].Probability; u%features == 0 {
@@ -128,7 +130,30 @@ func (l *logit) step(state int, sums []float64, p []Parameter) []float64 {
 		}
 		flat = append(flat, bends[u]...)
 	}
-	step, size := numeric.Solve(flat, slopes), 0.0
+	return slopes, flat
+}
+
+// separated warns of large effects that are smaller than their standard errors.
+func (l *logit) separated(state int, bends []float64) (warnings []Warning) {
+	const large = 5 // in log-odds a spread
+	c := l.choices[state]
+	at := l.layout(c.span)
+	for u := range at.unknowns {
+		f := u % at.features
+		if effect := c.weights[c.other(u/at.features)][f] - c.weights[c.reference][f]; f > 0 && math.Abs(effect) > large {
+			unit, w := make([]float64, at.unknowns), Warning{Separated, state, l.covariates[f-1].Column}
+			if unit[u] = 1; numeric.Solve(bends, unit)[u] > effect*effect && !slices.Contains(warnings, w) {
+				warnings = append(warnings, w)
+			}
+		}
+	}
+	return warnings
+}
+
+// step returns the change of a state's unknowns.
+func (l *logit) step(slopes, bends []float64) []float64 {
+	const longest = 3 // of one move's weights together: beyond that the parabola is a poor guide
+	step, size, features := numeric.Solve(bends, slopes), 0.0, 1+len(l.covariates)
 	for u := 0; u < len(step); u += features {
 		size = max(size, floats.Norm(step[u:u+features], 2))
 	}

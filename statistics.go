@@ -151,4 +151,6 @@ const (
 	Collapsed
 	// LongStays means that over a tenth of the state's stays reach a [SemiMarkov] chain's Longest.
 	LongStays
+	// Separated means that a covariate's effect on the state's moves is huge, and that the data sets it no bound.
+	Separated
 )

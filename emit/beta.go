@@ -17,6 +17,7 @@ import (
 type Beta struct {
 	Column      string
 	Alpha, Beta []float64
+	Step        float64 // as in [Gamma]
 }
 
 var shares = support{least: positives.least, most: 1 - 0x1p-53, words: "a number above 0 and below 1"}
@@ -24,6 +25,7 @@ var shares = support{least: positives.least, most: 1 - 0x1p-53, words: "a number
 type beta struct {
 	natural
 	alpha, beta []float64
+	step        float64
 }
 
 // betaWeights are of 1, x, log x and log(1 - x).
@@ -41,7 +43,7 @@ func (b Beta) Compile(states int) (hmm.Density, error) {
 		kernel.Standardize(f.Row(3), f.Row(1), 1, -1)
 		kernel.Log(f.Slice(2, 2), f.Slice(2, 2))
 	}}
-	return &beta{n.weighted(states, func(i int) []float64 { return betaWeights(b.Alpha[i], b.Beta[i]) }), slices.Clone(b.Alpha), slices.Clone(b.Beta)}, nil
+	return &beta{n.weighted(states, func(i int) []float64 { return betaWeights(b.Alpha[i], b.Beta[i]) }), slices.Clone(b.Alpha), slices.Clone(b.Beta), b.Step}, nil
 }
 
 func (b *beta) Parameters() []hmm.Parameter {
@@ -49,7 +51,7 @@ func (b *beta) Parameters() []hmm.Parameter {
 }
 
 func (b *beta) Emission(p []hmm.Parameter) hmm.Emission {
-	return Beta{b.column, flat(p[0]), flat(p[1])}
+	return Beta{b.column, flat(p[0]), flat(p[1]), b.step}
 }
 
 func (b *beta) Sample(row []float64, state int, r *rand.Rand) {
@@ -74,9 +76,17 @@ func (b *beta) Maximize(sums []float64, p []hmm.Parameter) []hmm.Warning {
 			break
 		}
 	}
-	larger := positive("", byState(b.states, func(i int) float64 { return max(alpha[i][0], beta[i][0]) }), 0, mostShape/2)
-	larger.Frozen = p[0].Frozen || p[1].Frozen
-	return concentrated(b.column, rows, larger)
+	larger := byState(b.states, func(i int) float64 { return max(alpha[i][0], beta[i][0]) })
+	return concentrated(b.column, rows, larger, p[0].Frozen || p[1].Frozen, b.step, func(i int) float64 {
+		size := alpha[i][0] + beta[i][0]
+		return math.Sqrt(alpha[i][0]*beta[i][0]/(size+1)*max(larger[i], 1)) / size
+	})
+}
+
+// Bounded is [Gamma.Bounded].
+func (b Beta) Bounded(d *hmm.Data) (_ hmm.Emission, err error) {
+	b.Step, err = stepOf(d, b.Column, b.Step)
+	return b, err
 }
 
 // Typical implements fit.Family. It is [WithZeros] if the column has zeros.
@@ -84,7 +94,7 @@ func (b Beta) Typical(d *hmm.Data) (hmm.Emission, error) {
 	return typicalPositive(d, b.Column, "beta", shares, true, func(s survey) hmm.Emission {
 		mean := min(max(s.median(), 1e-6), 1-1e-6)
 		size := min(max(mean*(1-mean)/s.spread()/s.spread()-1, 1), mostShape/10)
-		return Beta{b.Column, []float64{mean * size}, []float64{(1 - mean) * size}}
+		return Beta{b.Column, []float64{mean * size}, []float64{(1 - mean) * size}, cmp.Or(b.Step, s.resolution)}
 	})
 }
 

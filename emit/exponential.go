@@ -44,7 +44,7 @@ func (e *exponential) Maximize(sums []float64, p []hmm.Parameter) []hmm.Warning 
 	of, rows := e.inRows(sums).Row, e.rows(sums)
 	setRatio(p[0], scales, func(i int) (float64, float64) { return rows[i], of(i)[1] })
 	// Only zeros without a mass of their own can take a state to the highest rate.
-	return append(unseen(e.column, rows), collapsed(e.column, rows, slices.Repeat([]float64{1}, e.states), 0, func(i int) bool { return p[0].Values[i][0] == scales.most })...)
+	return append(unseen(e.column, rows), collapsed(e.column, rows, slices.Repeat([]float64{1}, e.states), func(int) float64 { return 0 }, func(i int) bool { return p[0].Values[i][0] == scales.most })...)
 }
 
 // Typical implements fit.Family. It is [WithZeros] if the column has zeros.

@@ -17,6 +17,8 @@ import (
 type Gamma struct {
 	Column      string
 	Mean, Shape []float64
+	// Step is that between the column's values, or 0. Training tells by it when a state has collapsed.
+	Step float64
 }
 
 // Training keeps shapes and concentrations within these. The highest makes a state 1e-4 of its scale wide.
@@ -25,6 +27,7 @@ const leastShape, mostShape = 1e-6, 1e8
 type gamma struct {
 	natural
 	mean, shape []float64
+	step        float64
 }
 
 // gammaWeights are of 1, x and log x.
@@ -38,7 +41,7 @@ func (g Gamma) Compile(states int) (hmm.Density, error) {
 		return nil, err
 	}
 	n := natural{family: "gamma", column: g.Column, support: positives, derive: func(f kernel.Matrix, _ *hmm.Block) { kernel.Log(f.Slice(2, 1), f.Slice(1, 1)) }}
-	return &gamma{n.weighted(states, func(i int) []float64 { return gammaWeights(g.Mean[i], g.Shape[i]) }), slices.Clone(g.Mean), slices.Clone(g.Shape)}, nil
+	return &gamma{n.weighted(states, func(i int) []float64 { return gammaWeights(g.Mean[i], g.Shape[i]) }), slices.Clone(g.Mean), slices.Clone(g.Shape), g.Step}, nil
 }
 
 func (g *gamma) Parameters() []hmm.Parameter {
@@ -48,7 +51,7 @@ func (g *gamma) Parameters() []hmm.Parameter {
 }
 
 func (g *gamma) Emission(p []hmm.Parameter) hmm.Emission {
-	return Gamma{g.column, flat(p[0]), flat(p[1])}
+	return Gamma{g.column, flat(p[0]), flat(p[1]), g.step}
 }
 
 func (g *gamma) Sample(row []float64, state int, r *rand.Rand) {
@@ -59,14 +62,20 @@ func (g *gamma) Maximize(sums []float64, p []hmm.Parameter) []hmm.Warning {
 	of, rows := g.inRows(sums).Row, g.rows(sums)
 	setRatio(p[0], scales, func(i int) (float64, float64) { return g.shape[i] * of(i)[1], g.shape[i] * rows[i] })
 	climb(p[1], rows, func(i int, shape float64) float64 { return floats.Dot(gammaWeights(p[0].Values[i][0], shape), of(i)) })
-	return concentrated(g.column, rows, p[1])
+	return concentrated(g.column, rows, flat(p[1]), p[1].Frozen, g.step, func(i int) float64 { return p[0].Values[i][0] })
+}
+
+// Bounded returns g with a Step, unless it has one.
+func (g Gamma) Bounded(d *hmm.Data) (_ hmm.Emission, err error) {
+	g.Step, err = stepOf(d, g.Column, g.Step)
+	return g, err
 }
 
 // Typical implements fit.Family. It is [WithZeros] if the column has zeros.
 func (g Gamma) Typical(d *hmm.Data) (hmm.Emission, error) {
 	return typicalPositive(d, g.Column, "gamma", positives, true, func(s survey) hmm.Emission {
 		mean := scales.clamp(s.median())
-		return Gamma{g.Column, []float64{mean}, []float64{min(max(math.Pow(mean/s.spread(), 2), 0.5), mostShape/10)}}
+		return Gamma{g.Column, []float64{mean}, []float64{min(max(math.Pow(mean/s.spread(), 2), 0.5), mostShape/10)}, cmp.Or(g.Step, s.resolution)}
 	})
 }
 

@@ -90,8 +90,10 @@ func (g *gaussian) maximize(sums, seen []float64, p []hmm.Parameter) []hmm.Warni
 		return unseen(g.Column, seen)
 	}
 	atFloor := func(i int) bool { return sd.Values[i][0] <= g.floorAt(mean.Values[i][0]) }
-	return append(unseen(g.Column, seen), collapsed(g.Column, seen, flat(sd), floorsPerStep*g.Floor, atFloor)...)
+	return append(unseen(g.Column, seen), collapsed(g.Column, seen, flat(sd), g.step, atFloor)...)
 }
+
+func (g Gaussian) step(int) float64 { return floorsPerStep * g.Floor }
 
 func (g Gaussian) floorAt(mean float64) float64 { return max(g.Floor, leastSD, 0x1p-52*math.Abs(mean)) }
 

@@ -174,8 +174,13 @@ func (m Mixture) Typical(d *hmm.Data) (hmm.Emission, error) {
 		}
 		all = append(all, one)
 	}
-	if len(all) == 0 || len(positive) < len(all) {
+	if len(positive) == 0 {
 		return Mixture{weights, all}, nil
+	}
+	if len(positive) < len(all) {
+		part, _ := zeros.Compile(1) // which Typical has made
+		return nil, &hmm.DataError{Column: part.Fields()[0].Column, Row: -1,
+			Cause: "has zeros, to which some of the mixture's families give a probability and others a density; mix only positive families, or none"}
 	}
 	return WithZeros{zeros.Zero, Mixture{weights, positive}}, nil
 }

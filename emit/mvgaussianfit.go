@@ -75,7 +75,7 @@ func (g *mvGaussian) Maximize(sums []float64, p []hmm.Parameter) []hmm.Warning {
 	})
 	warnings := unseen(g.columns[0], rows)
 	for c := 0; c < n && !p[1].Frozen; c++ {
-		for _, w := range collapsed(g.columns[c], rows, spreads[c], floorsPerStep*g.floors[c], func(i int) bool { return floored[i] == c }) {
+		for _, w := range collapsed(g.columns[c], rows, spreads[c], Gaussian{Floor: g.floors[c]}.step, func(i int) bool { return floored[i] == c }) {
 			if !slices.ContainsFunc(warnings, func(earlier hmm.Warning) bool { return earlier.State == w.State }) {
 				warnings = append(warnings, w)
 			}

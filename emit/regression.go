@@ -69,6 +69,10 @@ func (r Regression) Compile(states int) (hmm.Density, error) {
 }
 
 func (r Regression) check(states int) error {
+	return cmp.Or(r.checkShape(), reals.checkEach("intercept", r.Intercept, states), checkRows("slopes", r.Slopes, states, r.Lags+len(r.On), reals))
+}
+
+func (r Regression) checkShape() error {
 	regressors, columns := r.Lags+len(r.On), 1+len(r.On)
 	switch {
 	case r.Lags < 0 || r.Lags > hmm.MaxLag || regressors == 0 || regressors > MaxColumns:
@@ -78,7 +82,7 @@ func (r Regression) check(states int) error {
 	case r.Spreads != nil && (len(r.Spreads) != columns || !scales.hasAll(r.Spreads)):
 		return &hmm.ModelError{Part: "spreads", Cause: fmt.Sprintf("must be %d numbers %s", columns, scales.words)}
 	}
-	return cmp.Or(reals.checkEach("intercept", r.Intercept, states), checkRows("slopes", r.Slopes, states, regressors, reals))
+	return nil
 }
 
 func (r Regression) clone() Regression {

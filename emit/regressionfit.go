@@ -1,9 +1,6 @@
 package emit
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/kernel"
 	"github.com/trellis-go/hmm/internal/numeric"
@@ -116,41 +113,4 @@ func (g gram) squaresAfter(change []float64, scale float64) float64 {
 		}
 	}
 	return max(squares, 1e-14*g.at(last, last))
-}
-
-// Bounded is [Gaussian.Bounded], and also sets the Spreads, and the Centers unless there are some.
-func (r Regression) Bounded(d *hmm.Data) (hmm.Emission, error) {
-	one, err := r.typical(d)
-	if r.Floor, r.Spreads = one.Floor, one.Spreads; r.Centers == nil {
-		r.Centers = one.Centers
-	}
-	return r, err
-}
-
-// Typical implements fit.Family.
-func (r Regression) Typical(d *hmm.Data) (hmm.Emission, error) { return r.typical(d) }
-
-func (r Regression) typical(d *hmm.Data) (Regression, error) {
-	if slices.Contains(r.On, r.Column) {
-		return r, &hmm.DataError{Column: r.Column, Row: -1, Cause: "cannot be regressed on itself, but it can on its lags"}
-	}
-	surveys, err := surveyIndependent(d, append(slices.Clone(r.On), r.Column), "gaussian")
-	if err != nil {
-		return r, err
-	}
-	usable := 0
-	for s := range d.Len() {
-		start, end := d.Span(s)
-		usable += max(end-start-r.Lags, 0)
-	}
-	if usable <= 1+r.Lags+len(r.On) {
-		return r, &hmm.DataError{Column: r.Column, Row: -1, Cause: fmt.Sprintf("has too few distinct rows for its regression: %d have all %d lags", usable, r.Lags)}
-	}
-	own := Gaussian{Floor: r.Floor}.typicalOf(surveys[len(r.On)])
-	r.Intercept, r.Slopes, r.SD, r.Floor = own.Mean, [][]float64{make([]float64, max(r.Lags, 0)+len(r.On))}, own.SD, own.Floor
-	r.Centers, r.Spreads = nil, nil
-	for _, s := range slices.Concat(surveys[len(r.On):], surveys[:len(r.On)]) {
-		r.Centers, r.Spreads = append(r.Centers, s.median()), append(r.Spreads, scales.clamp(s.spread()))
-	}
-	return r, nil
 }

@@ -58,6 +58,12 @@ func newSurvey(d *hmm.Data, name string, check func(float64) error) (survey, err
 	return s, nil
 }
 
+// stepOf returns the given step, or for 0 that between a column's values.
+func stepOf(d *hmm.Data, name string, given float64) (float64, error) {
+	s, err := newSurvey(d, name, func(float64) error { return nil })
+	return cmp.Or(given, s.resolution), err
+}
+
 // varied takes a survey for a family that has a spread to learn.
 func varied(s survey, err error) (survey, error) {
 	if err == nil && s.spread() == 0 {

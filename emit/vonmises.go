@@ -16,6 +16,7 @@ import (
 type VonMises struct {
 	Column              string
 	Mean, Concentration []float64
+	Step                float64 // as in [Gamma]
 }
 
 // angles leave room for a rounded 2π, and refuse degrees.
@@ -24,6 +25,7 @@ var angles = support{least: -6.3, most: 6.3, words: "an angle in radians, from -
 type vonMises struct {
 	natural
 	mean, concentration []float64
+	step                float64
 }
 
 // vonMisesWeights are of 1, x, sin x and cos x.
@@ -57,7 +59,7 @@ func (v VonMises) Compile(states int) (hmm.Density, error) {
 	}
 	n := natural{family: "vonmises", column: v.Column, support: angles, derive: func(f kernel.Matrix, _ *hmm.Block) { kernel.SinCos(f.Row(2), f.Row(3), f.Row(1)) }}
 	n = n.weighted(states, func(i int) []float64 { return vonMisesWeights(v.Mean[i], v.Concentration[i]) })
-	return &vonMises{n, slices.Clone(v.Mean), slices.Clone(v.Concentration)}, nil
+	return &vonMises{n, slices.Clone(v.Mean), slices.Clone(v.Concentration), v.Step}, nil
 }
 
 func (v *vonMises) Parameters() []hmm.Parameter {
@@ -68,7 +70,7 @@ func (v *vonMises) Parameters() []hmm.Parameter {
 }
 
 func (v *vonMises) Emission(p []hmm.Parameter) hmm.Emission {
-	return VonMises{v.column, flat(p[0]), flat(p[1])}
+	return VonMises{v.column, flat(p[0]), flat(p[1]), v.step}
 }
 
 // Sample rejects draws from a normal distribution, by 1 - cos x ≥ 2x²/π², or from a uniform one.
@@ -98,7 +100,13 @@ func (v *vonMises) Maximize(sums []float64, p []hmm.Parameter) []hmm.Warning {
 		}
 	})
 	climb(p[1], rows, func(i int, k float64) float64 { return floats.Dot(vonMisesWeights(p[0].Values[i][0], k), of(i)) })
-	return concentrated(v.column, rows, p[1])
+	return concentrated(v.column, rows, flat(p[1]), p[1].Frozen, v.step, func(int) float64 { return 1 })
+}
+
+// Bounded is [Gamma.Bounded].
+func (v VonMises) Bounded(d *hmm.Data) (_ hmm.Emission, err error) {
+	v.Step, err = stepOf(d, v.Column, v.Step)
+	return v, err
 }
 
 // Typical implements fit.Family.
@@ -112,7 +120,7 @@ func (v VonMises) Typical(d *hmm.Data) (hmm.Emission, error) {
 		sines, cosines = sines+math.Sin(x), cosines+math.Cos(x)
 	}
 	length := math.Hypot(sines, cosines) / float64(len(s.sorted))
-	return VonMises{v.Column, []float64{math.Atan2(sines, cosines)}, []float64{min(0.1+length/max(1-length*length, 0), mostShape/10)}}, nil
+	return VonMises{v.Column, []float64{math.Atan2(sines, cosines)}, []float64{min(0.1+length/max(1-length*length, 0), mostShape/10)}, cmp.Or(v.Step, s.resolution)}, nil
 }
 
 // Means implements fit.Family.

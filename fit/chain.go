@@ -153,8 +153,15 @@ func (o Options) ready(chain hmm.Chain, d *hmm.Data) (_ hmm.Chain, err error) {
 			err = measure(logit.Covariates, d)
 		}
 	}
-	if _, lasts := chain.(hmm.SemiMarkov); o.Method == Online && (lasts || ends != nil) {
+	semi, lasts := chain.(hmm.SemiMarkov)
+	switch {
+	case o.Method == Online && (lasts || ends != nil):
 		return nil, errors.New("online training cuts sequences anywhere, so it cannot take durations or end states")
+	case o.LongestStay > 0 && !lasts:
+		return nil, errors.New("only a chain with durations has a longest stay")
+	case o.LongestStay > 0:
+		semi.Longest = o.LongestStay
+		chain = semi
 	}
 	if ends != nil {
 		chain = hmm.Ending{Chain: chain, States: ends}

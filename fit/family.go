@@ -21,6 +21,13 @@ type Family interface {
 	Means() []float64
 }
 
+// A Residual is a [Family] whose values depend on other columns or rows. Starts then also go by what
+// one state cannot explain.
+type Residual interface {
+	// Residuals returns that for each row, in any unit, or NaN.
+	Residuals(d *hmm.Data) []float64
+}
+
 func isStart(p hmm.Parameter) bool { return ofChain(p) && p.Name == "start" }
 func ofChain(p hmm.Parameter) bool { return p.Column == "" }
 

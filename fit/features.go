@@ -29,6 +29,11 @@ func newFeatures(m *hmm.Model, d *hmm.Data) (features, error) {
 		}
 		all = append(all, column)
 	}
+	for _, emission := range m.Emissions() {
+		if family, ok := emission.(Residual); ok {
+			all = append(all, hmm.Numbers("", standardized(family.Residuals(d))...))
+		}
+	}
 	return all, nil
 }
 

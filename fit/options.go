@@ -39,7 +39,7 @@ type Options struct {
 	TransitionsOn []string // the covariates of an [hmm.Logit]
 	Order         int      // 2 for an [hmm.SecondOrder]
 	Durations     Family   // for the Stays of an [hmm.SemiMarkov], such as emit.Poisson{Column: hmm.StayColumn}
-	LongestStay   int      // its Longest; by default it goes by the stays in a plain fit
+	LongestStay   int      // its Longest, also for [From]; by default it goes by the stays in a plain fit
 
 	// Share names parameters that are the same in all states, and Freeze those that keep the values
 	// that [From] is given. A name is that of an [hmm.Parameter], such as "sd"; or that after a column,

@@ -106,7 +106,7 @@ func (o Options) withRules(m *hmm.Model, earlier []hmm.Parameter, d *hmm.Data) (
 				p.Weight, p.Center = weight, nil
 			}
 		}
-		if p.Weight > 0 && p.Center == nil {
+		if p.Weight > 0 && p.Center == nil && p.TakesPrior { // the model refuses any other
 			var err error
 			if p.Center, err = o.center(m, *p, whole); err != nil {
 				return nil, err

@@ -26,6 +26,8 @@ func stateWarnings(m *hmm.Model, warnings []hmm.Warning, visits []float64) []str
 			lines = append(lines, state+fmt.Sprintf("has no values of %q, so that emission was not learnt; try fewer states", w.Column))
 		case hmm.LongStays:
 			lines = append(lines, state+"often stays beyond the length up to which its durations hold, and goes on geometrically there; allow a longer stay")
+		case hmm.Separated:
+			lines = append(lines, state+fmt.Sprintf("has moves that %q all but decides, so the size of that effect means nothing; try fewer states or covariates", w.Column))
 		case hmm.Collapsed:
 			lines = append(lines, state+fmt.Sprintf("has collapsed onto one value of %q or a few, which inflates the likelihood; "+
 				"look for repeated values or an outlier, or try fewer states or a prior", w.Column))

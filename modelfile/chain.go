@@ -73,7 +73,9 @@ func (c *chain) endStates(states []string) []int {
 	for k, name := range c.end {
 		if ends[k] = slices.Index(states, name); states == nil {
 			number, _ := strconv.Atoi(name)
-			ends[k] = max(number-1, -1)
+			if strconv.Itoa(number) == name && number > 0 && (number <= len(c.start) || c.stationary) {
+				ends[k] = number - 1
+			}
 		}
 	}
 	return ends

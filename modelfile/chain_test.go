@@ -98,7 +98,7 @@ func TestBadChainsNamePlaceAndCause(t *testing.T) {
 		edit(someStays, `"rate"`, `"column": "n", "rate"`):      `durations: unknown key "column"`,
 		edit(someEffects, ", [2, 0]", ""):                       "covariates[0].effects: must be 2 rows of 2 numbers",
 		edit(someEffects, "2", "1e200"):                         "up to ±1e120",
-		edit(someEffects, `"x"`, `"x", "spread": -1`):           "spread from 1e-120",
+		edit(someEffects, `"x"`, `"x", "spread": -1`):           "covariates[0].spread: must be from 1e-120",
 		edit(someEffects, `"x"`, `"n"`):                         `covariates: cannot have "n"`,
 		edit(someAfter, "0.75", "0.25"):                         "second_order[0][1]: sums to 0.5",
 		edit(someAfter, ", [[0.5, 0.5], [0, 1]]", ""):           "second_order: has 1 matrices",

@@ -16,7 +16,7 @@ func (f *fitFlags) registerChain(cmd *cobra.Command) {
 	set.StringSliceVar(&f.covariates, "transitions-on", nil, "make the transitions a multinomial logit of these `columns`")
 	set.IntVar(&f.Order, "order", 1, "let the next state depend on the last `1|2` states")
 	set.StringVar(&f.durations, "durations", "", "give the lengths of stays this `family`: poisson, negbinomial, or a mixture such as 2*poisson")
-	set.IntVar(&f.LongestStay, "longest-stay", 0, "with --durations, let stays go on geometrically after `D` rows (default by the stays in a plain fit)")
+	set.IntVar(&f.LongestStay, "longest-stay", 0, "with durations, let stays go on geometrically after `D` rows (default by the stays in a plain fit)")
 	set.StringSliceVar(&f.ends, "end", nil, "with left-right or --from, make sequences finish in one of these `states`, or in the last")
 }
 
@@ -34,8 +34,8 @@ func (f *fitFlags) settleChain() error {
 		return errors.New("give only one of --transitions-on, --order 2 and --durations")
 	case len(kinds) > 0 && f.start == "stationary":
 		return errors.New("a chain with --transitions-on, --order 2 or --durations has a free --start")
-	case given("longest-stay") && (!given("durations") || f.LongestStay < 1):
-		return errors.New("--longest-stay needs --durations, and must be at least 1")
+	case given("longest-stay") && (!given("durations") && f.from == "" || f.LongestStay < 1):
+		return errors.New("--longest-stay needs --durations or --from, and must be at least 1")
 	case f.ends != nil && f.from == "" && (f.topology != "left-right" || f.states.fewest < f.states.most):
 		return errors.New("--end needs --from, or --topology left-right with one number of --states, since other states have no names until they are fitted")
 	case f.method == "online" && (f.ends != nil || given("durations")):

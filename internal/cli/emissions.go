@@ -97,19 +97,25 @@ func (c *columnFlags) fields() (fields []hmm.Field) {
 
 // families regresses each Gaussian column, though not on itself.
 func (c *columnFlags) families() (all []fit.Family, _ error) {
-	regresses := false
+	regresses, used := false, map[string]bool{}
 	for _, e := range c.emissions {
 		for k := 0; k < len(e.columns) && (k == 0 || !e.is("mvgaussian")); k++ {
 			s := subject{column: e.columns[k], columns: e.columns}
 			if e.is("gaussian") {
 				s.lags, s.on = c.lags, slices.DeleteFunc(slices.Clone(c.regressors), func(on string) bool { return strings.EqualFold(on, s.column) })
 				regresses = regresses || s.lags+len(s.on) > 0
+				for _, on := range s.on {
+					used[on] = true
+				}
 			}
 			all = append(all, e.family(s))
 		}
 	}
 	if c.lags+len(c.regressors) > 0 && !regresses {
 		return nil, usagef("--lags and --regress-on act on gaussian columns, and --emit has none but the regressors")
+	}
+	if k := slices.IndexFunc(c.regressors, func(on string) bool { return !used[on] }); k >= 0 {
+		return nil, usagef("%q cannot be regressed on itself; --lags regresses it on its earlier values", c.regressors[k])
 	}
 	return all, nil
 }

@@ -32,7 +32,7 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 	f.Priors = map[string]float64{}
 	set := cmd.Flags()
 	set.Var(&f.states, "states", "fit so many states, or each number in a range such as 2-6, from which BIC picks")
-	set.Var(&f.emissions, "emit", "model these columns, or those that match a pattern such as c*, with this family: "+familyNames+", or a mixture such as 3*gaussian (repeatable)")
+	set.Var(&f.emissions, "emit", "model these columns, or those that match a pattern such as c*, with this family: "+familyNames+"; binomial:10 or binomial:COLUMN gives the trials, and 3*gaussian or gamma+lognormal is a mixture (repeatable)")
 	set.IntVar(&f.lags, "lags", 0, "regress each gaussian column on its last `P` values")
 	set.StringSliceVar(&f.regressors, "regress-on", nil, "regress each gaussian column on these `columns`")
 	f.registerChain(cmd)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/trellis-go/hmm/internal/display"
 )
@@ -51,7 +52,9 @@ func rounded(values, scales []float64) []string {
 	texts := make([]string, len(values))
 	for k, x := range values {
 		if decimals <= 8 && math.Abs(x) < 1e12 {
-			texts[k] = strconv.FormatFloat(x, 'f', max(decimals, 0), 64)
+			if texts[k] = strconv.FormatFloat(x, 'f', max(decimals, 0), 64); strings.Trim(texts[k], "-0.") == "" {
+				texts[k] = strings.TrimPrefix(texts[k], "-")
+			}
 		} else {
 			digits := shownDigits + max(display.Exponent(x)-display.Exponent(scales[k]), 0)
 			texts[k] = strconv.FormatFloat(x, 'g', min(digits, 17), 64)
