@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -46,8 +45,17 @@ func (b Binomial) compile(family string, states int) (*binomial, error) {
 	d.given.Probability = slices.Clone(b.Probability)
 	d.natural = natural{family: family, column: b.Column, support: b.support(), derive: d.deriveFailures}.weighted(states, func(i int) []float64 {
 		p := b.Probability[i]
-		return []float64{0, max(kernel.LogOf(p), neverLog), max(math.Log1p(-p), neverLog)}
+		weights := []float64{0, max(kernel.LogOf(p), neverLog), max(math.Log1p(-p), neverLog)}
+		switch { // after the features come log x!, log (n-x)! and log n!, as far as they vary
+		case b.TrialsColumn != "":
+			return append(weights, -1, -1, 1)
+		case b.Trials > 1:
+			weights[0] = logGamma(float64(b.Trials) + 1)
+			return append(weights, -1, -1)
+		}
+		return weights
 	})
+	d.features = 3
 	return d, nil
 }
 
@@ -91,20 +99,19 @@ func (b *binomial) Check(field int, row []float64) error {
 	return b.support.check(b.family, row[field])
 }
 
-// logChoose is log n! - log x! - log (n-x)!.
-var logChoose = sync.OnceValue(func() kernel.Linear { return kernel.NewLinear([][]float64{{1, -1, -1}}) })
-
 func (b *binomial) LogDensities(block *hmm.Block) {
-	f, spare := b.featuresOf(block, 4)
-	logs := matrixOf(block, b.states)
-	if b.linear.Apply(logs, f); b.support.most > 1 {
-		kernel.Add(spare.Slice(0, 1), f.Slice(1, 1), f.Slice(2, 1))
-		logFactorials(spare.Slice(0, 1), spare)
-		logFactorials(spare.Slice(1, 2), f.Slice(1, 2))
-		ways := spare.Slice(3, 1)
-		logChoose().Apply(ways, spare)
-		mask(ways, f.Row(0))
-		kernel.Add(logs, logs, kernel.Repeated(ways.Row(0), 1))
+	f, factorials := b.featuresOf(block, 3)
+	logs, whole := matrixOf(block, b.states), support{least: 1, most: 1}.hasAll(f.Row(0))
+	if b.given.TrialsColumn != "" {
+		kernel.Add(factorials.Slice(2, 1), f.Slice(1, 1), f.Slice(2, 1))
+		logFactorials(factorials.Slice(2, 1), factorials.Slice(2, 1))
+	}
+	if b.support.most > 1 {
+		logFactorials(factorials.Slice(0, 2), f.Slice(1, 2))
+	}
+	f.Rows += factorials.Rows // which follow them
+	if b.linear.Apply(logs, f); !whole {
+		mask(logs, f.Row(0))
 	}
 	for i, p := range b.given.Probability {
 		for t := 0; t < logs.Cols && (p == 0 || p == 1); t++ {
@@ -113,11 +120,8 @@ func (b *binomial) LogDensities(block *hmm.Block) {
 			}
 		}
 	}
-	if (support{least: 1, most: 1}).hasAll(f.Row(0)) {
-		return
-	}
-	for t, present := range f.Row(0) {
-		if present == 0 && b.refuses(block, t) {
+	for t := 0; t < logs.Cols && !whole; t++ {
+		if f.Row(0)[t] == 0 && b.refuses(block, t) {
 			refuseRow(block, b.states, t)
 		}
 	}

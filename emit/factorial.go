@@ -29,7 +29,7 @@ var factorialTable = sync.OnceValue(func() kernel.Matrix {
 // logFactorials sets m to log x! for each count x.
 func logFactorials(m, counts kernel.Matrix) {
 	for r := range m.Rows {
-		if smallCounts.admits(counts.Row(r)) {
+		if smallCounts.hasAll(counts.Row(r)) {
 			kernel.Lookup(m.Slice(r, 1), counts.Row(r), factorialTable(), 0)
 		} else {
 			kernel.LogGamma(m.Slice(r, 1), counts.Row(r), 1)

@@ -34,7 +34,7 @@ func (n *natural) Fields() []hmm.Field              { return []hmm.Field{{Column
 func (n *natural) Check(_ int, row []float64) error { return n.support.check(n.family, row[0]) }
 func (n *natural) Statistics() int                  { return n.states * n.features }
 
-// featuresOf gives all 0 where a value is missing or refused. It also returns so many spare rows.
+// featuresOf gives all 0 where a value is missing or refused. So many spare rows follow them.
 func (n *natural) featuresOf(b *hmm.Block, spareRows int) (features, spare kernel.Matrix) {
 	room := kernel.NewRoom(b.Scratch, n.features+spareRows, b.Rows())
 	features, spare = room.Take(n.features), room.Take(spareRows)

@@ -20,26 +20,17 @@ type NegBinomial struct {
 	Mean, Size []float64
 }
 
-// A negBinomial is an exponential family but for the term log Γ(x + size). Its sums have that term at
-// three sizes, through which training lays a parabola.
+// A negBinomial is an exponential family but for the term log Γ(x + size). Its sums also have that
+// term's first two derivatives in the size.
 type negBinomial struct {
 	natural
 	mean, size []float64
-	nearby     [3][]float64     // those sizes, by state
-	tables     [3]kernel.Matrix // of the term for small counts, at each of the three
+	terms      kernel.Matrix // for small counts
 }
 
-const (
-	sizeWidth    = 0.02 // between those sizes, in logs
-	tabledCounts = 128
-)
+const tabledCounts = 128
 
 var countMeans = support{least: scales.least, most: counts.most, words: "from 1e-140 to 1e9"}
-
-// negBinomialWeights are of 1 and x.
-func negBinomialWeights(mean, size float64) []float64 {
-	return []float64{-logGamma(size) - size*math.Log1p(mean/size), -math.Log1p(size / mean)}
-}
 
 // Compile implements [hmm.Emission].
 func (n NegBinomial) Compile(states int) (hmm.Density, error) {
@@ -47,82 +38,74 @@ func (n NegBinomial) Compile(states int) (hmm.Density, error) {
 		return nil, err
 	}
 	d := &negBinomial{natural: natural{family: "negbinomial", column: n.Column, support: counts}, mean: slices.Clone(n.Mean), size: slices.Clone(n.Size)}
-	d.natural = d.weighted(states, func(i int) []float64 { return negBinomialWeights(n.Mean[i], n.Size[i]) })
-	small := floats.Span(make([]float64, tabledCounts), 0, tabledCounts-1)
-	for k := range d.tables {
-		d.nearby[k] = byState(states, func(i int) float64 { return n.Size[i] * math.Exp(float64(k-1)*sizeWidth) })
-		d.tables[k] = kernel.NewTable(states, tabledCounts)
-		kernel.LogGamma(d.tables[k], small, d.nearby[k]...)
-	}
+	d.natural = d.weighted(states, func(i int) []float64 {
+		mean, size := n.Mean[i], n.Size[i]
+		return []float64{-logGamma(size) - size*math.Log1p(mean/size), -math.Log1p(size / mean), -1}
+	})
+	d.features = 2 // the last weight is of log x!, which needs no sums
+	d.terms = kernel.NewTable(states, tabledCounts)
+	kernel.LogGamma(d.terms, floats.Span(make([]float64, tabledCounts), 0, tabledCounts-1), n.Size...)
 	return d, nil
 }
 
-// term sets each state's, at the kth size, and 0 where the features are.
-func (n *negBinomial) term(m, features kernel.Matrix, b *hmm.Block, k int, tabled bool) {
-	if tabled {
-		kernel.Lookup(m, b.Columns[0], n.tables[k], 0)
-		return
-	}
-	kernel.LogGamma(m, features.Row(1), n.nearby[k]...)
-	mask(m, features.Row(0))
-}
-
-func areTabled(values []float64) bool { return support{most: tabledCounts - 1}.admits(values) }
-
 func (n *negBinomial) LogDensities(b *hmm.Block) {
-	features, spare := n.featuresOf(b, n.states)
-	logs := matrixOf(b, n.states)
-	n.linear.Apply(logs, features)
-	n.term(spare, features, b, 1, areTabled(b.Columns[0]))
-	kernel.Add(logs, logs, spare)
-	factorials := spare.Slice(0, 1)
+	features, spare := n.featuresOf(b, n.states+1)
+	logs, x, factorials, terms := matrixOf(b, n.states), features.Row(1), spare.Slice(0, 1), spare.Slice(1, n.states)
+	if (support{most: tabledCounts - 1}).hasAll(x) {
+		kernel.Lookup(terms, x, n.terms, 0)
+	} else {
+		kernel.LogGamma(terms, x, n.size...)
+	}
 	logFactorials(factorials, features.Slice(1, 1))
-	mask(factorials, features.Row(0))
-	kernel.Standardize(factorials.Row(0), factorials.Row(0), 0, -1)
-	kernel.Add(logs, logs, kernel.Repeated(factorials.Row(0), 1))
-	n.support.refuse(b, n.states, b.Columns[0])
+	features.Rows++ // the factorials follow them
+	n.linear.Apply(logs, features)
+	if kernel.Add(logs, logs, terms); !n.support.hasAll(b.Columns[0]) {
+		mask(logs, features.Row(0))
+		n.support.refuse(b, n.states, b.Columns[0])
+	}
 }
 
-func (n *negBinomial) Statistics() int { return n.natural.Statistics() + 3*n.states }
+func (n *negBinomial) Statistics() int { return n.natural.Statistics() + 2*n.states }
 
-func (n *negBinomial) terms(sums []float64, state int) []float64 {
-	return sums[n.natural.Statistics()+3*state:][:3]
+func (n *negBinomial) derivatives(sums []float64, state int) []float64 {
+	return sums[n.natural.Statistics()+2*state:][:2]
 }
 
 func (n *negBinomial) Accumulate(sums []float64, b *hmm.Block) {
-	features, spare := n.featuresOf(b, n.states)
-	kernel.AddDots(n.inRows(sums), matrixOf(b, n.states), features)
-	for k, tabled := 0, areTabled(b.Columns[0]); k < 3; k++ {
-		n.term(spare, features, b, k, tabled)
-		for i := range n.states {
-			kernel.AddDots(kernel.Repeated(n.terms(sums, i)[k:k+1], 1), spare.Slice(i, 1), kernel.Repeated(b.State(i), 1))
-		}
+	features, counted := n.featuresOf(b, n.states)
+	weights := matrixOf(b, n.states)
+	kernel.AddDots(n.inRows(sums), weights, features)
+	kernel.Multiply(counted, weights, kernel.Repeated(features.Row(0), 1), math.Inf(-1), 0)
+	for i, size := range n.size {
+		kernel.AddDigammas(n.derivatives(sums, i), counted.Row(i), features.Row(1), size)
 	}
 }
 
-// rest is a state's expected log-likelihood without the term.
-func (n *negBinomial) rest(sums []float64, state int, mean, size float64) float64 {
-	return floats.Dot(negBinomialWeights(mean, size), n.inRows(sums).Row(state))
+// rest returns the two derivatives in the size of a state's expected log-likelihood, without the term.
+func (n *negBinomial) rest(sums []float64, state int, mean float64) (first, second float64) {
+	own, size, atZero := n.inRows(sums).Row(state), n.size[state], make([]float64, 2)
+	kernel.AddDigammas(atZero, own[:1], []float64{0}, size)
+	rows, lack := own[0], (own[0]*mean-own[1])/(size+mean)
+	return lack - atZero[0] - rows*math.Log1p(mean/size), (rows*mean/size-lack)/(size+mean) - atZero[1]
 }
 
 // parabola is in the log of the size.
 func (n *negBinomial) parabola(sums []float64, state int, mean float64) numeric.Parabola {
-	at := func(k int) float64 {
-		return n.terms(sums, state)[k] + n.rest(sums, state, mean, n.nearby[k][state])
-	}
-	return numeric.Through(at(0), at(1), at(2), sizeWidth)
+	first, second := n.rest(sums, state, mean)
+	size, term := n.size[state], n.derivatives(sums, state)
+	slope := size * (term[0] + first)
+	return numeric.Parabola{Slope: slope, Bend: -slope - size*size*(term[1]+second)}
 }
 
 func (n *negBinomial) Recenter(sums []float64, from hmm.Density) {
-	for i, old := range from.(*negBinomial).size {
+	old := from.(*negBinomial)
+	for i, size := range n.size {
 		own := n.inRows(sums).Row(i)
 		mean := countMeans.clamp(own[1] / (own[0] + 1e-300))
-		p := from.(*negBinomial).parabola(sums, i, mean)
-		for k := range 3 {
-			size := n.nearby[k][i]
-			shift := math.Log(size / old)
-			n.terms(sums, i)[k] = shift*(p.Slope-p.Bend*shift/2) - n.rest(sums, i, mean, size)
-		}
+		p, term := old.parabola(sums, i, mean), n.derivatives(sums, i)
+		first, second := n.rest(sums, i, mean)
+		slope := p.Slope - p.Bend*math.Log(size/old.size[i])
+		term[0], term[1] = slope/size-first, -(p.Bend+slope)/(size*size)-second
 	}
 }
 

@@ -48,6 +48,9 @@ func (s support) check(family string, x float64) error {
 }
 
 func (s support) hasAll(values []float64) bool {
+	if len(values) > 0 && !s.has(values[0]) {
+		return false
+	}
 	outside, _ := s.asRange().Outside(values)
 	return outside == 0
 }

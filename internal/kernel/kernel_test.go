@@ -199,6 +199,11 @@ var kernels = map[string]func(in inputs) []float64{
 		LogGamma(m, in.values(in.cols, in.orElse(anySize, 0, 1, 1e15)), shifts...)
 		return raised(m.Values, 4)
 	},
+	"AddDigammas": func(in inputs) []float64 {
+		sums, shift := in.values(2, in.Float64), []float64{1e-6, 2.5, 1e8}[in.IntN(3)]
+		AddDigammas(sums, in.values(in.cols, in.orElse(in.Float64, 0)), in.values(in.cols, in.orElse(in.below(30), 0, 1e9)), shift)
+		return raised(sums, 4)
+	},
 	"SinCos": func(in inputs) []float64 {
 		sines, cosines := in.values(in.cols, in.Float64), in.values(in.cols, in.Float64)
 		SinCos(sines, cosines, in.values(in.cols, in.orElse(func() float64 { return 5 * in.NormFloat64() }, 0, math.Pi, -2*math.Pi)))
@@ -474,6 +479,16 @@ func TestTheSettingOnlyLowersTheTier(t *testing.T) {
 	} {
 		if got, err := choose(c.setting, c.best); got != c.want || (err != nil) != c.ignored {
 			t.Errorf("%q on %v: got %v, %v", c.setting, c.best, got, err)
+		}
+	}
+}
+
+func TestDigammasHaveTheirKnownValues(t *testing.T) {
+	const euler, zeta2 = 0.5772156649015329, math.Pi * math.Pi / 6
+	for x, want := range map[float64][2]float64{0.5: {-euler - 2*math.Ln2, 3 * zeta2}, 1: {-euler, zeta2}, 3: {1.5 - euler, zeta2 - 1.25}} {
+		got := make([]float64, 2)
+		if AddDigammas(got, []float64{1}, []float64{0}, x); math.Abs(got[0]-want[0])+math.Abs(got[1]-want[1]) > 1e-13 {
+			t.Errorf("at %v: got %v, want %v", x, got, want)
 		}
 	}
 }

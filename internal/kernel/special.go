@@ -48,6 +48,25 @@ func LogGamma(m Matrix, x []float64, shifts ...float64) {
 	}
 }
 
+// AddDigammas adds Σ weights·ψ(x + shift) and Σ weights·ψ'(x + shift) to two sums, where ψ is the
+// slope of log Γ. Each x + shift must be from 1e-100 to 1e30.
+func AddDigammas(sums, weights, x []float64, shift float64) {
+	if n := len(x); vectorized(n) {
+		digammasVector(first(sums, 2), first(weights, n), &x[0], n, shift)
+		return
+	}
+	for c, x := range x {
+		// Γ(x + 8) is Γ(x) times q(q+6)(q+10)(q+12), for q = x(x+7). Its series is exact to 1e-14.
+		x += shift
+		q, rise, r := x*(x+7), 2*x+7, 1/(x+8)
+		inverse, v := 1/(q*(720+q*(252+q*(28+q)))), r*r
+		share := (720 + q*(504+q*(84+4*q))) * inverse
+		first, second := share*rise, (504+q*(168+12*q))*inverse*rise*rise+2*share
+		sums[0] += weights[c] * (math.Log(x+8) - first - r/2 - v*(1./12-v*(1./120-v*(1./252-v*(1./240-v*(1./132-v*(691./32760-v/12)))))))
+		sums[1] += weights[c] * (first*first - second + r + v/2 + r*v*(1./6-v*(1./30-v*(1./42-v*(1./30-v*(5./66-v*(691./2730-v*7/6)))))))
+	}
+}
+
 // SinCos takes angles of a few turns at most. Its error is about 1e-15, also for a small result.
 func SinCos(sines, cosines, angles []float64) {
 	if n := len(angles); vectorized(n) {

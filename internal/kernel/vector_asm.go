@@ -119,6 +119,9 @@ func splitZerosVector(others, zeros, x *float64, cols int)
 func largeCountsVector(logs, peaks, x *float64, cols int)
 
 //go:noescape
+func digammasVector(sums, weights, x *float64, cols int, shift float64)
+
+//go:noescape
 func stirlingVector(logs, x *float64, cols int, shift float64)
 
 //go:noescape

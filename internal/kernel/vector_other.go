@@ -156,6 +156,10 @@ func largeCountsVector(logs, peaks, x *float64, cols int) {
 	panic("unreachable")
 }
 
+func digammasVector(sums, weights, x *float64, cols int, shift float64) {
+	panic("unreachable")
+}
+
 func stirlingVector(logs, x *float64, cols int, shift float64) {
 	panic("unreachable")
 }

@@ -55,6 +55,7 @@ var kernels = []struct {
 	{"siftVector", "marks, kept, x *float64, cols int, least, most, rounder float64", sift},
 	{"splitZerosVector", "others, zeros, x *float64, cols int", splitZeros},
 	{"largeCountsVector", "logs, peaks, x *float64, cols int", largeCounts},
+	{"digammasVector", "sums, weights, x *float64, cols int, shift float64", digammas},
 	{"stirlingVector", "logs, x *float64, cols int, shift float64", logGammaOfLarge},
 	{"rangeVector", "values *int32, cols int, least, most *float64", wholeRange},
 }

@@ -69,6 +69,37 @@ func logGamma() {
 	})
 }
 
+// digammas follows the plain version.
+func digammas() {
+	shift := splatParameter("shift")
+	unrolled(target.unroll/2, func() {
+		sums := variables(2, 0)
+		eachStrip(func(col reg.Register) {
+			x, weight := add(load(element(parameter("x"), col)), shift), load(element(parameter("weights"), col))
+			q := mul(x, add(x, constant(7)))
+			inverse := div(constant(1), mul(q, polynomial(q, []float64{720, 252, 28, 1})))
+			share, rise := mul(polynomial(q, []float64{720, 504, 84, 4}), inverse), add(add(x, x), constant(7))
+			first, second := mul(share, rise), mul(mul(polynomial(q, []float64{504, 168, 12}), inverse), mul(rise, rise))
+			addProduct(second, share, constant(2))
+			subtractProduct(second, first, first)
+			subtractProduct(sums[1], weight, second)
+			z := add(x, constant(8))
+			subtractProduct(sums[0], weight, sub(first, logarithm(z)))
+			r := div(constant(1), z)
+			square := mul(r, r)
+			weight = mul(weight, r)
+			tail := mul(r, polynomial(square, []float64{1. / 12, -1. / 120, 1. / 252, -1. / 240, 1. / 132, -691. / 32760, 1. / 12}))
+			subtractProduct(sums[0], weight, add(tail, constant(0.5)))
+			tail = mul(r, polynomial(square, []float64{1. / 6, -1. / 30, 1. / 42, -1. / 30, 5. / 66, -691. / 2730, 7. / 6}))
+			addTo(sums[1], weight)
+			addProduct(sums[1], mul(weight, r), add(tail, constant(0.5)))
+		})
+		for k, sum := range sums {
+			addTotal(at(parameter("sums")).Offset(8*k), sum)
+		}
+	})
+}
+
 // sinCos takes Taylor's series of half the angle, once whole turns are removed.
 func sinCos() {
 	const rounder, turnHigh = 3 << 51, 0x1.921fb54442d18p2
