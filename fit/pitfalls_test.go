@@ -91,7 +91,9 @@ func TestACovariateThatDecidesTheMovesIsNamed(t *testing.T) {
 	for _, noise := range []float64{0, 1} {
 		r := rand.New(rand.NewPCG(1, 2))
 		z := column("z", 300, func(int) float64 { return r.NormFloat64() })
-		x := column("x", 300, func(row int) float64 { return math.Copysign(5, z.Numbers()[row]+noise*r.NormFloat64()) + r.NormFloat64() })
+		x := column("x", 300, func(row int) float64 {
+			return math.Copysign(5, z.Numbers()[row]+noise*r.NormFloat64()) + r.NormFloat64()
+		})
 		got := must(fit.Search(t.Context(), hmm.Sequence(x, z), 2, []fit.Family{emit.Gaussian{Column: "x"}}, fit.Options{TransitionsOn: []string{"z"}, Restarts: 2}))
 		if mentions(got, `"z" all but decides`) != (noise == 0) {
 			t.Errorf("noise %v: got the warnings %q", noise, got.Warnings)
