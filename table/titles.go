@@ -110,7 +110,8 @@ func (r record) isTitleOf(header record) bool {
 func (r *reader) isData(line record) bool {
 	for _, cell := range line.cells {
 		cell = trim(cell)
-		known := func(f hmm.Field) bool { return slices.Contains(f.Symbols, string(cell)) }
+		text := string(cell) // once, since under a wrong delimiter it is a whole line
+		known := func(f hmm.Field) bool { return slices.Contains(f.Symbols, text) }
 		if !r.missing.has(cell) && !isNumber(cell) && !isDate(cell) && !isTruth(cell) && !slices.ContainsFunc(r.Fields, known) {
 			return false
 		}
