@@ -70,11 +70,7 @@ func (w Window) within(rows int) (Window, error) {
 // of returns the window of the sequence that starts at a row of the columns.
 func (w Window) of(columns []hmm.Column, first int) *hmm.Data {
 	return hmm.Sequence(mapped(columns, func(c hmm.Column) hmm.Column {
-		if !c.Symbolic() {
-			return hmm.Numbers(c.Name(), c.Numbers()[first+w.start:first+w.end]...)
-		}
-		symbols, codes := c.Codes()
-		return hmm.Coded(c.Name(), symbols, codes[first+w.start:first+w.end])
+		return c.Slice(first+w.start, first+w.end)
 	})...)
 }
 
