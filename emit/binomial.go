@@ -102,12 +102,12 @@ func (b *binomial) Check(field int, row []float64) error {
 func (b *binomial) LogDensities(block *hmm.Block) {
 	f, factorials := b.featuresOf(block, 3)
 	logs, whole := matrixOf(block, b.states), support{least: 1, most: 1}.hasAll(f.Row(0))
-	if b.given.TrialsColumn != "" {
-		kernel.Add(factorials.Slice(2, 1), f.Slice(1, 1), f.Slice(2, 1))
-		logFactorials(factorials.Slice(2, 1), factorials.Slice(2, 1))
-	}
-	if b.support.most > 1 {
-		logFactorials(factorials.Slice(0, 2), f.Slice(1, 2))
+	if trials := factorials.Slice(2, 1); b.given.TrialsColumn != "" {
+		kernel.Add(trials, f.Slice(1, 1), f.Slice(2, 1))
+		logFactorials(factorials.Slice(0, 2), f.Slice(1, 2), trials.Row(0)...)
+		logFactorials(trials, trials, trials.Row(0)...)
+	} else if b.given.Trials > 1 {
+		logFactorials(factorials.Slice(0, 2), f.Slice(1, 2), float64(b.given.Trials))
 	}
 	f.Rows += factorials.Rows // which follow them
 	if b.linear.Apply(logs, f); !whole {

@@ -26,11 +26,15 @@ var factorialTable = sync.OnceValue(func() kernel.Matrix {
 	return tableOf(func(x float64) float64 { return logGamma(x + 1) })
 })
 
-// logFactorials sets m to log x! for each count x.
-func logFactorials(m, counts kernel.Matrix) {
+// logFactorials sets m to log x! for each count x, none of which is above the largest of some others.
+func logFactorials(m, counts kernel.Matrix, bounds ...float64) {
+	table, tiny := factorialTable(), support{most: kernel.Lanes - 1}.hasAll(bounds)
+	if tiny {
+		table.Cols = kernel.Lanes // which fits in registers
+	}
 	for r := range m.Rows {
-		if smallCounts.hasAll(counts.Row(r)) {
-			kernel.Lookup(m.Slice(r, 1), counts.Row(r), factorialTable(), 0)
+		if tiny || smallCounts.hasAll(counts.Row(r)) {
+			kernel.Lookup(m.Slice(r, 1), counts.Row(r), table, 0)
 		} else {
 			kernel.LogGamma(m.Slice(r, 1), counts.Row(r), 1)
 		}

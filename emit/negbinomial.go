@@ -56,7 +56,7 @@ func (n *negBinomial) LogDensities(b *hmm.Block) {
 	} else {
 		kernel.LogGamma(terms, x, n.size...)
 	}
-	logFactorials(factorials, features.Slice(1, 1))
+	logFactorials(factorials, features.Slice(1, 1), x...)
 	features.Rows++ // the factorials follow them
 	n.linear.Apply(logs, features)
 	if kernel.Add(logs, logs, terms); !n.support.hasAll(b.Columns[0]) {

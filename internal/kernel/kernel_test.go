@@ -200,7 +200,7 @@ var kernels = map[string]func(in inputs) []float64{
 		return raised(m.Values, 4)
 	},
 	"AddDigammas": func(in inputs) []float64 {
-		sums, shift := in.values(2, in.Float64), []float64{1e-6, 2.5, 1e8}[in.IntN(3)]
+		sums, shift := in.values(2, in.Float64), []float64{1e-6, 2.5, 8, 1e8}[in.IntN(4)]
 		AddDigammas(sums, in.values(in.cols, in.orElse(in.Float64, 0)), in.values(in.cols, in.orElse(in.below(30), 0, 1e9)), shift)
 		return raised(sums, 4)
 	},

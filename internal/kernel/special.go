@@ -32,7 +32,7 @@ func LogOf(x float64) float64 {
 func LogGamma(m Matrix, x []float64, shifts ...float64) {
 	if x = x[:m.Cols]; vectorized(m.Cols) {
 		kernel := logGammaVector
-		if small, _ := (Range{Least: 8 - slices.Min(shifts), Most: math.Inf(1)}).Outside(x); small == 0 {
+		if suitsSeries(x, slices.Min(shifts)) {
 			kernel = stirlingVector
 		}
 		for r, shift := range shifts {
@@ -48,11 +48,21 @@ func LogGamma(m Matrix, x []float64, shifts ...float64) {
 	}
 }
 
+// suitsSeries reports whether each x + shift is large enough for the asymptotic series as it is.
+func suitsSeries(x []float64, shift float64) bool {
+	small, _ := Range{Least: 8 - shift, Most: math.Inf(1)}.Outside(x)
+	return small == 0
+}
+
 // AddDigammas adds Σ weights·ψ(x + shift) and Σ weights·ψ'(x + shift) to two sums, where ψ is the
 // slope of log Γ. Each x + shift must be from 1e-100 to 1e30.
 func AddDigammas(sums, weights, x []float64, shift float64) {
 	if n := len(x); vectorized(n) {
-		digammasVector(first(sums, 2), first(weights, n), &x[0], n, shift)
+		if suitsSeries(x, shift) {
+			largeDigammasVector(first(sums, 2), first(weights, n), &x[0], n, shift)
+		} else {
+			digammasVector(first(sums, 2), first(weights, n), &x[0], n, shift)
+		}
 		return
 	}
 	for c, x := range x {

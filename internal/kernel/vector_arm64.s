@@ -17,9 +17,9 @@ TEXT ·addVector(SB), NOSPLIT, $0-64
 	LSL $3, R4
 	MOVD b+48(FP), R5
 	MOVD $0, R6
-l352:
+l354:
 	MOVD $0, R7
-l353:
+l355:
 	ADD R7<<3, R3, R24
 	FLDPQ 0(R24), (F0, F1)
 	FLDPQ 32(R24), (F2, F3)
@@ -35,13 +35,13 @@ l353:
 	FSTPQ (F2, F3), 32(R24)
 	ADD $8, R7
 	CMP R8, R7
-	BLT l353
+	BLT l355
 	ADD R0, R1
 	ADD R2, R3
 	ADD R4, R5
 	ADD $1, R6
 	CMP R9, R6
-	BLT l352
+	BLT l354
 	RET
 
 TEXT ·normalizeVector(SB), NOSPLIT, $0-32
@@ -50,7 +50,7 @@ TEXT ·normalizeVector(SB), NOSPLIT, $0-32
 	MOVD m+0(FP), R6
 	MOVD mStride+8(FP), R7
 	MOVD $0, R0
-l354:
+l356:
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -59,7 +59,7 @@ l354:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l355:
+l357:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F4, F5)
 	FLDPQ 32(R24), (F6, F7)
@@ -70,12 +70,12 @@ l355:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l355
+	BLT l357
 	MOVD R7, R1
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l356:
+l358:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F4, F5)
 	FLDPQ 32(R24), (F6, F7)
@@ -88,10 +88,10 @@ l356:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l356
+	BLT l358
 	ADD $8, R0
 	CMP R5, R0
-	BLT l354
+	BLT l356
 	RET
 
 TEXT ·multiplyVector(SB), NOSPLIT, $0-80
@@ -111,9 +111,9 @@ TEXT ·multiplyVector(SB), NOSPLIT, $0-80
 	LSL $3, R4
 	MOVD b+48(FP), R5
 	MOVD $0, R6
-l357:
+l359:
 	MOVD $0, R7
-l358:
+l360:
 	ADD R7<<3, R3, R24
 	FLDPQ 0(R24), (F2, F3)
 	FLDPQ 32(R24), (F4, F5)
@@ -146,13 +146,13 @@ l358:
 	FSTPQ (F4, F5), 32(R24)
 	ADD $8, R7
 	CMP R8, R7
-	BLT l358
+	BLT l360
 	ADD R0, R1
 	ADD R2, R3
 	ADD R4, R5
 	ADD $1, R6
 	CMP R9, R6
-	BLT l357
+	BLT l359
 	RET
 
 TEXT ·measureVector(SB), NOSPLIT, $0-64
@@ -168,7 +168,7 @@ TEXT ·measureVector(SB), NOSPLIT, $0-64
 	VDUP V0.D[0], V0.D2
 	FMOVQ 0(R23), F1
 	MOVD $0, R0
-l359:
+l361:
 	VMOVI $0, V2.B16
 	VMOV V2.B16, V3.B16
 	VMOV V2.B16, V4.B16
@@ -185,7 +185,7 @@ l359:
 	LSL $3, R1
 	MOVD R7, R2
 	MOVD $0, R3
-l360:
+l362:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F14, F15)
 	FLDPQ 32(R24), (F16, F17)
@@ -220,7 +220,7 @@ l360:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l360
+	BLT l362
 	MOVD R9, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F3, F4), 0(R24)
@@ -235,7 +235,7 @@ l360:
 	FSTPQ (F12, F13), 32(R24)
 	ADD $8, R0
 	CMP R5, R0
-	BLT l359
+	BLT l361
 	RET
 
 TEXT ·sumVisibleVector(SB), NOSPLIT, $0-64
@@ -249,7 +249,7 @@ TEXT ·sumVisibleVector(SB), NOSPLIT, $0-64
 	FMOVD share+48(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l361:
+l363:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -261,7 +261,7 @@ l361:
 	LSL $3, R3
 	MOVD R7, R4
 	MOVD $0, R5
-l362:
+l364:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F5, F6)
 	FLDPQ 32(R24), (F7, F8)
@@ -296,14 +296,14 @@ l362:
 	ADD R3, R4
 	ADD $1, R5
 	CMP R6, R5
-	BLT l362
+	BLT l364
 	MOVD R12, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD $8, R0
 	CMP R9, R0
-	BLT l361
+	BLT l363
 	RET
 
 TEXT ·expVector(SB), NOSPLIT, $0-48
@@ -317,7 +317,7 @@ TEXT ·expVector(SB), NOSPLIT, $0-48
 	VDUP V0.D[0], V0.D2
 	FMOVQ 16(R23), F1
 	MOVD $0, R0
-l363:
+l365:
 	FMOVQ 32(R23), F2
 	VMOV V2.B16, V3.B16
 	VMOV V2.B16, V4.B16
@@ -326,7 +326,7 @@ l363:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l364:
+l366:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F6, F7)
 	FLDPQ 32(R24), (F8, F9)
@@ -341,7 +341,7 @@ l364:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l364
+	BLT l366
 	MOVD R8, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F3, F4), 0(R24)
@@ -350,7 +350,7 @@ l364:
 	LSL $3, R1
 	MOVD R6, R2
 	MOVD $0, R3
-l365:
+l367:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F6, F7)
 	FLDPQ 32(R24), (F8, F9)
@@ -511,10 +511,10 @@ l365:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l365
+	BLT l367
 	ADD $8, R0
 	CMP R5, R0
-	BLT l363
+	BLT l365
 	RET
 
 TEXT ·mixVector(SB), NOSPLIT, $0-152
@@ -532,17 +532,17 @@ TEXT ·mixVector(SB), NOSPLIT, $0-152
 	FMOVD floor+144(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l366:
+l368:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l367:
+l369:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	CMP $1, R4
-	BGT l369
+	BGT l371
 	MOVD $0, R4
-l370:
+l372:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -557,7 +557,7 @@ l370:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l371:
+l373:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -572,9 +572,9 @@ l371:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l371
+	BLT l373
 	CMP $0, R19
-	BEQ l372
+	BEQ l374
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -606,9 +606,9 @@ l371:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R20, R5
-l372:
+l374:
 	CMP $0, R12
-	BEQ l373
+	BEQ l375
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -617,9 +617,9 @@ l372:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l373:
+l375:
 	CMP $0, R14
-	BEQ l374
+	BEQ l376
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -628,16 +628,16 @@ l373:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R15, R5
-l374:
+l376:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l370
-	B l368
-l369:
+	BLT l372
+	B l370
+l371:
 	CMP $2, R4
-	BGT l375
+	BGT l377
 	MOVD $0, R4
-l376:
+l378:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -656,7 +656,7 @@ l376:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l377:
+l379:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -676,9 +676,9 @@ l377:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l377
+	BLT l379
 	CMP $0, R19
-	BEQ l378
+	BEQ l380
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -737,9 +737,9 @@ l377:
 	FSTPQ (F9, F10), 0(R24)
 	FSTPQ (F11, F12), 32(R24)
 	ADD R20, R5
-l378:
+l380:
 	CMP $0, R12
-	BEQ l379
+	BEQ l381
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -752,9 +752,9 @@ l378:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l379:
+l381:
 	CMP $0, R14
-	BEQ l380
+	BEQ l382
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -767,16 +767,16 @@ l379:
 	FSTPQ (F6, F7), 0(R24)
 	FSTPQ (F8, F1), 32(R24)
 	ADD R15, R5
-l380:
+l382:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l376
-	B l368
-l375:
+	BLT l378
+	B l370
+l377:
 	CMP $3, R4
-	BGT l381
+	BGT l383
 	MOVD $0, R4
-l382:
+l384:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -799,7 +799,7 @@ l382:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l383:
+l385:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -824,9 +824,9 @@ l383:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l383
+	BLT l385
 	CMP $0, R19
-	BEQ l384
+	BEQ l386
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -912,9 +912,9 @@ l383:
 	FSTPQ (F13, F14), 0(R24)
 	FSTPQ (F15, F16), 32(R24)
 	ADD R20, R5
-l384:
+l386:
 	CMP $0, R12
-	BEQ l385
+	BEQ l387
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -931,9 +931,9 @@ l384:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l385:
+l387:
 	CMP $0, R14
-	BEQ l386
+	BEQ l388
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -950,14 +950,14 @@ l385:
 	FSTPQ (F10, F11), 0(R24)
 	FSTPQ (F12, F1), 32(R24)
 	ADD R15, R5
-l386:
+l388:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l382
-	B l368
-l381:
+	BLT l384
+	B l370
+l383:
 	MOVD $0, R4
-l387:
+l389:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -984,7 +984,7 @@ l387:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l388:
+l390:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1014,9 +1014,9 @@ l388:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l388
+	BLT l390
 	CMP $0, R19
-	BEQ l389
+	BEQ l391
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1129,9 +1129,9 @@ l388:
 	FSTPQ (F17, F18), 0(R24)
 	FSTPQ (F19, F20), 32(R24)
 	ADD R20, R5
-l389:
+l391:
 	CMP $0, R12
-	BEQ l390
+	BEQ l392
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1152,9 +1152,9 @@ l389:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l390:
+l392:
 	CMP $0, R14
-	BEQ l391
+	BEQ l393
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1175,17 +1175,17 @@ l390:
 	FSTPQ (F14, F15), 0(R24)
 	FSTPQ (F16, F1), 32(R24)
 	ADD R15, R5
-l391:
+l393:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l387
-l368:
+	BLT l389
+l370:
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $4, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l367
+	BLT l369
 	MOVD R14, R1
 	MOVD mStep+64(FP), R2
 	ADD R2<<3, R1, R1
@@ -1205,7 +1205,7 @@ l368:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l366
+	BLT l368
 	RET
 
 TEXT ·mixMaxVector(SB), NOSPLIT, $0-144
@@ -1223,17 +1223,17 @@ TEXT ·mixMaxVector(SB), NOSPLIT, $0-144
 	MOVD weightsStride+104(FP), R22
 	FMOVQ 288(R23), F0
 	MOVD $0, R0
-l392:
+l394:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l393:
+l395:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	CMP $1, R4
-	BGT l395
+	BGT l397
 	MOVD $0, R4
-l396:
+l398:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1248,7 +1248,7 @@ l396:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l397:
+l399:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1274,9 +1274,9 @@ l397:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l397
+	BLT l399
 	CMP $0, R19
-	BEQ l398
+	BEQ l400
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1291,9 +1291,9 @@ l397:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R20, R5
-l398:
+l400:
 	CMP $0, R12
-	BEQ l399
+	BEQ l401
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1302,9 +1302,9 @@ l398:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l399:
+l401:
 	CMP $0, R14
-	BEQ l400
+	BEQ l402
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1313,16 +1313,16 @@ l399:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R15, R5
-l400:
+l402:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l396
-	B l394
-l395:
+	BLT l398
+	B l396
+l397:
 	CMP $2, R4
-	BGT l401
+	BGT l403
 	MOVD $0, R4
-l402:
+l404:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1341,7 +1341,7 @@ l402:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l403:
+l405:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1384,9 +1384,9 @@ l403:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l403
+	BLT l405
 	CMP $0, R19
-	BEQ l404
+	BEQ l406
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1411,9 +1411,9 @@ l403:
 	FSTPQ (F9, F10), 0(R24)
 	FSTPQ (F11, F12), 32(R24)
 	ADD R20, R5
-l404:
+l406:
 	CMP $0, R12
-	BEQ l405
+	BEQ l407
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1426,9 +1426,9 @@ l404:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l405:
+l407:
 	CMP $0, R14
-	BEQ l406
+	BEQ l408
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1441,16 +1441,16 @@ l405:
 	FSTPQ (F6, F7), 0(R24)
 	FSTPQ (F8, F1), 32(R24)
 	ADD R15, R5
-l406:
+l408:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l402
-	B l394
-l401:
+	BLT l404
+	B l396
+l403:
 	CMP $3, R4
-	BGT l407
+	BGT l409
 	MOVD $0, R4
-l408:
+l410:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1473,7 +1473,7 @@ l408:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l409:
+l411:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1533,9 +1533,9 @@ l409:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l409
+	BLT l411
 	CMP $0, R19
-	BEQ l410
+	BEQ l412
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1570,9 +1570,9 @@ l409:
 	FSTPQ (F13, F14), 0(R24)
 	FSTPQ (F15, F16), 32(R24)
 	ADD R20, R5
-l410:
+l412:
 	CMP $0, R12
-	BEQ l411
+	BEQ l413
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1589,9 +1589,9 @@ l410:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l411:
+l413:
 	CMP $0, R14
-	BEQ l412
+	BEQ l414
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1608,14 +1608,14 @@ l411:
 	FSTPQ (F10, F11), 0(R24)
 	FSTPQ (F12, F1), 32(R24)
 	ADD R15, R5
-l412:
+l414:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l408
-	B l394
-l407:
+	BLT l410
+	B l396
+l409:
 	MOVD $0, R4
-l413:
+l415:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1642,7 +1642,7 @@ l413:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l414:
+l416:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -1719,9 +1719,9 @@ l414:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l414
+	BLT l416
 	CMP $0, R19
-	BEQ l415
+	BEQ l417
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1766,9 +1766,9 @@ l414:
 	FSTPQ (F17, F18), 0(R24)
 	FSTPQ (F19, F20), 32(R24)
 	ADD R20, R5
-l415:
+l417:
 	CMP $0, R12
-	BEQ l416
+	BEQ l418
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1789,9 +1789,9 @@ l415:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l416:
+l418:
 	CMP $0, R14
-	BEQ l417
+	BEQ l419
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -1812,17 +1812,17 @@ l416:
 	FSTPQ (F14, F15), 0(R24)
 	FSTPQ (F16, F1), 32(R24)
 	ADD R15, R5
-l417:
+l419:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l413
-l394:
+	BLT l415
+l396:
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $4, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l393
+	BLT l395
 	MOVD R14, R1
 	MOVD mStep+64(FP), R2
 	ADD R2<<3, R1, R1
@@ -1842,7 +1842,7 @@ l394:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l392
+	BLT l394
 	RET
 
 TEXT ·mixBestVector(SB), NOSPLIT, $0-192
@@ -1860,17 +1860,17 @@ TEXT ·mixBestVector(SB), NOSPLIT, $0-192
 	FMOVD tie+144(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l418:
+l420:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l419:
+l421:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	CMP $1, R4
-	BGT l421
+	BGT l423
 	MOVD $0, R4
-l422:
+l424:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -1890,7 +1890,7 @@ l422:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l423:
+l425:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -1923,7 +1923,7 @@ l423:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l423
+	BLT l425
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -1948,7 +1948,7 @@ l423:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l424
+	BEQ l426
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -1965,9 +1965,9 @@ l423:
 	FSTPQ (F7, F8), 32(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l424:
+l426:
 	CMP $0, R13
-	BEQ l425
+	BEQ l427
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -1978,9 +1978,9 @@ l424:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l425:
+l427:
 	CMP $0, R19
-	BEQ l426
+	BEQ l428
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -1989,16 +1989,16 @@ l425:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R20, R5
-l426:
+l428:
 	ADD $8, R4
 	CMP R14, R4
-	BLT l422
-	B l420
-l421:
+	BLT l424
+	B l422
+l423:
 	CMP $2, R4
-	BGT l427
+	BGT l429
 	MOVD $0, R4
-l428:
+l430:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2018,7 +2018,7 @@ l428:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l429:
+l431:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -2052,7 +2052,7 @@ l429:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l429
+	BLT l431
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -2079,7 +2079,7 @@ l429:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l430
+	BEQ l432
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2099,9 +2099,9 @@ l429:
 	FSTPQ (F5, F6), 0(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l430:
+l432:
 	CMP $0, R13
-	BEQ l431
+	BEQ l433
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2117,9 +2117,9 @@ l430:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l431:
+l433:
 	CMP $0, R19
-	BEQ l432
+	BEQ l434
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2130,16 +2130,16 @@ l431:
 	ADD R5<<3, R6, R24
 	FSTPQ (F4, F1), 0(R24)
 	ADD R20, R5
-l432:
+l434:
 	ADD $4, R4
 	CMP R14, R4
-	BLT l428
-	B l420
-l427:
+	BLT l430
+	B l422
+l429:
 	CMP $3, R4
-	BGT l433
+	BGT l435
 	MOVD $0, R4
-l434:
+l436:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2163,7 +2163,7 @@ l434:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l435:
+l437:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -2209,7 +2209,7 @@ l435:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l435
+	BLT l437
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -2246,7 +2246,7 @@ l435:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l436
+	BEQ l438
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2273,9 +2273,9 @@ l435:
 	FSTPQ (F7, F8), 0(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l436:
+l438:
 	CMP $0, R13
-	BEQ l437
+	BEQ l439
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2296,9 +2296,9 @@ l436:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l437:
+l439:
 	CMP $0, R19
-	BEQ l438
+	BEQ l440
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2312,14 +2312,14 @@ l437:
 	ADD R5<<3, R6, R24
 	FSTPQ (F6, F1), 0(R24)
 	ADD R20, R5
-l438:
+l440:
 	ADD $4, R4
 	CMP R14, R4
-	BLT l434
-	B l420
-l433:
+	BLT l436
+	B l422
+l435:
 	MOVD $0, R4
-l439:
+l441:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2347,7 +2347,7 @@ l439:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l440:
+l442:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -2405,7 +2405,7 @@ l440:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l440
+	BLT l442
 	MOVD R3, R5
 	MOVD R15, R6
 	MUL R16, R5
@@ -2452,7 +2452,7 @@ l440:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l441
+	BEQ l443
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2486,9 +2486,9 @@ l440:
 	FSTPQ (F9, F10), 0(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l441:
+l443:
 	CMP $0, R13
-	BEQ l442
+	BEQ l444
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2514,9 +2514,9 @@ l441:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l442:
+l444:
 	CMP $0, R19
-	BEQ l443
+	BEQ l445
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2533,17 +2533,17 @@ l442:
 	ADD R5<<3, R6, R24
 	FSTPQ (F8, F1), 0(R24)
 	ADD R20, R5
-l443:
+l445:
 	ADD $4, R4
 	CMP R14, R4
-	BLT l439
-l420:
+	BLT l441
+l422:
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $4, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l419
+	BLT l421
 	MOVD R15, R1
 	MOVD fromStep+184(FP), R2
 	ADD R2<<2, R1, R1
@@ -2567,7 +2567,7 @@ l420:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l418
+	BLT l420
 	RET
 
 TEXT ·mixDiagonalsVector(SB), NOSPLIT, $0-152
@@ -2585,15 +2585,15 @@ TEXT ·mixDiagonalsVector(SB), NOSPLIT, $0-152
 	FMOVD floor+144(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l444:
+l446:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l445:
+l447:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	MOVD $0, R4
-l447:
+l449:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2608,7 +2608,7 @@ l447:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l448:
+l450:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -2625,9 +2625,9 @@ l448:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l448
+	BLT l450
 	CMP $0, R19
-	BEQ l449
+	BEQ l451
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2659,9 +2659,9 @@ l448:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R20, R5
-l449:
+l451:
 	CMP $0, R12
-	BEQ l450
+	BEQ l452
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2670,9 +2670,9 @@ l449:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l450:
+l452:
 	CMP $0, R14
-	BEQ l451
+	BEQ l453
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -2681,16 +2681,16 @@ l450:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R15, R5
-l451:
+l453:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l447
+	BLT l449
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $1, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l445
+	BLT l447
 	MOVD R14, R1
 	MOVD mStep+64(FP), R2
 	ADD R2<<3, R1, R1
@@ -2710,7 +2710,7 @@ l451:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l444
+	BLT l446
 	RET
 
 TEXT ·mixMaxDiagonalsVector(SB), NOSPLIT, $0-144
@@ -2728,15 +2728,15 @@ TEXT ·mixMaxDiagonalsVector(SB), NOSPLIT, $0-144
 	MOVD weightsStride+104(FP), R22
 	FMOVQ 288(R23), F0
 	MOVD $0, R0
-l452:
+l454:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l453:
+l455:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	MOVD $0, R4
-l455:
+l457:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2751,7 +2751,7 @@ l455:
 	MOVD R5, R10
 	MUL R8, R10
 	ADD R10, R9
-l456:
+l458:
 	MOVD (R6)(R5<<3), R10
 	MUL R11, R10
 	ADD R10<<3, R7, R24
@@ -2776,9 +2776,9 @@ l456:
 	ADD $1, R5
 	MOVD 0(R1), R26
 	CMP R26, R5
-	BLT l456
+	BLT l458
 	CMP $0, R19
-	BEQ l457
+	BEQ l459
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2793,9 +2793,9 @@ l456:
 	FSTPQ (F5, F6), 0(R24)
 	FSTPQ (F7, F8), 32(R24)
 	ADD R20, R5
-l457:
+l459:
 	CMP $0, R12
-	BEQ l458
+	BEQ l460
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -2804,9 +2804,9 @@ l457:
 	ADD R12, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R20, R5
-l458:
+l460:
 	CMP $0, R14
-	BEQ l459
+	BEQ l461
 	MOVD R3, R5
 	MOVD R14, R6
 	MUL R15, R5
@@ -2815,16 +2815,16 @@ l458:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R15, R5
-l459:
+l461:
 	ADD $8, R4
 	CMP R13, R4
-	BLT l455
+	BLT l457
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $1, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l453
+	BLT l455
 	MOVD R14, R1
 	MOVD mStep+64(FP), R2
 	ADD R2<<3, R1, R1
@@ -2844,7 +2844,7 @@ l459:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l452
+	BLT l454
 	RET
 
 TEXT ·mixBestDiagonalsVector(SB), NOSPLIT, $0-192
@@ -2862,15 +2862,15 @@ TEXT ·mixBestDiagonalsVector(SB), NOSPLIT, $0-192
 	FMOVD tie+144(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l460:
+l462:
 	MOVD ends+32(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
-l461:
+l463:
 	MOVD rows+0(FP), R4
 	SUB R3, R4
 	MOVD $0, R4
-l463:
+l465:
 	FMOVQ 16(R23), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -2890,7 +2890,7 @@ l463:
 	MOVD R6, R11
 	MUL R9, R11
 	ADD R11, R10
-l464:
+l466:
 	MOVD (R7)(R6<<3), R11
 	MUL R12, R11
 	ADD R11<<3, R8, R24
@@ -2925,7 +2925,7 @@ l464:
 	ADD $1, R6
 	MOVD 0(R1), R26
 	CMP R26, R6
-	BLT l464
+	BLT l466
 	FMOVQ 16(R23), F9
 	WORD $0x4e69e44a // fcmeq v10.2d, v2.2d, v9.2d
 	WORD $0x4e69e46b // fcmeq v11.2d, v3.2d, v9.2d
@@ -2967,7 +2967,7 @@ l464:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	MOVD tile+120(FP), R26
 	CMP $0, R26
-	BEQ l465
+	BEQ l467
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2984,9 +2984,9 @@ l464:
 	FSTPQ (F7, F8), 32(R24)
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l465:
+l467:
 	CMP $0, R13
-	BEQ l466
+	BEQ l468
 	MOVD R3, R5
 	MOVD tile+120(FP), R6
 	MOVD tileStride+128(FP), R26
@@ -2997,9 +2997,9 @@ l465:
 	PRFM 0(R6), PLDL2KEEP
 	MOVD tileStride+128(FP), R26
 	ADD R26, R5
-l466:
+l468:
 	CMP $0, R19
-	BEQ l467
+	BEQ l469
 	MOVD R3, R5
 	MOVD R19, R6
 	MUL R20, R5
@@ -3008,16 +3008,16 @@ l466:
 	FSTPQ (F2, F3), 0(R24)
 	FSTPQ (F4, F1), 32(R24)
 	ADD R20, R5
-l467:
+l469:
 	ADD $8, R4
 	CMP R14, R4
-	BLT l463
+	BLT l465
 	MOVD 0(R1), R2
 	ADD $8, R1
 	ADD $1, R3
 	MOVD rows+0(FP), R26
 	CMP R26, R3
-	BLT l461
+	BLT l463
 	MOVD R15, R1
 	MOVD fromStep+184(FP), R2
 	ADD R2<<2, R1, R1
@@ -3041,7 +3041,7 @@ l467:
 	ADD $1, R0
 	MOVD steps+16(FP), R26
 	CMP R26, R0
-	BLT l460
+	BLT l462
 	RET
 
 TEXT ·retreatVector(SB), NOSPLIT, $0-72
@@ -3064,16 +3064,16 @@ TEXT ·mixWideVector(SB), NOSPLIT, $0-112
 	MOVD steps+16(FP), R21
 	MOVD tileStep+104(FP), R22
 	MOVD $0, R0
-l468:
+l470:
 	MOVD R15, R1
 	MOVD $0, R2
-l469:
+l471:
 	MOVD R16, R3
 	MOVD (R3)(R2<<3), R26
 	LSL $5, R26, R3
 	ADD R15, R3
 	MOVD $0, R4
-l470:
+l472:
 	MOVD 16(R1), R5
 	MOVD R8, R6
 	LSL $2, R5, R5
@@ -3098,9 +3098,9 @@ l470:
 	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
 	ADD $32, R1, R5
-l471:
+l473:
 	CMP R3, R5
-	BEQ l472
+	BEQ l474
 	MOVD 16(R5), R6
 	MOVD R8, R7
 	LSL $2, R6, R6
@@ -3165,8 +3165,8 @@ l471:
 	VFMLA V9.D2, V10.D2, V0.D2
 	VFMLA V8.D2, V11.D2, V1.D2
 	ADD $32, R5
-	B l471
-l472:
+	B l473
+l474:
 	MOVD R11, R6
 	LSL $2, R2, R5
 	MUL R12, R5
@@ -3183,7 +3183,7 @@ l472:
 	ADD R5<<3, R6, R24
 	FSTPQ (F6, F7), 0(R24)
 	CMP $0, R13
-	BEQ l473
+	BEQ l475
 	MOVD R13, R6
 	LSL $2, R2, R5
 	MUL R14, R5
@@ -3236,14 +3236,14 @@ l472:
 	ADD R14, R5
 	ADD R5<<3, R6, R24
 	FSTPQ (F6, F7), 0(R24)
-l473:
+l475:
 	ADD $4, R4
 	CMP R10, R4
-	BLT l470
+	BLT l472
 	MOVD R3, R1
 	ADD $1, R2
 	CMP R17, R2
-	BLT l469
+	BLT l471
 	MOVD R11, R1
 	MOVD R19, R2
 	ADD R2<<3, R1, R1
@@ -3258,7 +3258,7 @@ l473:
 	MOVD R1, R13
 	ADD $1, R0
 	CMP R21, R0
-	BLT l468
+	BLT l470
 	RET
 
 TEXT ·weighWideVector(SB), NOSPLIT, $0-48
@@ -3270,9 +3270,9 @@ TEXT ·weighWideVector(SB), NOSPLIT, $0-48
 	MOVD mStride+8(FP), R8
 	MOVD rows+16(FP), R9
 	MOVD $0, R0
-l474:
+l476:
 	MOVD $0, R1
-l475:
+l477:
 	MOVD R4, R2
 	LSL $2, R0, R3
 	MUL R5, R3
@@ -3342,10 +3342,10 @@ l475:
 	FSTPQ (F6, F7), 0(R24)
 	ADD $4, R1
 	CMP R6, R1
-	BLT l475
+	BLT l477
 	ADD $1, R0
 	CMP R9, R0
-	BLT l474
+	BLT l476
 	RET
 
 TEXT ·expWideVector(SB), NOSPLIT, $0-64
@@ -3361,9 +3361,9 @@ TEXT ·expWideVector(SB), NOSPLIT, $0-64
 	LSL $3, R0
 	MOVD a+32(FP), R1
 	MOVD $0, R2
-l476:
+l478:
 	MOVD $0, R3
-l477:
+l479:
 	ADD R3<<3, R1, R24
 	FLDPQ 0(R24), (F2, F3)
 	FMOVQ 16(R23), F4
@@ -3470,7 +3470,7 @@ l477:
 	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
 	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
 	CMP $0, R6
-	BEQ l478
+	BEQ l480
 	MOVD R8, R4
 	LSL $2, R2, R5
 	MUL R9, R5
@@ -3484,7 +3484,7 @@ l477:
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
-l478:
+l480:
 	VMOVI $0, V4.B16
 	WORD $0x4e64e445 // fcmeq v5.2d, v2.2d, v4.2d
 	WORD $0x4e64e464 // fcmeq v4.2d, v3.2d, v4.2d
@@ -3520,11 +3520,11 @@ l478:
 	FSTPQ (F7, F6), 0(R24)
 	ADD $4, R3
 	CMP R7, R3
-	BLT l477
+	BLT l479
 	ADD R0, R1
 	ADD $1, R2
 	CMP R10, R2
-	BLT l476
+	BLT l478
 	MOVD skipped+56(FP), R0
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 	VZIP1 V0.D2, V0.D2, V1.D2
@@ -3546,7 +3546,7 @@ TEXT ·overlapVector(SB), NOSPLIT, $0-64
 	MOVD m+0(FP), R12
 	MOVD mStride+8(FP), R13
 	MOVD $0, R0
-l479:
+l481:
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -3556,7 +3556,7 @@ l479:
 	FMOVQ 368(R23), F6
 	VMOV V6.B16, V7.B16
 	MOVD $0, R1
-l480:
+l482:
 	MOVD R6, R2
 	LSL $2, R1, R3
 	MUL R7, R3
@@ -3649,12 +3649,12 @@ l480:
 	VFMLA V8.D2, V11.D2, V2.D2
 	ADD $1, R1
 	CMP R10, R1
-	BLT l480
+	BLT l482
 	MOVD R13, R1
 	LSL $3, R1
 	MOVD R12, R3
 	MOVD $0, R2
-l481:
+l483:
 	MOVD R6, R4
 	LSL $2, R2, R5
 	MUL R7, R5
@@ -3744,10 +3744,10 @@ l481:
 	ADD R1, R3
 	ADD $1, R2
 	CMP R10, R2
-	BLT l481
+	BLT l483
 	ADD $4, R0
 	CMP R11, R0
-	BLT l479
+	BLT l481
 	RET
 
 TEXT ·sharesVector(SB), NOSPLIT, $0-88
@@ -3766,18 +3766,18 @@ TEXT ·sharesVector(SB), NOSPLIT, $0-88
 	MOVD m+0(FP), R1
 	MOVD R14, R2
 	MOVD $0, R3
-l482:
+l484:
 	MOVD R15, R4
 	MOVD (R4)(R3<<3), R26
 	LSL $5, R26, R4
 	ADD R14, R4
-l483:
+l485:
 	CMP R4, R2
-	BEQ l484
+	BEQ l486
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	MOVD $0, R5
-l485:
+l487:
 	MOVD 16(R2), R6
 	MOVD R11, R7
 	LSL $2, R6, R6
@@ -3856,7 +3856,7 @@ l485:
 	VFMLA V5.D2, V3.D2, V0.D2
 	ADD $4, R5
 	CMP R10, R5
-	BLT l485
+	BLT l487
 	MOVD R13, R5
 	MOVD 24(R2), R6
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -3867,13 +3867,13 @@ l485:
 	FADDD F31, F0, F0
 	FMOVD F0, (R5)(R6<<3)
 	ADD $32, R2
-	B l483
-l484:
+	B l485
+l486:
 	ADD R0, R1
 	MOVD R4, R2
 	ADD $1, R3
 	CMP R16, R3
-	BLT l482
+	BLT l484
 	RET
 
 TEXT ·productsVector(SB), NOSPLIT, $0-32
@@ -3905,7 +3905,7 @@ TEXT ·productsVector(SB), NOSPLIT, $0-32
 	VMOV V0.B16, V14.B16
 	VMOV V0.B16, V15.B16
 	MOVD $0, R8
-l486:
+l488:
 	ADD R8<<3, ZR, R25
 	WORD $0x3cf968b0 // ldr q16, [x5, x25]
 	WORD $0x3cf968d1 // ldr q17, [x6, x25]
@@ -3933,7 +3933,7 @@ l486:
 	VFMLA V19.D2, V20.D2, V0.D2
 	ADD $2, R8
 	CMP R9, R8
-	BLT l486
+	BLT l488
 	MOVD sums+0(FP), R0
 	VZIP1 V2.D2, V1.D2, V16.D2
 	VZIP2 V2.D2, V1.D2, V1.D2
@@ -3993,7 +3993,7 @@ TEXT ·gaussianVector(SB), NOSPLIT, $0-48
 	MOVD states+40(FP), R9
 	MOVD x+32(FP), R10
 	MOVD $0, R0
-l487:
+l489:
 	MOVD R10, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -4007,7 +4007,7 @@ l487:
 	MOVD R7, R2
 	MOVD R9, R3
 	MOVD $0, R4
-l488:
+l490:
 	VLD1R (R3), [V8.D2]
 	WORD $0x4ee8d409 // fsub v9.2d, v0.2d, v8.2d
 	WORD $0x4ee8d42a // fsub v10.2d, v1.2d, v8.2d
@@ -4038,10 +4038,10 @@ l488:
 	ADD $24, R3
 	ADD $1, R4
 	CMP R5, R4
-	BLT l488
+	BLT l490
 	ADD $8, R0
 	CMP R6, R0
-	BLT l487
+	BLT l489
 	RET
 
 TEXT ·momentsVector(SB), NOSPLIT, $0-56
@@ -4055,7 +4055,7 @@ TEXT ·momentsVector(SB), NOSPLIT, $0-56
 	MOVD x+32(FP), R4
 	VMOVI $0, V0.B16
 	MOVD $0, R5
-l489:
+l491:
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
@@ -4063,7 +4063,7 @@ l489:
 	VMOV V1.B16, V5.B16
 	VMOV V1.B16, V6.B16
 	MOVD $0, R6
-l490:
+l492:
 	ADD R6<<3, R4, R24
 	FLDPQ 0(R24), (F7, F8)
 	WORD $0x4e67e4e9 // fcmeq v9.2d, v7.2d, v7.2d
@@ -4092,7 +4092,7 @@ l490:
 	VFMLA V8.D2, V12.D2, V1.D2
 	ADD $4, R6
 	CMP R7, R6
-	BLT l490
+	BLT l492
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	VZIP1 V2.D2, V2.D2, V3.D2
 	VZIP2 V2.D2, V2.D2, V2.D2
@@ -4119,7 +4119,7 @@ l490:
 	ADD $24, R3
 	ADD $1, R5
 	CMP R8, R5
-	BLT l489
+	BLT l491
 	RET
 
 TEXT ·poissonVector(SB), NOSPLIT, $0-64
@@ -4133,7 +4133,7 @@ TEXT ·poissonVector(SB), NOSPLIT, $0-64
 	MOVD states+56(FP), R11
 	MOVD x+32(FP), R12
 	MOVD $0, R0
-l491:
+l493:
 	MOVD R12, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -4148,7 +4148,7 @@ l491:
 	MOVD R8, R2
 	MOVD R11, R3
 	MOVD $0, R4
-l492:
+l494:
 	VLD1R (R3), [V6.D2]
 	WORD $0x4ee6d407 // fsub v7.2d, v0.2d, v6.2d
 	WORD $0x4ee6d428 // fsub v8.2d, v1.2d, v6.2d
@@ -4224,10 +4224,10 @@ l492:
 	ADD $16, R3
 	ADD $1, R4
 	CMP R5, R4
-	BLT l492
+	BLT l494
 	ADD $4, R0
 	CMP R6, R0
-	BLT l491
+	BLT l493
 	RET
 
 TEXT ·studentVector(SB), NOSPLIT, $0-48
@@ -4239,7 +4239,7 @@ TEXT ·studentVector(SB), NOSPLIT, $0-48
 	MOVD states+40(FP), R9
 	MOVD x+32(FP), R10
 	MOVD $0, R0
-l493:
+l495:
 	MOVD R10, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -4248,7 +4248,7 @@ l493:
 	MOVD R7, R2
 	MOVD R9, R3
 	MOVD $0, R4
-l494:
+l496:
 	ADD $16, R3, R26
 	VLD1R (R26), [V2.D2]
 	VMOV V2.B16, V3.B16
@@ -4361,10 +4361,10 @@ l494:
 	ADD $32, R3
 	ADD $1, R4
 	CMP R5, R4
-	BLT l494
+	BLT l496
 	ADD $4, R0
 	CMP R6, R0
-	BLT l493
+	BLT l495
 	RET
 
 TEXT ·studentMomentsVector(SB), NOSPLIT, $0-56
@@ -4378,7 +4378,7 @@ TEXT ·studentMomentsVector(SB), NOSPLIT, $0-56
 	MOVD states+40(FP), R2
 	MOVD sums+48(FP), R3
 	MOVD $0, R4
-l495:
+l497:
 	VMOVI $0, V0.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -4392,7 +4392,7 @@ l495:
 	VMOV V0.B16, V10.B16
 	VMOV V0.B16, V11.B16
 	MOVD $0, R5
-l496:
+l498:
 	MOVD R8, R6
 	ADD R5<<3, R6, R24
 	FLDPQ 0(R24), (F12, F13)
@@ -4520,7 +4520,7 @@ l496:
 	VFMLA V13.D2, V15.D2, V10.D2
 	ADD $4, R5
 	CMP R7, R5
-	BLT l496
+	BLT l498
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	VZIP1 V1.D2, V1.D2, V2.D2
 	VZIP2 V1.D2, V1.D2, V1.D2
@@ -4568,7 +4568,7 @@ l496:
 	ADD $48, R3
 	ADD $1, R4
 	CMP R9, R4
-	BLT l495
+	BLT l497
 	RET
 
 TEXT ·standardizeVector(SB), NOSPLIT, $0-40
@@ -4580,7 +4580,7 @@ TEXT ·standardizeVector(SB), NOSPLIT, $0-40
 	FMOVD scale+32(FP), F1
 	VDUP V1.D[0], V1.D2
 	MOVD $0, R0
-l497:
+l499:
 	MOVD R3, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F2, F3)
@@ -4607,7 +4607,7 @@ l497:
 	FSTPQ (F4, F5), 32(R24)
 	ADD $8, R0
 	CMP R2, R0
-	BLT l497
+	BLT l499
 	RET
 
 TEXT ·lessSquaresVector(SB), NOSPLIT, $0-48
@@ -4619,7 +4619,7 @@ TEXT ·lessSquaresVector(SB), NOSPLIT, $0-48
 	FMOVD peak+32(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l498:
+l500:
 	MOVD R8, R1
 	LSL $3, R1
 	MOVD R7, R2
@@ -4632,7 +4632,7 @@ l498:
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	ADD R1, R2
 	MOVD $0, R3
-l499:
+l501:
 	ADD R0<<3, R2, R24
 	FLDPQ 0(R24), (F5, F6)
 	FLDPQ 32(R24), (F7, F8)
@@ -4643,14 +4643,14 @@ l499:
 	ADD R1, R2
 	ADD $1, R3
 	CMP R4, R3
-	BLT l499
+	BLT l501
 	MOVD R6, R1
 	ADD R0<<3, R1, R24
 	FSTPQ (F1, F2), 0(R24)
 	FSTPQ (F3, F4), 32(R24)
 	ADD $8, R0
 	CMP R5, R0
-	BLT l498
+	BLT l500
 	RET
 
 TEXT ·logVector(SB), NOSPLIT, $0-48
@@ -4664,9 +4664,9 @@ TEXT ·logVector(SB), NOSPLIT, $0-48
 	LSL $3, R2
 	MOVD a+32(FP), R3
 	MOVD $0, R4
-l500:
+l502:
 	MOVD $0, R5
-l501:
+l503:
 	ADD R5<<3, R3, R24
 	FLDPQ 0(R24), (F0, F1)
 	FMOVQ 640(R23), F2
@@ -4777,12 +4777,12 @@ l501:
 	FSTPQ (F0, F1), 0(R24)
 	ADD $4, R5
 	CMP R6, R5
-	BLT l501
+	BLT l503
 	ADD R0, R1
 	ADD R2, R3
 	ADD $1, R4
 	CMP R7, R4
-	BLT l500
+	BLT l502
 	RET
 
 TEXT ·logGammaVector(SB), NOSPLIT, $0-32
@@ -4793,7 +4793,7 @@ TEXT ·logGammaVector(SB), NOSPLIT, $0-32
 	FMOVD shift+24(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l502:
+l504:
 	MOVD R4, R1
 	MOVD R5, R2
 	ADD R0<<3, R2, R24
@@ -5030,7 +5030,7 @@ l502:
 	FSTPQ (F1, F2), 0(R24)
 	ADD $4, R0
 	CMP R3, R0
-	BLT l502
+	BLT l504
 	RET
 
 TEXT ·sinCosVector(SB), NOSPLIT, $0-32
@@ -5040,7 +5040,7 @@ TEXT ·sinCosVector(SB), NOSPLIT, $0-32
 	MOVD sines+0(FP), R4
 	MOVD x+16(FP), R5
 	MOVD $0, R0
-l503:
+l505:
 	MOVD R5, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -5168,7 +5168,7 @@ l503:
 	FSTPQ (F0, F1), 0(R24)
 	ADD $4, R0
 	CMP R2, R0
-	BLT l503
+	BLT l505
 	RET
 
 TEXT ·lookupVector(SB), NOSPLIT, $0-72
@@ -5188,7 +5188,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	VDUP V1.D[0], V1.D2
 	FMOVQ 1232(R23), F2
 	MOVD $0, R0
-l504:
+l506:
 	MOVD R11, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F3, F4)
@@ -5215,7 +5215,7 @@ l504:
 	LSL $3, R7
 	MOVD R15, R8
 	MOVD $0, R9
-l505:
+l507:
 	FMOVD (R8)(R1<<3), F3
 	FMOVD (R8)(R2<<3), F31
 	VZIP1 V31.D2, V3.D2, V3.D2
@@ -5230,10 +5230,10 @@ l505:
 	ADD R7, R8
 	ADD $1, R9
 	CMP R10, R9
-	BLT l505
+	BLT l507
 	ADD $4, R0
 	CMP R12, R0
-	BLT l504
+	BLT l506
 	RET
 
 TEXT ·addColumnsVector(SB), NOSPLIT, $0-48
@@ -5244,12 +5244,12 @@ TEXT ·addColumnsVector(SB), NOSPLIT, $0-48
 	MOVD mStride+8(FP), R11
 	MOVD dstAt+40(FP), R0
 	MOVD $0, R1
-l506:
+l508:
 	MOVD R11, R2
 	LSL $3, R2
 	MOVD R10, R3
 	MOVD $0, R4
-l507:
+l509:
 	ADD R1<<3, ZR, R25
 	WORD $0x3cf96860 // ldr q0, [x3, x25]
 	ADD R2, R3
@@ -5274,10 +5274,10 @@ l507:
 	FMOVQ F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l507
+	BLT l509
 	ADD $2, R1
 	CMP R9, R1
-	BLT l506
+	BLT l508
 	RET
 
 TEXT ·transposeVector(SB), NOSPLIT, $0-48
@@ -5288,11 +5288,11 @@ TEXT ·transposeVector(SB), NOSPLIT, $0-48
 	MOVD srcAt+8(FP), R0
 	MOVD dstAt+0(FP), R1
 	MOVD $0, R2
-l508:
+l510:
 	MOVD R10, R3
 	ADD R2<<3, R3, R3
 	MOVD $0, R4
-l509:
+l511:
 	MOVD (R0)(R4<<3), R5
 	ADD R5<<3, ZR, R25
 	WORD $0x3cf96860 // ldr q0, [x3, x25]
@@ -5317,10 +5317,10 @@ l509:
 	FMOVQ F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l509
+	BLT l511
 	ADD $2, R2
 	CMP R9, R2
-	BLT l508
+	BLT l510
 	RET
 
 TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
@@ -5332,11 +5332,11 @@ TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
 	MOVD srcAt+8(FP), R0
 	MOVD dstAt+0(FP), R1
 	MOVD $0, R2
-l510:
+l512:
 	MOVD R10, R3
 	ADD R2<<2, R3, R3
 	MOVD $0, R4
-l511:
+l513:
 	MOVD (R0)(R4<<3), R5
 	ADD R5<<2, R3, R24
 	FMOVD 0(R24), F0
@@ -5371,10 +5371,10 @@ l511:
 	FMOVQ F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l511
+	BLT l513
 	ADD $2, R2
 	CMP R9, R2
-	BLT l510
+	BLT l512
 	RET
 
 TEXT ·transposeWholesVector(SB), NOSPLIT, $0-48
@@ -5385,11 +5385,11 @@ TEXT ·transposeWholesVector(SB), NOSPLIT, $0-48
 	MOVD srcAt+8(FP), R0
 	MOVD dstAt+0(FP), R1
 	MOVD $0, R2
-l512:
+l514:
 	MOVD R10, R3
 	ADD R2<<2, R3, R3
 	MOVD $0, R4
-l513:
+l515:
 	MOVD (R0)(R4<<3), R5
 	ADD R5<<2, R3, R24
 	FMOVD 0(R24), F0
@@ -5420,10 +5420,10 @@ l513:
 	FMOVD F0, 0(R24)
 	ADD $2, R4
 	CMP R8, R4
-	BLT l513
+	BLT l515
 	ADD $2, R2
 	CMP R9, R2
-	BLT l512
+	BLT l514
 	RET
 
 TEXT ·outsideVector(SB), NOSPLIT, $0-56
@@ -5441,7 +5441,7 @@ TEXT ·outsideVector(SB), NOSPLIT, $0-56
 	VMOVI $0, V5.B16
 	VMOV V5.B16, V6.B16
 	MOVD $0, R0
-l514:
+l516:
 	MOVD R3, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F7, F8)
@@ -5462,17 +5462,17 @@ l514:
 	FMOVQ 288(R23), F11
 	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
 	WORD $0x4e6a1d6a // bic v10.16b, v11.16b, v10.16b
-	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
-	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
+	VFMLA V9.D2, V9.D2, V4.D2
+	VFMLA V10.D2, V10.D2, V3.D2
 	WORD $0x4e67e4e7 // fcmeq v7.2d, v7.2d, v7.2d
 	WORD $0x4e68e508 // fcmeq v8.2d, v8.2d, v8.2d
 	VAND V7.B16, V9.B16, V7.B16
 	VAND V8.B16, V10.B16, V8.B16
-	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFMLA V7.D2, V9.D2, V6.D2
+	VFMLA V8.D2, V10.D2, V5.D2
 	ADD $4, R0
 	CMP R2, R0
-	BLT l514
+	BLT l516
 	MOVD all+40(FP), R0
 	WORD $0x4e63d480 // fadd v0.2d, v4.2d, v3.2d
 	VZIP1 V0.D2, V0.D2, V1.D2
@@ -5506,7 +5506,7 @@ TEXT ·siftVector(SB), NOSPLIT, $0-56
 	FMOVD most+40(FP), F3
 	VDUP V3.D[0], V3.D2
 	MOVD $0, R0
-l515:
+l517:
 	MOVD R5, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F4, F5)
@@ -5538,7 +5538,7 @@ l515:
 	FSTPQ (F6, F4), 0(R24)
 	ADD $4, R0
 	CMP R2, R0
-	BLT l515
+	BLT l517
 	RET
 
 TEXT ·splitZerosVector(SB), NOSPLIT, $0-32
@@ -5548,7 +5548,7 @@ TEXT ·splitZerosVector(SB), NOSPLIT, $0-32
 	MOVD x+16(FP), R4
 	MOVD zeros+8(FP), R5
 	MOVD $0, R0
-l516:
+l518:
 	MOVD R4, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -5573,7 +5573,7 @@ l516:
 	FSTPQ (F0, F1), 0(R24)
 	ADD $4, R0
 	CMP R2, R0
-	BLT l516
+	BLT l518
 	RET
 
 TEXT ·largeCountsVector(SB), NOSPLIT, $0-32
@@ -5583,7 +5583,7 @@ TEXT ·largeCountsVector(SB), NOSPLIT, $0-32
 	MOVD peaks+8(FP), R5
 	MOVD x+16(FP), R6
 	MOVD $0, R0
-l517:
+l519:
 	MOVD R6, R1
 	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F0, F1)
@@ -5711,7 +5711,7 @@ l517:
 	FSTPQ (F0, F1), 0(R24)
 	ADD $4, R0
 	CMP R3, R0
-	BLT l517
+	BLT l519
 	RET
 
 TEXT ·digammasVector(SB), NOSPLIT, $0-40
@@ -5726,20 +5726,20 @@ TEXT ·digammasVector(SB), NOSPLIT, $0-40
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
 	MOVD $0, R0
-l518:
-	MOVD R4, R1
-	ADD R0<<3, R1, R24
-	FLDPQ 0(R24), (F5, F6)
-	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
-	WORD $0x4e60d4c6 // fadd v6.2d, v6.2d, v0.2d
+l520:
 	MOVD R3, R1
 	ADD R0<<3, R1, R24
+	FLDPQ 0(R24), (F5, F6)
+	MOVD R4, R1
+	ADD R0<<3, R1, R24
 	FLDPQ 0(R24), (F7, F8)
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x4e60d508 // fadd v8.2d, v8.2d, v0.2d
 	FMOVQ 688(R23), F9
-	WORD $0x4e69d4aa // fadd v10.2d, v5.2d, v9.2d
-	WORD $0x4e69d4c9 // fadd v9.2d, v6.2d, v9.2d
-	WORD $0x6e6adcaa // fmul v10.2d, v5.2d, v10.2d
-	WORD $0x6e69dcc9 // fmul v9.2d, v6.2d, v9.2d
+	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
+	WORD $0x4e69d509 // fadd v9.2d, v8.2d, v9.2d
+	WORD $0x6e6adcea // fmul v10.2d, v7.2d, v10.2d
+	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
 	FMOVQ 288(R23), F11
 	FMOVQ 288(R23), F12
 	VMOV V12.B16, V13.B16
@@ -5775,8 +5775,8 @@ l518:
 	VFMLA V9.D2, V13.D2, V15.D2
 	WORD $0x6e6cde0d // fmul v13.2d, v16.2d, v12.2d
 	WORD $0x6e6bddee // fmul v14.2d, v15.2d, v11.2d
-	WORD $0x4e65d4af // fadd v15.2d, v5.2d, v5.2d
-	WORD $0x4e66d4d0 // fadd v16.2d, v6.2d, v6.2d
+	WORD $0x4e67d4ef // fadd v15.2d, v7.2d, v7.2d
+	WORD $0x4e68d510 // fadd v16.2d, v8.2d, v8.2d
 	FMOVQ 688(R23), F17
 	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
 	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
@@ -5803,13 +5803,15 @@ l518:
 	VFMLA V11.D2, V14.D2, V10.D2
 	VFMLS V17.D2, V17.D2, V9.D2
 	VFMLS V18.D2, V18.D2, V10.D2
-	VFMLS V9.D2, V7.D2, V4.D2
-	VFMLS V10.D2, V8.D2, V1.D2
+	VFMLS V17.D2, V5.D2, V2.D2
+	VFMLS V18.D2, V6.D2, V3.D2
+	VFMLS V9.D2, V5.D2, V4.D2
+	VFMLS V10.D2, V6.D2, V1.D2
 	FMOVQ 752(R23), F9
-	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
-	VUSHR $52, V5.D2, V9.D2
-	VUSHR $52, V6.D2, V10.D2
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	VUSHR $52, V7.D2, V9.D2
+	VUSHR $52, V8.D2, V10.D2
 	FMOVQ 336(R23), F11
 	VORR V11.B16, V9.B16, V9.B16
 	VORR V11.B16, V10.B16, V10.B16
@@ -5817,8 +5819,8 @@ l518:
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	FMOVQ 384(R23), F11
-	VAND V11.B16, V5.B16, V12.B16
-	VAND V11.B16, V6.B16, V11.B16
+	VAND V11.B16, V7.B16, V12.B16
+	VAND V11.B16, V8.B16, V11.B16
 	FMOVQ 288(R23), F13
 	VORR V13.B16, V12.B16, V12.B16
 	VORR V13.B16, V11.B16, V11.B16
@@ -5847,58 +5849,56 @@ l518:
 	WORD $0x6e6bdd6e // fmul v14.2d, v11.2d, v11.2d
 	FMOVQ 608(R23), F15
 	VMOV V15.B16, V16.B16
-	FMOVQ 448(R23), F19
-	VMOV V19.B16, V20.B16
-	VFMLA V13.D2, V16.D2, V20.D2
-	VFMLA V14.D2, V15.D2, V19.D2
+	FMOVQ 448(R23), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V13.D2, V16.D2, V18.D2
+	VFMLA V14.D2, V15.D2, V17.D2
 	FMOVQ 464(R23), F15
 	VMOV V15.B16, V16.B16
-	VFMLA V13.D2, V20.D2, V16.D2
-	VFMLA V14.D2, V19.D2, V15.D2
-	FMOVQ 480(R23), F19
-	VMOV V19.B16, V20.B16
-	VFMLA V13.D2, V16.D2, V20.D2
-	VFMLA V14.D2, V15.D2, V19.D2
+	VFMLA V13.D2, V18.D2, V16.D2
+	VFMLA V14.D2, V17.D2, V15.D2
+	FMOVQ 480(R23), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V13.D2, V16.D2, V18.D2
+	VFMLA V14.D2, V15.D2, V17.D2
 	FMOVQ 496(R23), F15
 	VMOV V15.B16, V16.B16
-	VFMLA V13.D2, V20.D2, V16.D2
-	VFMLA V14.D2, V19.D2, V15.D2
-	FMOVQ 512(R23), F19
-	VMOV V19.B16, V20.B16
-	VFMLA V13.D2, V16.D2, V20.D2
-	VFMLA V14.D2, V15.D2, V19.D2
+	VFMLA V13.D2, V18.D2, V16.D2
+	VFMLA V14.D2, V17.D2, V15.D2
+	FMOVQ 512(R23), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V13.D2, V16.D2, V18.D2
+	VFMLA V14.D2, V15.D2, V17.D2
 	FMOVQ 528(R23), F15
 	VMOV V15.B16, V16.B16
-	VFMLA V13.D2, V20.D2, V16.D2
-	VFMLA V14.D2, V19.D2, V15.D2
-	FMOVQ 544(R23), F19
-	VMOV V19.B16, V20.B16
-	VFMLA V13.D2, V16.D2, V20.D2
-	VFMLA V14.D2, V15.D2, V19.D2
+	VFMLA V13.D2, V18.D2, V16.D2
+	VFMLA V14.D2, V17.D2, V15.D2
+	FMOVQ 544(R23), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V13.D2, V16.D2, V18.D2
+	VFMLA V14.D2, V15.D2, V17.D2
 	FMOVQ 560(R23), F15
 	VMOV V15.B16, V16.B16
-	VFMLA V13.D2, V20.D2, V16.D2
-	VFMLA V14.D2, V19.D2, V15.D2
-	FMOVQ 624(R23), F19
-	VMOV V19.B16, V20.B16
-	VFMLA V13.D2, V16.D2, V20.D2
-	VFMLA V14.D2, V15.D2, V19.D2
-	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
-	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	VFMLA V13.D2, V18.D2, V16.D2
+	VFMLA V14.D2, V17.D2, V15.D2
+	FMOVQ 624(R23), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V13.D2, V16.D2, V18.D2
+	VFMLA V14.D2, V15.D2, V17.D2
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
 	FMOVQ 80(R23), F13
 	VFMLA V13.D2, V9.D2, V12.D2
 	VFMLA V13.D2, V10.D2, V11.D2
-	WORD $0x4eecd629 // fsub v9.2d, v17.2d, v12.2d
-	WORD $0x4eebd64a // fsub v10.2d, v18.2d, v11.2d
-	VFMLS V9.D2, V7.D2, V2.D2
-	VFMLS V10.D2, V8.D2, V3.D2
+	VFMLA V12.D2, V5.D2, V2.D2
+	VFMLA V11.D2, V6.D2, V3.D2
 	FMOVQ 288(R23), F9
-	WORD $0x6e65fd25 // fdiv v5.2d, v9.2d, v5.2d
-	WORD $0x6e66fd26 // fdiv v6.2d, v9.2d, v6.2d
-	WORD $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
-	WORD $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
-	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD $0x6e67fd27 // fdiv v7.2d, v9.2d, v7.2d
+	WORD $0x6e68fd28 // fdiv v8.2d, v9.2d, v8.2d
+	WORD $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0a // fmul v10.2d, v8.2d, v8.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	FMOVQ 880(R23), F11
 	VMOV V11.B16, V12.B16
 	FMOVQ 1408(R23), F13
@@ -5925,13 +5925,13 @@ l518:
 	VMOV V11.B16, V12.B16
 	VFMLA V9.D2, V14.D2, V12.D2
 	VFMLA V10.D2, V13.D2, V11.D2
-	WORD $0x6e6cdcac // fmul v12.2d, v5.2d, v12.2d
-	WORD $0x6e6bdccb // fmul v11.2d, v6.2d, v11.2d
+	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
 	FMOVQ 272(R23), F13
 	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	VFMLS V12.D2, V7.D2, V2.D2
-	VFMLS V11.D2, V8.D2, V3.D2
+	VFMLS V12.D2, V5.D2, V2.D2
+	VFMLS V11.D2, V6.D2, V3.D2
 	FMOVQ 1488(R23), F11
 	VMOV V11.B16, V12.B16
 	FMOVQ 1504(R23), F13
@@ -5958,12 +5958,12 @@ l518:
 	VMOV V11.B16, V12.B16
 	VFMLA V9.D2, V14.D2, V12.D2
 	VFMLA V10.D2, V13.D2, V11.D2
-	WORD $0x6e6cdca9 // fmul v9.2d, v5.2d, v12.2d
-	WORD $0x6e6bdcca // fmul v10.2d, v6.2d, v11.2d
-	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6e6cdce9 // fmul v9.2d, v7.2d, v12.2d
+	WORD $0x6e6bdd0a // fmul v10.2d, v8.2d, v11.2d
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	FMOVQ 272(R23), F7
 	WORD $0x4e67d528 // fadd v8.2d, v9.2d, v7.2d
 	WORD $0x4e67d547 // fadd v7.2d, v10.2d, v7.2d
@@ -5971,7 +5971,208 @@ l518:
 	VFMLA V7.D2, V6.D2, V1.D2
 	ADD $4, R0
 	CMP R2, R0
-	BLT l518
+	BLT l520
+	MOVD sums+0(FP), R0
+	WORD $0x4e63d440 // fadd v0.2d, v2.2d, v3.2d
+	VZIP1 V0.D2, V0.D2, V2.D2
+	VZIP2 V0.D2, V0.D2, V0.D2
+	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	FMOVD 0(R0), F31
+	FADDD F31, F0, F0
+	FMOVD F0, 0(R0)
+	MOVD sums+0(FP), R0
+	WORD $0x4e61d480 // fadd v0.2d, v4.2d, v1.2d
+	VZIP1 V0.D2, V0.D2, V1.D2
+	VZIP2 V0.D2, V0.D2, V0.D2
+	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD 8(R0), F31
+	FADDD F31, F0, F0
+	FMOVD F0, 8(R0)
+	RET
+
+TEXT ·largeDigammasVector(SB), NOSPLIT, $0-40
+	MOVD $constants<>(SB), R23
+	MOVD cols+24(FP), R2
+	MOVD weights+8(FP), R3
+	MOVD x+16(FP), R4
+	FMOVD shift+32(FP), F0
+	VDUP V0.D[0], V0.D2
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	VMOV V1.B16, V4.B16
+	MOVD $0, R0
+l521:
+	MOVD R3, R1
+	ADD R0<<3, R1, R24
+	FLDPQ 0(R24), (F5, F6)
+	MOVD R4, R1
+	ADD R0<<3, R1, R24
+	FLDPQ 0(R24), (F7, F8)
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x4e60d508 // fadd v8.2d, v8.2d, v0.2d
+	VUSHR $52, V7.D2, V9.D2
+	VUSHR $52, V8.D2, V10.D2
+	FMOVQ 336(R23), F11
+	VORR V11.B16, V9.B16, V9.B16
+	VORR V11.B16, V10.B16, V10.B16
+	FMOVQ 352(R23), F11
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	FMOVQ 384(R23), F11
+	VAND V11.B16, V7.B16, V12.B16
+	VAND V11.B16, V8.B16, V11.B16
+	FMOVQ 288(R23), F13
+	VORR V13.B16, V12.B16, V12.B16
+	VORR V13.B16, V11.B16, V11.B16
+	FMOVQ 592(R23), F13
+	WORD $0x6eede58e // fcmgt v14.2d, v12.2d, v13.2d
+	WORD $0x6eede56d // fcmgt v13.2d, v11.2d, v13.2d
+	FMOVQ 288(R23), F15
+	VAND V14.B16, V15.B16, V16.B16
+	VAND V13.B16, V15.B16, V15.B16
+	WORD $0x4e70d529 // fadd v9.2d, v9.2d, v16.2d
+	WORD $0x4e6fd54a // fadd v10.2d, v10.2d, v15.2d
+	FMOVQ 272(R23), F15
+	WORD $0x6e6fdd90 // fmul v16.2d, v12.2d, v15.2d
+	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
+	VBIT V14.B16, V16.B16, V12.B16
+	VBIT V13.B16, V15.B16, V11.B16
+	FMOVQ 288(R23), F13
+	WORD $0x4eedd58e // fsub v14.2d, v12.2d, v13.2d
+	WORD $0x4eedd56d // fsub v13.2d, v11.2d, v13.2d
+	FMOVQ 288(R23), F15
+	WORD $0x4e6fd58c // fadd v12.2d, v12.2d, v15.2d
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x6e6cfdcc // fdiv v12.2d, v14.2d, v12.2d
+	WORD $0x6e6bfdab // fdiv v11.2d, v13.2d, v11.2d
+	WORD $0x6e6cdd8d // fmul v13.2d, v12.2d, v12.2d
+	WORD $0x6e6bdd6e // fmul v14.2d, v11.2d, v11.2d
+	FMOVQ 608(R23), F15
+	VMOV V15.B16, V16.B16
+	FMOVQ 448(R23), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V13.D2, V16.D2, V18.D2
+	VFMLA V14.D2, V15.D2, V17.D2
+	FMOVQ 464(R23), F15
+	VMOV V15.B16, V16.B16
+	VFMLA V13.D2, V18.D2, V16.D2
+	VFMLA V14.D2, V17.D2, V15.D2
+	FMOVQ 480(R23), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V13.D2, V16.D2, V18.D2
+	VFMLA V14.D2, V15.D2, V17.D2
+	FMOVQ 496(R23), F15
+	VMOV V15.B16, V16.B16
+	VFMLA V13.D2, V18.D2, V16.D2
+	VFMLA V14.D2, V17.D2, V15.D2
+	FMOVQ 512(R23), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V13.D2, V16.D2, V18.D2
+	VFMLA V14.D2, V15.D2, V17.D2
+	FMOVQ 528(R23), F15
+	VMOV V15.B16, V16.B16
+	VFMLA V13.D2, V18.D2, V16.D2
+	VFMLA V14.D2, V17.D2, V15.D2
+	FMOVQ 544(R23), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V13.D2, V16.D2, V18.D2
+	VFMLA V14.D2, V15.D2, V17.D2
+	FMOVQ 560(R23), F15
+	VMOV V15.B16, V16.B16
+	VFMLA V13.D2, V18.D2, V16.D2
+	VFMLA V14.D2, V17.D2, V15.D2
+	FMOVQ 624(R23), F17
+	VMOV V17.B16, V18.B16
+	VFMLA V13.D2, V16.D2, V18.D2
+	VFMLA V14.D2, V15.D2, V17.D2
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	FMOVQ 80(R23), F13
+	VFMLA V13.D2, V9.D2, V12.D2
+	VFMLA V13.D2, V10.D2, V11.D2
+	VFMLA V12.D2, V5.D2, V2.D2
+	VFMLA V11.D2, V6.D2, V3.D2
+	FMOVQ 288(R23), F9
+	WORD $0x6e67fd27 // fdiv v7.2d, v9.2d, v7.2d
+	WORD $0x6e68fd28 // fdiv v8.2d, v9.2d, v8.2d
+	WORD $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0a // fmul v10.2d, v8.2d, v8.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FMOVQ 880(R23), F11
+	VMOV V11.B16, V12.B16
+	FMOVQ 1408(R23), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V9.D2, V12.D2, V14.D2
+	VFMLA V10.D2, V11.D2, V13.D2
+	FMOVQ 1424(R23), F11
+	VMOV V11.B16, V12.B16
+	VFMLA V9.D2, V14.D2, V12.D2
+	VFMLA V10.D2, V13.D2, V11.D2
+	FMOVQ 1440(R23), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V9.D2, V12.D2, V14.D2
+	VFMLA V10.D2, V11.D2, V13.D2
+	FMOVQ 1456(R23), F11
+	VMOV V11.B16, V12.B16
+	VFMLA V9.D2, V14.D2, V12.D2
+	VFMLA V10.D2, V13.D2, V11.D2
+	FMOVQ 1472(R23), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V9.D2, V12.D2, V14.D2
+	VFMLA V10.D2, V11.D2, V13.D2
+	FMOVQ 880(R23), F11
+	VMOV V11.B16, V12.B16
+	VFMLA V9.D2, V14.D2, V12.D2
+	VFMLA V10.D2, V13.D2, V11.D2
+	WORD $0x6e6cdcec // fmul v12.2d, v7.2d, v12.2d
+	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
+	FMOVQ 272(R23), F13
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	VFMLS V12.D2, V5.D2, V2.D2
+	VFMLS V11.D2, V6.D2, V3.D2
+	FMOVQ 1488(R23), F11
+	VMOV V11.B16, V12.B16
+	FMOVQ 1504(R23), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V9.D2, V12.D2, V14.D2
+	VFMLA V10.D2, V11.D2, V13.D2
+	FMOVQ 1520(R23), F11
+	VMOV V11.B16, V12.B16
+	VFMLA V9.D2, V14.D2, V12.D2
+	VFMLA V10.D2, V13.D2, V11.D2
+	FMOVQ 1536(R23), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V9.D2, V12.D2, V14.D2
+	VFMLA V10.D2, V11.D2, V13.D2
+	FMOVQ 1552(R23), F11
+	VMOV V11.B16, V12.B16
+	VFMLA V9.D2, V14.D2, V12.D2
+	VFMLA V10.D2, V13.D2, V11.D2
+	FMOVQ 1536(R23), F13
+	VMOV V13.B16, V14.B16
+	VFMLA V9.D2, V12.D2, V14.D2
+	VFMLA V10.D2, V11.D2, V13.D2
+	FMOVQ 256(R23), F11
+	VMOV V11.B16, V12.B16
+	VFMLA V9.D2, V14.D2, V12.D2
+	VFMLA V10.D2, V13.D2, V11.D2
+	WORD $0x6e6cdce9 // fmul v9.2d, v7.2d, v12.2d
+	WORD $0x6e6bdd0a // fmul v10.2d, v8.2d, v11.2d
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FMOVQ 272(R23), F7
+	WORD $0x4e67d528 // fadd v8.2d, v9.2d, v7.2d
+	WORD $0x4e67d547 // fadd v7.2d, v10.2d, v7.2d
+	VFMLA V8.D2, V5.D2, V4.D2
+	VFMLA V7.D2, V6.D2, V1.D2
+	ADD $4, R0
+	CMP R2, R0
+	BLT l521
 	MOVD sums+0(FP), R0
 	WORD $0x4e63d440 // fadd v0.2d, v2.2d, v3.2d
 	VZIP1 V0.D2, V0.D2, V2.D2
@@ -5998,7 +6199,7 @@ TEXT ·stirlingVector(SB), NOSPLIT, $0-32
 	FMOVD shift+24(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $0, R0
-l519:
+l522:
 	MOVD R4, R1
 	MOVD R5, R2
 	ADD R0<<3, R2, R24
@@ -6242,7 +6443,7 @@ l519:
 	FSTPQ (F12, F9), 32(R24)
 	ADD $8, R0
 	CMP R3, R0
-	BLT l519
+	BLT l522
 	RET
 
 TEXT ·rangeVector(SB), NOSPLIT, $0-32
@@ -6258,7 +6459,7 @@ TEXT ·rangeVector(SB), NOSPLIT, $0-32
 	VMOV V4.B16, V7.B16
 	MOVD values+0(FP), R0
 	MOVD $0, R1
-l520:
+l523:
 	ADD R1<<2, R0, R24
 	FMOVD 0(R24), F8
 	WORD $0x0f20a508 // sxtl v8.2d, v8.2s
@@ -6290,7 +6491,7 @@ l520:
 	VBIT V31.B16, V11.B16, V4.B16
 	ADD $8, R1
 	CMP R2, R1
-	BLT l520
+	BLT l523
 	MOVD least+16(FP), R0
 	FSTPQ (F1, F2), 0(R0)
 	FSTPQ (F3, F0), 32(R0)

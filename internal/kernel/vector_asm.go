@@ -122,6 +122,9 @@ func largeCountsVector(logs, peaks, x *float64, cols int)
 func digammasVector(sums, weights, x *float64, cols int, shift float64)
 
 //go:noescape
+func largeDigammasVector(sums, weights, x *float64, cols int, shift float64)
+
+//go:noescape
 func stirlingVector(logs, x *float64, cols int, shift float64)
 
 //go:noescape

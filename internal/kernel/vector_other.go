@@ -160,6 +160,10 @@ func digammasVector(sums, weights, x *float64, cols int, shift float64) {
 	panic("unreachable")
 }
 
+func largeDigammasVector(sums, weights, x *float64, cols int, shift float64) {
+	panic("unreachable")
+}
+
 func stirlingVector(logs, x *float64, cols int, shift float64) {
 	panic("unreachable")
 }

@@ -88,6 +88,9 @@ func (p *plan) smooth(shares [][]batch, newSink func(share int) sink) ([]Outcome
 	}
 	var err error
 	if p.warmUp > 0 {
+		if len(p.cut) > 0 { // one wrong guess costs a whole share, so it pays to be surer
+			p.warmUp = max(p.warmUp, min(p.warmUp*3/2, p.cut[0][0].rows()/10))
+		}
 		err = inOrder(
 			func() error { return p.guess(forward, sweeper(forward)) },
 			func() error { return p.guess(backward, sweeper(backward)) },

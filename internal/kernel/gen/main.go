@@ -56,6 +56,7 @@ var kernels = []struct {
 	{"splitZerosVector", "others, zeros, x *float64, cols int", splitZeros},
 	{"largeCountsVector", "logs, peaks, x *float64, cols int", largeCounts},
 	{"digammasVector", "sums, weights, x *float64, cols int, shift float64", digammas},
+	{"largeDigammasVector", "sums, weights, x *float64, cols int, shift float64", digammasOfLarge},
 	{"stirlingVector", "logs, x *float64, cols int, shift float64", logGammaOfLarge},
 	{"rangeVector", "values *int32, cols int, least, most *float64", wholeRange},
 }

@@ -21,8 +21,8 @@ func outside() {
 		eachStrip(func(col reg.Register) {
 			x := load(element(parameter("x"), col))
 			mark := only(isOutside(x), constant(1))
-			addTo(all, mark)
-			addTo(known, only(present(x), mark))
+			addProduct(all, mark, mark) // on the multipliers, since the adders are busy
+			addProduct(known, mark, only(present(x), mark))
 		})
 		addTotal(at(parameter("all")), all)
 		addTotal(at(parameter("known")), known)

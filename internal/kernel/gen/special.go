@@ -71,20 +71,30 @@ func logGamma() {
 
 // digammas follows the plain version.
 func digammas() {
+	digammasAfter(func(sums []vec, x, weight vec) vec {
+		q := mul(x, add(x, constant(7)))
+		inverse := div(constant(1), mul(q, polynomial(q, []float64{720, 252, 28, 1})))
+		share, rise := mul(polynomial(q, []float64{720, 504, 84, 4}), inverse), add(add(x, x), constant(7))
+		first, second := mul(share, rise), mul(mul(polynomial(q, []float64{504, 168, 12}), inverse), mul(rise, rise))
+		addProduct(second, share, constant(2))
+		subtractProduct(second, first, first)
+		subtractProduct(sums[0], weight, first)
+		subtractProduct(sums[1], weight, second)
+		return add(x, constant(8))
+	})
+}
+
+func digammasOfLarge() { digammasAfter(func(_ []vec, x, _ vec) vec { return x }) }
+
+// digammasAfter adds the series at what raise makes of each value, which must be 8 or more.
+func digammasAfter(raise func(sums []vec, x, weight vec) vec) {
 	shift := splatParameter("shift")
 	unrolled(target.unroll/2, func() {
 		sums := variables(2, 0)
 		eachStrip(func(col reg.Register) {
-			x, weight := add(load(element(parameter("x"), col)), shift), load(element(parameter("weights"), col))
-			q := mul(x, add(x, constant(7)))
-			inverse := div(constant(1), mul(q, polynomial(q, []float64{720, 252, 28, 1})))
-			share, rise := mul(polynomial(q, []float64{720, 504, 84, 4}), inverse), add(add(x, x), constant(7))
-			first, second := mul(share, rise), mul(mul(polynomial(q, []float64{504, 168, 12}), inverse), mul(rise, rise))
-			addProduct(second, share, constant(2))
-			subtractProduct(second, first, first)
-			subtractProduct(sums[1], weight, second)
-			z := add(x, constant(8))
-			subtractProduct(sums[0], weight, sub(first, logarithm(z)))
+			weight := load(element(parameter("weights"), col))
+			z := raise(sums, add(load(element(parameter("x"), col)), shift), weight)
+			addProduct(sums[0], weight, logarithm(z))
 			r := div(constant(1), z)
 			square := mul(r, r)
 			weight = mul(weight, r)
