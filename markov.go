@@ -12,16 +12,15 @@ type firstOrder interface {
 	Chain
 	markov() (*markov, error)
 	stationary() bool
-	// targets returns, for each state, where the values in its row of "transitions" lead.
-	targets(g *trellis.Graph) [][]int
 	// with returns a chain of the same kind that has such rows.
 	with(start []float64, rows [][]float64) Chain
 }
 
 // A markov is the machine of such a chain, with a node for each state.
 type markov struct {
-	chain firstOrder
-	moves *trellis.Graph
+	chain   firstOrder
+	moves   *trellis.Graph
+	targets [][]int // for each state, where the values in its row of "transitions" lead
 }
 
 // checkedStart returns the start distribution. It replaces one that is given by a checked copy.
@@ -63,9 +62,8 @@ func (m *markov) with(parameters []Parameter) Chain {
 
 // inRows lays out a value for each edge as the parameter "transitions" is.
 func (m *markov) inRows(value func(edge int) float64) [][]float64 {
-	edges, rows, next := m.moves.Edges(), make([][]float64, m.moves.Nodes()), 0
-	for i, targets := range m.chain.targets(m.moves) {
-		rows[i] = make([]float64, len(targets))
+	edges, rows, next := m.moves.Edges(), simplex.Like(m.targets), 0
+	for i, targets := range m.targets {
 		for k, j := range targets {
 			if next < len(edges) && edges[next].From == i && edges[next].To == j {
 				rows[i][k] = value(next)
@@ -79,7 +77,7 @@ func (m *markov) inRows(value func(edge int) float64) [][]float64 {
 func (m *markov) maximize(counts *trellis.Counts, _ []float64, parameters []Parameter) []Warning {
 	moves := m.inRows(func(edge int) float64 { return counts.Moves[edge] })
 	if m.chain.stationary() {
-		maximizeStationary(parameters[0], m.chain.targets(m.moves), counts.Start, moves)
+		maximizeStationary(parameters[0], m.targets, counts.Start, moves)
 		return nil
 	}
 	parameters[0].Estimate([][]float64{slices.Clone(counts.Start)})

@@ -52,7 +52,8 @@ func (c Matrix) markov() (*markov, error) {
 			}
 		}
 	}
-	return &markov{c, trellis.NewGraph(start, edges)}, nil
+	everyState := kernel.Multiples(nil, len(start), 1)
+	return &markov{c, trellis.NewGraph(start, edges), slices.Repeat([][]int{everyState}, len(start))}, nil
 }
 
 // Equilibrium implements [Chain].
@@ -65,10 +66,6 @@ func (c Matrix) Equilibrium() ([]float64, error) {
 }
 
 func (c Matrix) stationary() bool { return c.Stationary }
-
-func (Matrix) targets(g *trellis.Graph) [][]int {
-	return slices.Repeat([][]int{kernel.Multiples(nil, g.Nodes(), 1)}, g.Nodes())
-}
 
 func (c Matrix) with(start []float64, rows [][]float64) Chain {
 	return Matrix{start, c.Stationary, rows}

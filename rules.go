@@ -48,7 +48,7 @@ func (m *Model) WithParameters(all []Parameter) (*Model, error) {
 		return nil, errNoModel
 	}
 	parts, rules := m.parametersByPart(), make([]Rule, 0, len(all))
-	if !slices.EqualFunc(slices.Concat(parts...), all, func(a, b Parameter) bool { return a.Name == b.Name && a.Domain == b.Domain }) {
+	if !sameKinds(parts, all) {
 		return nil, &ModelError{"parameters", "are not those of this model"}
 	}
 	for _, part := range parts {
@@ -62,6 +62,18 @@ func (m *Model) WithParameters(all []Parameter) (*Model, error) {
 		}
 	}
 	return m.assemble(parts, rules)
+}
+
+func sameKinds(parts [][]Parameter, all []Parameter) bool {
+	for _, part := range parts {
+		for _, p := range part {
+			if len(all) == 0 || all[0].Name != p.Name || all[0].Domain != p.Domain {
+				return false
+			}
+			all = all[1:]
+		}
+	}
+	return len(all) == 0
 }
 
 // checkParameter checks what is given in place of a parameter, as far as [New] will not.

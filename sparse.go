@@ -89,7 +89,11 @@ func (c Sparse) markov() (*markov, error) {
 		return nil, err
 	}
 	c.Edges = publicEdges(edges)
-	return &markov{c, trellis.NewGraph(start, edges)}, nil
+	targets := make([][]int, states)
+	for _, e := range edges {
+		targets[e.From] = append(targets[e.From], e.To)
+	}
+	return &markov{c, trellis.NewGraph(start, edges), targets}, nil
 }
 
 // Equilibrium implements [Chain], for up to [MaxStates] states.
@@ -105,14 +109,6 @@ func (c Sparse) Equilibrium() ([]float64, error) {
 }
 
 func (c Sparse) stationary() bool { return c.Stationary }
-
-func (Sparse) targets(g *trellis.Graph) [][]int {
-	targets := make([][]int, g.Nodes())
-	for _, e := range g.Edges() {
-		targets[e.From] = append(targets[e.From], e.To)
-	}
-	return targets
-}
 
 func (c Sparse) with(start []float64, rows [][]float64) Chain {
 	c.Start, c.Edges = start, slices.Clone(c.Edges)

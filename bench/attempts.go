@@ -32,6 +32,17 @@ func (try attempter) until(enough func(tally) bool) (t tally, err error) {
 	return t, nil
 }
 
+// runner makes a tally at each turn of a race, and keeps the quickest.
+func (try attempter) runner(enough func(tally) bool, best *tally) runner {
+	return runner{minor: true, run: func() (float64, error) {
+		t, err := try.until(enough)
+		if best.seconds == nil || t.secondsToHit() < best.secondsToHit() {
+			*best = t
+		}
+		return t.secondsToHit(), err
+	}}
+}
+
 func everySeed(t tally) bool { return len(t.seconds) >= *seeds }
 
 func enoughHitsOrTime(t tally) bool {

@@ -85,10 +85,10 @@ func (c fitCase) measure(folder string) (result contest, err error) {
 	if err != nil || c.upTo > 0 { // a choice among models has no one likelihood to reach
 		return result, err
 	}
-	if result.theirStopped, err = c.hmmlearnAttempter("tuned", data, families[0]).until(enoughHitsOrTime); err != nil {
-		return result, err
-	}
-	result.ourStopped, err = c.ourAttempter(data, families, true).until(everySeed)
+	_, err = race(
+		c.hmmlearnAttempter("tuned", data, families[0]).runner(enoughHitsOrTime, &result.theirStopped),
+		c.ourAttempter(data, families, true).runner(everySeed, &result.ourStopped),
+	)
 	return result, err
 }
 

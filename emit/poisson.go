@@ -34,10 +34,9 @@ func (p Poisson) Compile(states int) (hmm.Density, error) {
 	if err := checkEach("rate", p.Rate, states, "from 0 to 2^53", func(x float64) bool { return x >= 0 && x <= largestCount }); err != nil {
 		return nil, err
 	}
-	d := &poisson{Poisson: p.clone()}
-	for _, rate := range p.Rate {
-		d.states = append(d.states, kernel.Rate{Value: rate, Log: kernel.LogOf(rate)})
-		d.raw = append(d.raw, kernel.Normal{Scale: 1})
+	d := &poisson{p.clone(), make([]kernel.Rate, states), slices.Repeat([]kernel.Normal{{Scale: 1}}, states)}
+	for i, rate := range p.Rate {
+		d.states[i] = kernel.Rate{Value: rate, Log: kernel.LogOf(rate)}
 	}
 	return d, nil
 }
@@ -57,7 +56,7 @@ func (p *poisson) Fields() []hmm.Field              { return []hmm.Field{{Column
 func (p *poisson) Check(_ int, row []float64) error { return checkCount(row[0]) }
 
 func (p *poisson) Parameters() []hmm.Parameter {
-	spreads := simplex.Map([][]float64{p.Rate}, math.Sqrt)[0]
+	spreads := byState(len(p.Rate), func(i int) float64 { return math.Sqrt(p.Rate[i]) })
 	return []hmm.Parameter{{Name: "rate", Domain: hmm.Positive, Values: inRows(p.Rate), Scales: spreads, TakesPrior: true}}
 }
 

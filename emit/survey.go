@@ -28,7 +28,7 @@ func newSurvey(d *hmm.Data, name string, check func(float64) error) (survey, err
 	if err != nil {
 		return survey{}, err
 	}
-	s := survey{column: name}
+	s := survey{column: name, sorted: make([]float64, 0, min(column.Len(), sampleSize))}
 	unsampled := map[float64]bool{} // where one value fills nearly all rows, the sample may lack the others
 	least, largest, present := math.Inf(1), math.Inf(-1), 0
 	random := rand.New(rand.NewPCG(1, 1))

@@ -50,6 +50,7 @@ func inBands(size, sources int, entries []Entry, zero float64) *Weights {
 	for e, entry := range entries {
 		byBand[entry.Row/bandHeight] = append(byBand[entry.Row/bandHeight], e)
 	}
+	w.sources, w.ends = make([]int, 0, min(len(entries), len(byBand)*sources)), make([]int, 0, len(byBand))
 	place := make([]int, sources) // 1 + where a source was last put in w.sources
 	for _, band := range byBand {
 		start := len(w.sources)

@@ -78,11 +78,27 @@ func columnsSumToOne(rows [][]float64, cols int) bool {
 
 // Clone returns a deep copy.
 func Clone(rows [][]float64) [][]float64 {
-	rows = slices.Clone(rows)
-	for i := range rows {
-		rows[i] = slices.Clone(rows[i])
+	copies := Like(rows)
+	for i, row := range rows {
+		copy(copies[i], row)
 	}
-	return rows
+	return copies
+}
+
+// Like returns zeros in rows as long as the given ones.
+func Like[T any](rows [][]T) [][]float64 {
+	if rows == nil {
+		return nil
+	}
+	total := 0
+	for _, row := range rows {
+		total += len(row)
+	}
+	zeros, rest := make([][]float64, len(rows)), make([]float64, total)
+	for i, row := range rows {
+		zeros[i], rest = rest[:len(row):len(row)], rest[len(row):]
+	}
+	return zeros
 }
 
 // InRows views values as rows of one width.
