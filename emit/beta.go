@@ -38,7 +38,7 @@ func (b Beta) Compile(states int) (hmm.Density, error) {
 	if err := cmp.Or(shapes.checkEach("alpha", b.Alpha, states), shapes.checkEach("beta", b.Beta, states)); err != nil {
 		return nil, err
 	}
-	n := natural{family: "beta", column: b.Column, support: shares, derive: func(f kernel.Matrix, _ *hmm.Block) {
+	n := natural{family: "beta", column: b.Column, support: shares, derive: func(f kernel.Matrix) {
 		copy(f.Row(2), f.Row(1))
 		kernel.Standardize(f.Row(3), f.Row(1), 1, -1)
 		kernel.Log(f.Slice(2, 2), f.Slice(2, 2))

@@ -66,23 +66,35 @@ func (b Binomial) support() support {
 	return support{most: float64(b.Trials), whole: true, words: fmt.Sprint("a whole number from 0 to ", b.Trials)}
 }
 
-// deriveFailures also takes a row as missing if its trials are missing or too few.
-func (b *binomial) deriveFailures(f kernel.Matrix, block *hmm.Block) {
-	successes, failures := f.Row(1), f.Row(2)
-	if b.given.TrialsColumn == "" {
-		kernel.Standardize(failures, successes, float64(b.given.Trials), -1)
-		return
+// deriveFailures leaves it to featuresOf to add a column of trials.
+func (b *binomial) deriveFailures(f kernel.Matrix) {
+	trials := float64(b.given.Trials)
+	if b.given.TrialsColumn != "" {
+		trials = 0
 	}
-	kernel.Standardize(failures, successes, 0, -1)
+	kernel.Standardize(f.Row(2), f.Row(1), trials, -1)
+}
+
+// featuresOf also takes a row as missing if its trials are missing or too few.
+func (b *binomial) featuresOf(block *hmm.Block) (f, spare kernel.Matrix, whole bool) {
+	if f, spare, whole = b.natural.featuresOf(block, 3); b.given.TrialsColumn == "" {
+		return f, spare, whole
+	}
 	kernel.Add(f.Slice(2, 1), f.Slice(2, 1), kernel.Repeated(block.Columns[1], 1))
-	if counts.hasAll(block.Columns[1]) && counts.hasAll(failures) {
-		return
+	if whole && counts.hasAll(block.Columns[1]) && counts.hasAll(f.Row(2)) {
+		return f, spare, true
 	}
 	for t, trials := range block.Columns[1] {
-		if !counts.has(trials) || failures[t] < 0 {
-			f.Row(0)[t], failures[t] = 0, 0
+		if f.Row(0)[t] == 0 || !counts.has(trials) || f.Row(2)[t] < 0 {
+			f.Row(0)[t], f.Row(1)[t], f.Row(2)[t] = 0, 0, 0
 		}
 	}
+	return f, spare, false
+}
+
+func (b *binomial) Accumulate(sums []float64, block *hmm.Block) {
+	features, _, _ := b.featuresOf(block)
+	kernel.AddDots(b.inRows(sums), matrixOf(block, b.states), features)
 }
 
 func (b *binomial) Fields() []hmm.Field {
@@ -100,8 +112,8 @@ func (b *binomial) Check(field int, row []float64) error {
 }
 
 func (b *binomial) LogDensities(block *hmm.Block) {
-	f, factorials := b.featuresOf(block, 3)
-	logs, whole := matrixOf(block, b.states), support{least: 1, most: 1}.hasAll(f.Row(0))
+	f, factorials, whole := b.featuresOf(block)
+	logs := matrixOf(block, b.states)
 	if trials := factorials.Slice(2, 1); b.given.TrialsColumn != "" {
 		kernel.Add(trials, f.Slice(1, 1), f.Slice(2, 1))
 		logFactorials(factorials.Slice(0, 2), f.Slice(1, 2), trials.Row(0)...)

@@ -40,7 +40,7 @@ func (g Gamma) Compile(states int) (hmm.Density, error) {
 	if err := cmp.Or(scales.checkEach("mean", g.Mean, states), shapes.checkEach("shape", g.Shape, states)); err != nil {
 		return nil, err
 	}
-	n := natural{family: "gamma", column: g.Column, support: positives, derive: func(f kernel.Matrix, _ *hmm.Block) { kernel.Log(f.Slice(2, 1), f.Slice(1, 1)) }}
+	n := natural{family: "gamma", column: g.Column, support: positives, derive: func(f kernel.Matrix) { kernel.Log(f.Slice(2, 1), f.Slice(1, 1)) }}
 	return &gamma{n.weighted(states, func(i int) []float64 { return gammaWeights(g.Mean[i], g.Shape[i]) }), slices.Clone(g.Mean), slices.Clone(g.Shape), g.Step}, nil
 }
 

@@ -14,7 +14,7 @@ import (
 type natural struct {
 	family, column string
 	support        support
-	derive         func(features kernel.Matrix, b *hmm.Block) // sets the others; may be nil
+	derive         func(features kernel.Matrix) // sets the others; may be nil
 
 	states, features int
 	linear           kernel.Linear
@@ -34,16 +34,18 @@ func (n *natural) Fields() []hmm.Field              { return []hmm.Field{{Column
 func (n *natural) Check(_ int, row []float64) error { return n.support.check(n.family, row[0]) }
 func (n *natural) Statistics() int                  { return n.states * n.features }
 
-// featuresOf gives all 0 where a value is missing or refused. So many spare rows follow them.
-func (n *natural) featuresOf(b *hmm.Block, spareRows int) (features, spare kernel.Matrix) {
+// featuresOf gives all 0 where a value is missing or refused, and reports whether none is. So many spare rows follow them.
+func (n *natural) featuresOf(b *hmm.Block, spareRows int) (features, spare kernel.Matrix, whole bool) {
 	room := kernel.NewRoom(b.Scratch, n.features+spareRows, b.Rows())
 	features, spare = room.Take(n.features), room.Take(spareRows)
-	n.support.asRange().Sift(features.Row(0), features.Row(1), b.Columns[0])
+	whole = n.support.asRange().Sift(features.Row(0), features.Row(1), b.Columns[0]) == 0
 	if n.derive != nil {
-		n.derive(features, b)
+		n.derive(features)
 	}
-	mask(features.Slice(1, n.features-1), features.Row(0))
-	return features, spare
+	if !whole {
+		mask(features.Slice(1, n.features-1), features.Row(0))
+	}
+	return features, spare, whole
 }
 
 func mask(m kernel.Matrix, by []float64) {
@@ -51,13 +53,14 @@ func mask(m kernel.Matrix, by []float64) {
 }
 
 func (n *natural) LogDensities(b *hmm.Block) {
-	features, _ := n.featuresOf(b, 0)
-	n.linear.Apply(matrixOf(b, n.states), features)
-	n.support.refuse(b, n.states, b.Columns[0])
+	features, _, whole := n.featuresOf(b, 0)
+	if n.linear.Apply(matrixOf(b, n.states), features); !whole {
+		n.support.refuse(b, n.states, b.Columns[0])
+	}
 }
 
 func (n *natural) Accumulate(sums []float64, b *hmm.Block) {
-	features, _ := n.featuresOf(b, 0)
+	features, _, _ := n.featuresOf(b, 0)
 	kernel.AddDots(n.inRows(sums), matrixOf(b, n.states), features)
 }
 

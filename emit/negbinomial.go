@@ -49,7 +49,7 @@ func (n NegBinomial) Compile(states int) (hmm.Density, error) {
 }
 
 func (n *negBinomial) LogDensities(b *hmm.Block) {
-	features, spare := n.featuresOf(b, n.states+1)
+	features, spare, whole := n.featuresOf(b, n.states+1)
 	logs, x, factorials, terms := matrixOf(b, n.states), features.Row(1), spare.Slice(0, 1), spare.Slice(1, n.states)
 	if (support{most: tabledCounts - 1}).hasAll(x) {
 		kernel.Lookup(terms, x, n.terms, 0)
@@ -59,7 +59,7 @@ func (n *negBinomial) LogDensities(b *hmm.Block) {
 	logFactorials(factorials, features.Slice(1, 1), x...)
 	features.Rows++ // the factorials follow them
 	n.linear.Apply(logs, features)
-	if kernel.Add(logs, logs, terms); !n.support.hasAll(b.Columns[0]) {
+	if kernel.Add(logs, logs, terms); !whole {
 		mask(logs, features.Row(0))
 		n.support.refuse(b, n.states, b.Columns[0])
 	}
@@ -72,7 +72,7 @@ func (n *negBinomial) derivatives(sums []float64, state int) []float64 {
 }
 
 func (n *negBinomial) Accumulate(sums []float64, b *hmm.Block) {
-	features, counted := n.featuresOf(b, n.states)
+	features, counted, _ := n.featuresOf(b, n.states)
 	weights := matrixOf(b, n.states)
 	kernel.AddDots(n.inRows(sums), weights, features)
 	kernel.Multiply(counted, weights, kernel.Repeated(features.Row(0), 1), math.Inf(-1), 0)

@@ -57,7 +57,7 @@ func (v VonMises) Compile(states int) (hmm.Density, error) {
 	if err := cmp.Or(angles.checkEach("mean", v.Mean, states), concentrations.checkEach("concentration", v.Concentration, states)); err != nil {
 		return nil, err
 	}
-	n := natural{family: "vonmises", column: v.Column, support: angles, derive: func(f kernel.Matrix, _ *hmm.Block) { kernel.SinCos(f.Row(2), f.Row(3), f.Row(1)) }}
+	n := natural{family: "vonmises", column: v.Column, support: angles, derive: func(f kernel.Matrix) { kernel.SinCos(f.Row(2), f.Row(3), f.Row(1)) }}
 	n = n.weighted(states, func(i int) []float64 { return vonMisesWeights(v.Mean[i], v.Concentration[i]) })
 	return &vonMises{n, slices.Clone(v.Mean), slices.Clone(v.Concentration), v.Step}, nil
 }

@@ -174,9 +174,9 @@ var kernels = map[string]func(in inputs) []float64{
 	"Range": func(in inputs) []float64 {
 		marks, kept, r := in.values(in.cols, in.Float64), in.values(in.cols, in.Float64), Range{0, 8, in.IntN(2) == 0}
 		x := in.values(in.cols, in.orElse(in.below(9), 2.5, -1, 9, nan, infinity))
-		r.Sift(marks, kept, x)
+		others := r.Sift(marks, kept, x)
 		all, known := r.Outside(x)
-		return slices.Concat(marks, kept, []float64{all, known})
+		return slices.Concat(marks, kept, []float64{others, all, known})
 	},
 	"SplitZeros": func(in inputs) []float64 {
 		others, zeros := in.values(in.cols, in.Float64), in.values(in.cols, in.Float64)

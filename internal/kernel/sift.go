@@ -37,17 +37,18 @@ func (r Range) Outside(values []float64) (all, known float64) {
 	return all, known
 }
 
-// Sift marks the values of x that are in the range with 1, and keeps them. Others get 0, and Most.
-func (r Range) Sift(marks, kept, x []float64) {
+// Sift marks the values of x that are in the range with 1, and keeps them. Others get 0, and Most, and are counted.
+func (r Range) Sift(marks, kept, x []float64) (others float64) {
 	if n := len(x); vectorized(n) {
-		siftVector(first(marks, n), first(kept, n), &x[0], n, r.Least, r.Most, r.rounder())
-		return
+		siftVector(first(marks, n), first(kept, n), &x[0], n, r.Least, r.Most, r.rounder(), &others)
+		return others
 	}
 	for c, x := range x {
 		if marks[c], kept[c] = 1, x; !r.Has(x) {
-			marks[c], kept[c] = 0, r.Most
+			marks[c], kept[c], others = 0, r.Most, others+1
 		}
 	}
+	return others
 }
 
 // SplitZeros sets others to x with NaN for each 0, and zeros to 1 where x is 0 and else to 0·x.

@@ -10332,7 +10332,7 @@ l337:
 	RET
 
 // func outsideVector(x *float64, cols int, least float64, most float64, rounder float64, all *float64, known *float64)
-// Requires: AVX, AVX2, AVX512F, FMA3, SSE2
+// Requires: AVX, AVX2, AVX512F, SSE2
 TEXT ·outsideVector(SB), NOSPLIT, $0-56
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
@@ -10368,14 +10368,14 @@ l338:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
 	VMOVAPD.Z    Z9, K1, Z10
 	VMOVAPD.Z    Z9, K2, Z9
-	VFMADD231PD  Z10, Z10, Z4
-	VFMADD231PD  Z9, Z9, Z3
+	VADDPD       Z10, Z4, Z4
+	VADDPD       Z9, Z3, Z3
 	VCMPPD       $0x07, Z7, Z7, K1
 	VCMPPD       $0x07, Z8, Z8, K2
 	VMOVAPD.Z    Z10, K1, Z7
 	VMOVAPD.Z    Z9, K2, Z8
-	VFMADD231PD  Z7, Z10, Z6
-	VFMADD231PD  Z8, Z9, Z5
+	VADDPD       Z7, Z6, Z6
+	VADDPD       Z8, Z5, Z5
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+8(FP)
 	JL           l338
@@ -10431,10 +10431,10 @@ l339:
 	VCMPPD       $0x04, Y5, Y6, Y6
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
 	VANDPD       Y6, Y7, Y6
-	VFMADD231PD  Y6, Y6, Y3
+	VADDPD       Y6, Y3, Y3
 	VCMPPD       $0x07, Y5, Y5, Y5
 	VANDPD       Y5, Y6, Y5
-	VFMADD231PD  Y5, Y6, Y4
+	VADDPD       Y5, Y4, Y4
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+8(FP)
 	JL           l339
@@ -10459,9 +10459,9 @@ l339:
 	VZEROUPPER
 	RET
 
-// func siftVector(marks *float64, kept *float64, x *float64, cols int, least float64, most float64, rounder float64)
+// func siftVector(marks *float64, kept *float64, x *float64, cols int, least float64, most float64, rounder float64, others *float64)
 // Requires: AVX, AVX2, AVX512F, SSE2
-TEXT ·siftVector(SB), NOSPLIT, $0-56
+TEXT ·siftVector(SB), NOSPLIT, $0-64
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
@@ -10473,37 +10473,58 @@ TEXT ·siftVector(SB), NOSPLIT, $0-56
 	VBROADCASTSD X6, Z6
 	MOVSD        most+40(FP), X7
 	VBROADCASTSD X7, Z7
+	VBROADCASTSD c0000000000000000<>+0(SB), Z8
+	VMOVAPD      Z8, Z9
+	VMOVAPD      Z8, Z8
 	MOVQ         $0x00000000, AX
 
 l340:
 	MOVQ         x+16(FP), CX
-	VMOVUPD      (CX)(AX*8), Z8
-	VMOVUPD      64(CX)(AX*8), Z9
-	VADDPD       Z6, Z8, Z10
-	VADDPD       Z6, Z9, Z11
-	VSUBPD       Z6, Z10, Z10
-	VSUBPD       Z6, Z11, Z11
-	VMAXPD       Z0, Z10, Z10
-	VMAXPD       Z0, Z11, Z11
-	VMINPD       Z5, Z10, Z10
-	VMINPD       Z5, Z11, Z11
-	VCMPPD       $0x04, Z8, Z10, K1
-	VCMPPD       $0x04, Z9, Z11, K2
+	VMOVUPD      (CX)(AX*8), Z10
+	VMOVUPD      64(CX)(AX*8), Z11
+	VADDPD       Z6, Z10, Z12
+	VADDPD       Z6, Z11, Z13
+	VSUBPD       Z6, Z12, Z12
+	VSUBPD       Z6, Z13, Z13
+	VMAXPD       Z0, Z12, Z12
+	VMAXPD       Z0, Z13, Z13
+	VMINPD       Z5, Z12, Z12
+	VMINPD       Z5, Z13, Z13
+	VCMPPD       $0x04, Z10, Z12, K1
+	VCMPPD       $0x04, Z11, Z13, K2
 	MOVQ         kept+8(FP), CX
-	VBLENDMPD    Z7, Z8, K1, Z1
-	VBLENDMPD    Z7, Z9, K2, Z2
+	VBLENDMPD    Z7, Z10, K1, Z1
+	VBLENDMPD    Z7, Z11, K2, Z2
 	VMOVUPD      Z1, (CX)(AX*8)
 	VMOVUPD      Z2, 64(CX)(AX*8)
 	MOVQ         marks+0(FP), CX
-	VBROADCASTSD c0000000000000000<>+0(SB), Z8
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
-	VBLENDMPD    Z8, Z9, K1, Z3
-	VBLENDMPD    Z8, Z9, K2, Z4
+	VBROADCASTSD c0000000000000000<>+0(SB), Z10
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z11
+	VBLENDMPD    Z10, Z11, K1, Z3
+	VBLENDMPD    Z10, Z11, K2, Z4
 	VMOVUPD      Z3, (CX)(AX*8)
 	VMOVUPD      Z4, 64(CX)(AX*8)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z10
+	VMOVAPD.Z    Z10, K1, Z11
+	VMOVAPD.Z    Z10, K2, Z10
+	VADDPD       Z11, Z9, Z9
+	VADDPD       Z10, Z8, Z8
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
 	JL           l340
+	MOVQ         others+56(FP), AX
+	VADDPD       Z8, Z9, Z0
+	VUNPCKLPD    Z0, Z0, Z1
+	VUNPCKHPD    Z0, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VSHUFF64X2   $0xdd, Z0, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VSHUFF64X2   $0xdd, Z0, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VADDSD       (AX), X0, X0
+	VMOVSD       X0, (AX)
 	VZEROUPPER
 	RET
 
@@ -10516,27 +10537,41 @@ avx2:
 	VBROADCASTSD X2, Y2
 	MOVSD        most+40(FP), X3
 	VBROADCASTSD X3, Y3
+	VBROADCASTSD c0000000000000000<>+0(SB), Y4
+	VMOVAPD      Y4, Y4
 	MOVQ         $0x00000000, AX
 
 l341:
 	MOVQ         x+16(FP), CX
-	VMOVUPD      (CX)(AX*8), Y4
-	VADDPD       Y2, Y4, Y5
-	VSUBPD       Y2, Y5, Y5
-	VMAXPD       Y0, Y5, Y5
-	VMINPD       Y1, Y5, Y5
-	VCMPPD       $0x04, Y4, Y5, Y5
+	VMOVUPD      (CX)(AX*8), Y5
+	VADDPD       Y2, Y5, Y6
+	VSUBPD       Y2, Y6, Y6
+	VMAXPD       Y0, Y6, Y6
+	VMINPD       Y1, Y6, Y6
+	VCMPPD       $0x04, Y5, Y6, Y6
 	MOVQ         kept+8(FP), CX
-	VBLENDVPD    Y5, Y3, Y4, Y4
-	VMOVUPD      Y4, (CX)(AX*8)
+	VBLENDVPD    Y6, Y3, Y5, Y5
+	VMOVUPD      Y5, (CX)(AX*8)
 	MOVQ         marks+0(FP), CX
-	VBROADCASTSD c0000000000000000<>+0(SB), Y4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
-	VBLENDVPD    Y5, Y4, Y6, Y4
-	VMOVUPD      Y4, (CX)(AX*8)
+	VBROADCASTSD c0000000000000000<>+0(SB), Y5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y7
+	VBLENDVPD    Y6, Y5, Y7, Y5
+	VMOVUPD      Y5, (CX)(AX*8)
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VANDPD       Y6, Y5, Y5
+	VADDPD       Y5, Y4, Y4
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
 	JL           l341
+	MOVQ         others+56(FP), AX
+	VUNPCKLPD    Y4, Y4, Y0
+	VUNPCKHPD    Y4, Y4, Y1
+	VADDPD       Y1, Y0, Y0
+	VPERM2F128   $0x20, Y0, Y0, Y1
+	VPERM2F128   $0x31, Y0, Y0, Y0
+	VADDPD       Y0, Y1, Y0
+	VADDSD       (AX), X0, X0
+	VMOVSD       X0, (AX)
 	VZEROUPPER
 	RET
 

@@ -5462,14 +5462,14 @@ l516:
 	FMOVQ 288(R23), F11
 	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
 	WORD $0x4e6a1d6a // bic v10.16b, v11.16b, v10.16b
-	VFMLA V9.D2, V9.D2, V4.D2
-	VFMLA V10.D2, V10.D2, V3.D2
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
 	WORD $0x4e67e4e7 // fcmeq v7.2d, v7.2d, v7.2d
 	WORD $0x4e68e508 // fcmeq v8.2d, v8.2d, v8.2d
 	VAND V7.B16, V9.B16, V7.B16
 	VAND V8.B16, V10.B16, V8.B16
-	VFMLA V7.D2, V9.D2, V6.D2
-	VFMLA V8.D2, V10.D2, V5.D2
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	ADD $4, R0
 	CMP R2, R0
 	BLT l516
@@ -5491,7 +5491,7 @@ l516:
 	FMOVD F0, 0(R0)
 	RET
 
-TEXT ·siftVector(SB), NOSPLIT, $0-56
+TEXT ·siftVector(SB), NOSPLIT, $0-64
 	MOVD $constants<>(SB), R23
 	MOVD cols+24(FP), R2
 	MOVD kept+8(FP), R3
@@ -5505,40 +5505,56 @@ TEXT ·siftVector(SB), NOSPLIT, $0-56
 	VDUP V2.D[0], V2.D2
 	FMOVD most+40(FP), F3
 	VDUP V3.D[0], V3.D2
+	VMOVI $0, V4.B16
+	VMOV V4.B16, V5.B16
 	MOVD $0, R0
 l517:
 	MOVD R5, R1
 	ADD R0<<3, R1, R24
-	FLDPQ 0(R24), (F4, F5)
-	WORD $0x4e62d486 // fadd v6.2d, v4.2d, v2.2d
-	WORD $0x4e62d4a7 // fadd v7.2d, v5.2d, v2.2d
-	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
-	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	WORD $0x6ee0e4df // fcmgt v31.2d, v6.2d, v0.2d
-	VBIF V31.B16, V0.B16, V6.B16
-	WORD $0x6ee0e4ff // fcmgt v31.2d, v7.2d, v0.2d
-	VBIF V31.B16, V0.B16, V7.B16
-	WORD $0x6ee6e43f // fcmgt v31.2d, v1.2d, v6.2d
-	VBIF V31.B16, V1.B16, V6.B16
-	WORD $0x6ee7e43f // fcmgt v31.2d, v1.2d, v7.2d
-	VBIF V31.B16, V1.B16, V7.B16
-	WORD $0x4e64e4c6 // fcmeq v6.2d, v6.2d, v4.2d
-	WORD $0x4e65e4e7 // fcmeq v7.2d, v7.2d, v5.2d
+	FLDPQ 0(R24), (F6, F7)
+	WORD $0x4e62d4c8 // fadd v8.2d, v6.2d, v2.2d
+	WORD $0x4e62d4e9 // fadd v9.2d, v7.2d, v2.2d
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	WORD $0x4ee2d529 // fsub v9.2d, v9.2d, v2.2d
+	WORD $0x6ee0e51f // fcmgt v31.2d, v8.2d, v0.2d
+	VBIF V31.B16, V0.B16, V8.B16
+	WORD $0x6ee0e53f // fcmgt v31.2d, v9.2d, v0.2d
+	VBIF V31.B16, V0.B16, V9.B16
+	WORD $0x6ee8e43f // fcmgt v31.2d, v1.2d, v8.2d
+	VBIF V31.B16, V1.B16, V8.B16
+	WORD $0x6ee9e43f // fcmgt v31.2d, v1.2d, v9.2d
+	VBIF V31.B16, V1.B16, V9.B16
+	WORD $0x4e66e508 // fcmeq v8.2d, v8.2d, v6.2d
+	WORD $0x4e67e529 // fcmeq v9.2d, v9.2d, v7.2d
 	MOVD R3, R1
-	VBIF V6.B16, V3.B16, V4.B16
-	VBIF V7.B16, V3.B16, V5.B16
+	VBIF V8.B16, V3.B16, V6.B16
+	VBIF V9.B16, V3.B16, V7.B16
 	ADD R0<<3, R1, R24
-	FSTPQ (F4, F5), 0(R24)
+	FSTPQ (F6, F7), 0(R24)
 	MOVD R4, R1
-	VMOVI $0, V4.B16
-	FMOVQ 288(R23), F5
-	VBSL V4.B16, V5.B16, V6.B16
-	VBIT V7.B16, V5.B16, V4.B16
+	VMOVI $0, V6.B16
+	FMOVQ 288(R23), F7
+	VMOV V8.B16, V10.B16
+	VBSL V6.B16, V7.B16, V10.B16
+	VBIT V9.B16, V7.B16, V6.B16
 	ADD R0<<3, R1, R24
-	FSTPQ (F6, F4), 0(R24)
+	FSTPQ (F10, F6), 0(R24)
+	FMOVQ 288(R23), F6
+	WORD $0x4e681cc7 // bic v7.16b, v6.16b, v8.16b
+	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
 	ADD $4, R0
 	CMP R2, R0
 	BLT l517
+	MOVD others+56(FP), R0
+	WORD $0x4e64d4a0 // fadd v0.2d, v5.2d, v4.2d
+	VZIP1 V0.D2, V0.D2, V1.D2
+	VZIP2 V0.D2, V0.D2, V0.D2
+	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD 0(R0), F31
+	FADDD F31, F0, F0
+	FMOVD F0, 0(R0)
 	RET
 
 TEXT ·splitZerosVector(SB), NOSPLIT, $0-32

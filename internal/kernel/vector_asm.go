@@ -110,7 +110,7 @@ func transposeWholesVector(dstAt, srcAt *int, rows, cols int, dst, src *int32)
 func outsideVector(x *float64, cols int, least, most, rounder float64, all, known *float64)
 
 //go:noescape
-func siftVector(marks, kept, x *float64, cols int, least, most, rounder float64)
+func siftVector(marks, kept, x *float64, cols int, least, most, rounder float64, others *float64)
 
 //go:noescape
 func splitZerosVector(others, zeros, x *float64, cols int)

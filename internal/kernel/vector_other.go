@@ -144,7 +144,7 @@ func outsideVector(x *float64, cols int, least, most, rounder float64, all, know
 	panic("unreachable")
 }
 
-func siftVector(marks, kept, x *float64, cols int, least, most, rounder float64) {
+func siftVector(marks, kept, x *float64, cols int, least, most, rounder float64, others *float64) {
 	panic("unreachable")
 }
 

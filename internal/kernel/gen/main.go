@@ -52,7 +52,7 @@ var kernels = []struct {
 	{"transposeCodesVector", transposeParameters + "dst *float64, src *int32", func() { transpose(floats, codes) }},
 	{"transposeWholesVector", transposeParameters + "dst, src *int32", func() { transpose(wholes, wholes) }},
 	{"outsideVector", "x *float64, cols int, least, most, rounder float64, all, known *float64", outside},
-	{"siftVector", "marks, kept, x *float64, cols int, least, most, rounder float64", sift},
+	{"siftVector", "marks, kept, x *float64, cols int, least, most, rounder float64, others *float64", sift},
 	{"splitZerosVector", "others, zeros, x *float64, cols int", splitZeros},
 	{"largeCountsVector", "logs, peaks, x *float64, cols int", largeCounts},
 	{"digammasVector", "sums, weights, x *float64, cols int, shift float64", digammas},

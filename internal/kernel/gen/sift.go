@@ -21,8 +21,8 @@ func outside() {
 		eachStrip(func(col reg.Register) {
 			x := load(element(parameter("x"), col))
 			mark := only(isOutside(x), constant(1))
-			addProduct(all, mark, mark) // on the multipliers, since the adders are busy
-			addProduct(known, mark, only(present(x), mark))
+			addTo(all, mark)
+			addTo(known, only(present(x), mark))
 		})
 		addTotal(at(parameter("all")), all)
 		addTotal(at(parameter("known")), known)
@@ -31,13 +31,15 @@ func outside() {
 
 func sift() {
 	unrolled(target.unroll/2, func() {
-		isOutside, instead := outsideTest(), splatParameter("most")
+		isOutside, instead, others := outsideTest(), splatParameter("most"), variable(constant(0))
 		eachStrip(func(col reg.Register) {
 			x := load(element(parameter("x"), col))
 			dropped := isOutside(x)
 			store(element(parameter("kept"), col), choose(dropped, instead, x))
 			store(element(parameter("marks"), col), choose(dropped, constant(0), constant(1)))
+			addTo(others, only(dropped, constant(1)))
 		})
+		addTotal(at(parameter("others")), others)
 	})
 }
 
