@@ -126,6 +126,9 @@ func (m *Model) addWeigher(w weigher, columns map[string]int) (err error) {
 }
 
 func indexNames(part string, names []string) (map[string]int, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
 	index := make(map[string]int, len(names))
 	for k, name := range names {
 		if name == "" {

@@ -15,12 +15,11 @@ type budget struct {
 	together     int     // the most starts in a round
 }
 
-func newBudget(blank *hmm.Model, d *hmm.Data, restarts int) budget {
+func newBudget(blank blank, d *hmm.Data, restarts int) budget {
 	const roundStarts, roundParameters = 16, 1 << 20 // which bounds the memory
 	states, rows := float64(len(blank.States())), float64(d.Rows())
-	free := freeIn(blank)
+	parameters, free := blank.parameters, blank.free
 	b := budget{fewest: restarts, most: restarts, together: min(max(roundParameters/max(free, 1), 1), roundStarts)}
-	parameters := blank.Parameters()
 	kinds := states * float64(components(parameters)) // of row
 	switch {
 	case kinds == 1:

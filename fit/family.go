@@ -61,17 +61,24 @@ func copies(one *hmm.Model, states int, leftRight bool) (*hmm.Model, error) {
 	return one.WithParameters(parameters)
 }
 
-// blank returns the model that all starts are made from. It has every move and rule that a fit is to have.
-func (o Options) blank(ctx context.Context, one, pilot *hmm.Model, states int, d *hmm.Data) (*hmm.Model, error) {
+// A blank is the model that all starts are made from. It has every move and rule that a fit is to have.
+type blank struct {
+	*hmm.Model
+	parameters []hmm.Parameter // its own, which must not be changed
+	free       int
+}
+
+func (o Options) blank(ctx context.Context, one, pilot *hmm.Model, states int, d *hmm.Data) (blank, error) {
 	m, err := copies(one, states, o.LeftRight)
 	if err != nil {
-		return nil, err
+		return blank{}, err
 	}
 	chain, err := o.extended(ctx, m.Chain().(hmm.Matrix), d, pilot)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		m, err = o.prepare(m, chain, m.Emissions(), d)
 	}
-	return o.prepare(m, chain, m.Emissions(), d)
+	parameters := m.Parameters()
+	return blank{m, parameters, freeIn(parameters)}, err
 }
 
 // pickStates returns the parameters of the given states, in that order. Priors stay as they are, since
@@ -110,14 +117,14 @@ func components(parameters []hmm.Parameter) int {
 }
 
 // stateOrder sorts the states by the emissions' means, and where those are shared by their other parameters.
-func stateOrder(m *hmm.Model) []int {
+func stateOrder(m *hmm.Model, parameters []hmm.Parameter) []int {
 	keys, order := make([][]float64, len(m.States())), make([]int, len(m.States()))
 	for _, emission := range m.Emissions() {
 		for i, mean := range emission.(Family).Means() {
 			keys[i], order[i] = append(keys[i], mean), i
 		}
 	}
-	for _, p := range m.Parameters() {
+	for _, p := range parameters {
 		for i := 0; i < len(keys) && !ofChain(p); i++ {
 			keys[i] = append(keys[i], p.Values[i][0])
 		}
@@ -129,11 +136,15 @@ func stateOrder(m *hmm.Model) []int {
 // sortStates orders a finished run's states. Of its statistics, only the totals and the visits still
 // hold afterwards.
 func (r *run) sortStates() (err error) {
-	order := stateOrder(r.model)
+	parameters := r.model.Parameters()
+	order := stateOrder(r.model, parameters)
+	if slices.IsSorted(order) {
+		return nil
+	}
 	for k, w := range r.warnings {
 		r.warnings[k].State = slices.Index(order, w.State)
 	}
 	r.statistics.Visits = simplex.Pick(r.statistics.Visits, order)
-	r.model, err = r.model.WithParameters(pickStates(r.model.Parameters(), order))
+	r.model, err = r.model.WithParameters(pickStates(parameters, order))
 	return err
 }

@@ -36,7 +36,7 @@ func (s *searcher) finish(ctx context.Context) (*Result, error) {
 	if !s.leftRight {
 		err = winner.sortStates()
 	}
-	result, failure := s.all.result(ctx, winner, freeIn(s.blank))
+	result, failure := s.all.result(ctx, winner, s.blank.free)
 	if err = cmp.Or(err, failure); err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func From(ctx context.Context, start *hmm.Model, d *hmm.Data, o Options) (*Resul
 	if r.statistics == nil || failed(ctx, err) {
 		return nil, err
 	}
-	result, failure := t.result(ctx, r, freeIn(start))
+	result, failure := t.result(ctx, r, freeIn(start.Parameters()))
 	return result, cmp.Or(failure, err)
 }
 
@@ -59,8 +59,8 @@ func checkRows(d *hmm.Data) error {
 	return nil
 }
 
-func freeIn(m *hmm.Model) (count int) {
-	for _, p := range m.Parameters() {
+func freeIn(parameters []hmm.Parameter) (count int) {
+	for _, p := range parameters {
 		count += p.Free()
 	}
 	return count

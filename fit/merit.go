@@ -38,12 +38,12 @@ func (s *searcher) champion(ctx context.Context, runs []*run) (_ *run, inflation
 	if !sound.collapsed() && sound.objective >= last.objective {
 		return sound, 0, nil
 	}
-	one, expect := newRun(s.blank), s.all.expectation(s.all.Threads)
+	one, expect := newRun(s.blank.Model), s.all.expectation(s.all.Threads)
 	if err := one.advance(ctx, course{expect: expect, iterations: 2, updated: func(*run) {}}); err != nil {
 		return nil, 0, err
 	}
 	merit, err := s.merit(ctx, expect, last)
-	if sound == last || sound.objective <= one.objective+float64(freeIn(s.blank)-freeIn(s.one)) || merit > sound.objective {
+	if sound == last || sound.objective <= one.objective+float64(s.blank.free-freeIn(s.one.Parameters())) || merit > sound.objective {
 		return last, last.objective - merit, err
 	}
 	return sound, 0, err
@@ -52,7 +52,7 @@ func (s *searcher) champion(ctx context.Context, runs []*run) (_ *run, inflation
 // merit is a collapsed run's objective, without what it owes to collapse. Each collapsed state is made as wide
 // as the whole column, and costs as much as BIC asks for two parameters.
 func (s *searcher) merit(ctx context.Context, expect expectation, r *run) (float64, error) {
-	parameters, blank, penalty := r.model.Parameters(), s.blank.Parameters(), 0.0
+	parameters, blank, penalty := r.model.Parameters(), s.blank.parameters, 0.0
 	for k, p := range parameters {
 		for i := 0; i < len(p.Values) && (p.Domain == hmm.Positive || p.Domain == hmm.Covariance) && p.Column != hmm.StayColumn; i++ {
 			narrow := func(w hmm.Warning) bool {

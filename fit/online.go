@@ -33,7 +33,7 @@ func (t *trainer) trainOnline(ctx context.Context, r *run, fitted bool) error {
 	const fewestRows = 64
 	s := &stream{threads: hmm.Threads(t.Threads)}
 	var stop func()
-	s.next, stop = iter.Pull2(t.batches(max(fewestRows, 4*freeIn(r.model)), fitted))
+	s.next, stop = iter.Pull2(t.batches(max(fewestRows, 4*freeIn(r.model.Parameters())), fitted))
 	defer stop()
 	rules := r.model.Parameters()
 	model, err := r.model.WithParameters(guarded(r.model.Parameters()))

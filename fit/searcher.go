@@ -39,7 +39,7 @@ func search(ctx context.Context, o Options, d *hmm.Data, one *hmm.Model, states 
 	if err != nil {
 		return nil, err
 	}
-	s.settles = o.extends() || components(s.blank.Parameters()) > 1
+	s.settles = o.extends() || components(s.blank.parameters) > 1
 	stopped := s.chooseSample(ctx)
 	if stopped == nil {
 		stopped = s.explore(ctx, smaller)
@@ -54,7 +54,7 @@ func search(ctx context.Context, o Options, d *hmm.Data, one *hmm.Model, states 
 // chooseSample takes rows at random, and then those that a quick fit to them explains worst.
 func (s *searcher) chooseSample(ctx context.Context) error {
 	const fewestRows, rowsPerParameter, scouts = 1 << 16, 200, 8
-	o, d, rows := s.all.Options, s.all.data, max(fewestRows, rowsPerParameter*freeIn(s.blank))
+	o, d, rows := s.all.Options, s.all.data, max(fewestRows, rowsPerParameter*s.blank.free)
 	if d.Rows() <= 2*rows {
 		return s.begin(d, o.Restarts)
 	}
@@ -83,7 +83,7 @@ func (s *searcher) begin(sample *hmm.Data, restarts int) (err error) {
 		s.sample = newTrainer(s.all.Options, sample)
 	}
 	s.data, s.budget, s.best, s.ends = sample, newBudget(s.blank, sample, restarts), nil, nil
-	s.features, err = newFeatures(s.blank, sample)
+	s.features, err = newFeatures(s.blank.Model, sample)
 	return err
 }
 

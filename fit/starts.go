@@ -14,7 +14,7 @@ import (
 // A starter makes the models that runs start from. It gives each row a state, counts as if those
 // were known, and softens the result. So a family needs no starts of its own.
 type starter struct {
-	blank     *hmm.Model
+	blank     blank
 	data      *hmm.Data
 	features  features
 	states    int
@@ -72,7 +72,7 @@ func (s *starter) varied(ctx context.Context, parent *hmm.Model, r *rand.Rand) (
 		return nil, err
 	}
 	ranks := make([]int32, len(parent.States()))
-	for rank, state := range stateOrder(parent) {
+	for rank, state := range stateOrder(parent, parent.Parameters()) {
 		if ranks[state] = int32(rank); s.leftRight {
 			ranks[state] = int32(state)
 		}
@@ -127,7 +127,7 @@ func (s *starter) counted(ctx context.Context, labels []int32, r *rand.Rand) (*h
 			highest = labels[t] + 1
 		}
 	}
-	model, err := s.update(ctx, s.blank, paths)
+	model, err := s.update(ctx, s.blank.Model, paths)
 	if !s.settles || err != nil {
 		return model, err
 	}
@@ -200,11 +200,11 @@ func (s *starter) roughly(ctx context.Context, labels []int32, r *rand.Rand) (*h
 // soften takes a model a share of the way back to the blank, which revives what it has ruled out,
 // and forgets its start. Its states are then left only once in so many rows that they were.
 func (s *starter) soften(m *hmm.Model, share, stay float64) (*hmm.Model, error) {
-	parameters, blank := m.Parameters(), s.blank.Parameters()
+	parameters, blank := m.Parameters(), s.blank.parameters
 	for k, p := range parameters {
 		switch toward := blank[k].Values; {
 		case isStart(p):
-			copy(p.Values, toward)
+			copy(p.Values[0], toward[0])
 		case p.Domain == hmm.Real:
 		case ofChain(p):
 			for i, row := range p.Values {

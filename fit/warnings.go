@@ -53,9 +53,6 @@ func twins(m *hmm.Model, visits []float64) (pairs [][2]int) {
 	if _, ok := m.Chain().(hmm.Matrix); !ok {
 		return nil // its states often share an emission on purpose
 	}
-	if len(familiesOf(m)) < len(m.Emissions()) {
-		return nil // its parameters may not show how the states differ
-	}
 	parameters := m.Parameters()
 	slices.Reverse(parameters) // the emissions soonest show a difference
 	for j := range visits {
@@ -66,6 +63,9 @@ func twins(m *hmm.Model, visits []float64) (pairs [][2]int) {
 				break
 			}
 		}
+	}
+	if pairs != nil && len(familiesOf(m)) < len(m.Emissions()) {
+		return nil // its parameters may not show how the states differ
 	}
 	return pairs
 }

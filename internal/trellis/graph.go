@@ -27,7 +27,6 @@ type Graph struct {
 	// Scaled arithmetic raises every positive value to at least floor, so that a product never
 	// underflows and a 0 is always exact. Dust bounds what that can add within one tile.
 	floor, logFloor, dust float64
-	dusts                 [kernel.Lanes]float64 // dust for each lane
 
 	// Each of these is made when it is first needed.
 	scaledForm  [2]lazy[*kernel.Weights] // by direction
@@ -91,9 +90,6 @@ func NewGraph(start []float64, edges []Edge) *Graph {
 	}
 	g.floor = math.Ldexp(1, -(productBits+math.Ilogb(max(least, leastWeight)))/2)
 	g.logFloor, g.dust = math.Log(g.floor), 8*maxSteps*float64(g.nodes)*g.floor
-	for lane := range g.dusts {
-		g.dusts[lane] = g.dust
-	}
 	return g
 }
 

@@ -20,6 +20,7 @@ type scaled struct {
 
 	slack          [kernel.Lanes]float64
 	dust, lastDust [kernel.Lanes]float64 // what this tile adds to a node's error, and what the last or the entry did
+	graphDust      [kernel.Lanes]float64 // the same in each lane
 	visible        [kernel.Lanes]float64
 	shadow         kernel.Matrix // has no rows unless the current tile has one
 }
@@ -31,6 +32,7 @@ func (a *scaled) begin(w *walker, b batch, dir direction) *scaled {
 	a.stepper.begin(w, b, dir, 1)
 	a.recursion.Weights, a.recursion.Floor, a.offset = w.graph.weights(dir), w.graph.floor, [kernel.Lanes]Sum{}
 	fill(a.latest, 0)
+	kernel.Fill(a.graphDust[:w.lanes], w.graph.dust)
 	return a
 }
 
@@ -88,7 +90,7 @@ func (a *scaled) rescale() {
 		a.exponent[lane] += exponent
 		a.factor[lane] = math.Float64frombits(uint64(bias+1-exponent) << shift)
 	}
-	a.growSlack(&a.graph.dusts)
+	a.growSlack(&a.graphDust)
 	a.multiply(a.prior, a.prior, a.byLane(&a.factor))
 }
 
