@@ -58,6 +58,7 @@ func TestHardCases(t *testing.T) {
 				c.checkLikelihoods(t, m, c.data(m))
 				c.checkPath(t, m, c.data(m))
 				c.checkPosteriors(t, m, c.data(m))
+				c.checkStreams(t, m, c.data(m))
 			}
 		})
 	}
@@ -161,6 +162,23 @@ func (c hardCase) checkPosteriors(t *testing.T, m *hmm.Model, d *hmm.Data) {
 	for position, want := range c.Expect.Posteriors {
 		for state, got := range posteriors[0].At(position - 1) {
 			matchExact(t, fmt.Sprintf("row %d, state %d", position-1, state), got, want[state])
+		}
+	}
+}
+
+func (c hardCase) checkStreams(t *testing.T, m *hmm.Model, d *hmm.Data) {
+	got := follow(t, m, d, 0, d.Rows(), nil)
+	if got.err != nil {
+		t.Fatal(got.err)
+	}
+	matchExact(t, "Filter", got.score.LogLikelihood, c.Expect.LogLikelihood.(float64))
+	matchExact(t, "Decoder", got.path.LogProbability, c.Expect.LogProbability)
+	if names := m.States(); !slices.Equal(mapped(got.path.States, func(state int32) string { return names[state] }), c.Expect.Path.expand()) {
+		t.Error("the decoder's path is not the best one")
+	}
+	for position, want := range c.Expect.Posteriors {
+		for state, p := range got.smoothed[position-1].Probabilities {
+			matchExact(t, fmt.Sprintf("smoothed row %d, state %d", position-1, state), p, want[state])
 		}
 	}
 }

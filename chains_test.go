@@ -192,10 +192,10 @@ func sameLog(t *testing.T, what string, got, want float64) {
 // fed scores each sequence in parts of random lengths.
 func (c chainCase) fed(t *testing.T, r *rand.Rand) (scores []hmm.Score) {
 	for s := range c.data.Len() {
-		var stream hmm.Stream
+		stream := c.model.Filter()
 		for start, end := c.data.Span(s); start < end; {
 			next := start + 1 + r.IntN(end-start)
-			if err := c.model.Feed(t.Context(), rowsOf(c.data, []int{next - start}, start, next), []*hmm.Stream{&stream}); err != nil {
+			if err := c.model.Feed(t.Context(), rowsOf(c.data, []int{next - start}, start, next), []*hmm.Filter{stream}); err != nil {
 				t.Fatal(err)
 			}
 			start = next

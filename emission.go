@@ -89,7 +89,8 @@ func (b *Block) Inner(columns [][]float64, values []float64, stride int) *Block 
 	if b.inner == nil {
 		b.inner = new(Block)
 	}
-	b.inner.Columns, b.inner.Values, b.inner.Stride, b.inner.rows = columns, values, stride, b.rows
+	b.inner.Columns = append(b.inner.Columns[:0], columns...) // so that the caller's list need not be on the heap
+	b.inner.Values, b.inner.Stride, b.inner.rows = values, stride, b.rows
 	return b.inner
 }
 

@@ -148,14 +148,14 @@ func ExampleModel_Maximize() {
 }
 
 func ExampleModel_Feed() {
-	var stream hmm.Stream
+	filter := evenBoxes.Filter()
 	for range 2 {
 		part := hmm.Sequence(hmm.Symbols("ball", "red", "white"))
-		if err := evenBoxes.Feed(context.Background(), part, []*hmm.Stream{&stream}); err != nil {
+		if err := evenBoxes.Feed(context.Background(), part, []*hmm.Filter{filter}); err != nil {
 			log.Fatal(err)
 		}
 	}
-	fmt.Printf("%.7f\n", math.Exp(stream.Score().LogLikelihood))
+	fmt.Printf("%.7f\n", math.Exp(filter.Score().LogLikelihood))
 	// Output: 0.0600908
 }
 

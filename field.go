@@ -19,6 +19,7 @@ type field struct {
 	Field
 	codes  map[string]int // of the symbols
 	column int            // among the model's
+	inPast int            // where a past has its value, if it has a lag
 }
 
 // place adds fields and statistics. Columns has the index of each column so far.
@@ -41,7 +42,7 @@ func (m *Model) place(fields []Field, statistics int, columns map[string]int) (p
 		if err != nil {
 			return at, err
 		}
-		m.fields, m.lags = append(m.fields, field{f, codes, column}), max(m.lags, f.Lag)
+		m.fields, m.lags = append(m.fields, field{Field: f, codes: codes, column: column}), max(m.lags, f.Lag)
 	}
 	return at, nil
 }

@@ -54,6 +54,7 @@ type scripted struct {
 func (e scripted) Compile(int) (hmm.Density, error) { return e, nil }
 func (e scripted) Fields() []hmm.Field              { return []hmm.Field{{Column: e.name}} }
 func (e scripted) Check(int, []float64) error       { return nil }
+func (e scripted) Parameters() []hmm.Parameter      { return nil }
 func (e scripted) Statistics() int                  { return len(e.logs) * e.states }
 
 func (e scripted) LogDensities(b *hmm.Block) {

@@ -33,8 +33,11 @@ type Model struct {
 	fields  []field // those of all factors and of the weigher, end to end
 	columns []Field // what they read, each once
 	lags    int     // the longest
-	sums    int     // of them all
-	rules   []Rule  // for each parameter; nil if none was ever set
+	lagged  []lagged
+	sums    int    // of them all
+	rules   []Rule // for each parameter; nil if none was ever set
+
+	identity *identity
 
 	// For a model that reads just one column of symbols, what kernel.Exp makes of each symbol's
 	// log-densities, with the offsets as a last row. Nil for other models.
@@ -75,7 +78,7 @@ func New(chain Chain, emissions ...Emission) (*Model, error) {
 	if len(emissions) == 0 {
 		return nil, &ModelError{"emissions", "a model needs at least one"}
 	}
-	m := &Model{chain: compiled, graph: compiled.graph(), states: make([]string, compiled.graph().States())}
+	m := &Model{identity: new(identity), chain: compiled, graph: compiled.graph(), states: make([]string, compiled.graph().States())}
 	for i := range m.states {
 		m.states[i] = strconv.Itoa(i + 1)
 	}
@@ -92,6 +95,9 @@ func New(chain Chain, emissions ...Emission) (*Model, error) {
 		if err := m.addWeigher(w, columns); err != nil {
 			return nil, within("covariates", err)
 		}
+	}
+	if m.lags > 0 {
+		m.placeLags()
 	}
 	if len(m.fields) == 1 && m.fields[0].Symbolic {
 		m.densities = sync.OnceValue(m.tabulateSymbols)

@@ -203,8 +203,8 @@ func TestNilArgumentsAreErrors(t *testing.T) {
 }
 
 func TestAFailedFeedLeavesTheStream(t *testing.T) {
-	var stream hmm.Stream
-	streams := []*hmm.Stream{&stream}
+	stream := evenBoxes.Filter()
+	streams := []*hmm.Filter{stream}
 	if err := evenBoxes.Feed(t.Context(), eightBalls, streams); err != nil {
 		t.Fatal(err)
 	}
@@ -213,7 +213,7 @@ func TestAFailedFeedLeavesTheStream(t *testing.T) {
 		"an unknown symbol": evenBoxes.Feed(t.Context(), hmm.Sequence(hmm.Symbols("ball", "red", "blue")), streams),
 		"another model":     unevenBoxes.Feed(t.Context(), eightBalls, streams),
 		"too few streams":   evenBoxes.Feed(t.Context(), eightBalls, nil),
-		"one stream twice":  evenBoxes.Feed(t.Context(), hmm.Sequences([]int{4, 4}, eightBalls.Columns()...), []*hmm.Stream{&stream, &stream}),
+		"one stream twice":  evenBoxes.Feed(t.Context(), hmm.Sequences([]int{4, 4}, eightBalls.Columns()...), []*hmm.Filter{stream, stream}),
 	} {
 		if err == nil || stream.Score() != before {
 			t.Errorf("%s: got the error %v and the score %v", what, err, stream.Score())

@@ -54,11 +54,12 @@ func TestFillValues(t *testing.T) {
 			for _, x := range xs {
 				c.logs = append(c.logs, exactLogs(g, x))
 			}
-			check := checker{t, c, model, data, []oracle.Answer{oracle.Solve(c.problems()[0])}}
+			check := checker{t, c, model, data, []oracle.Answer{oracle.Solve(c.problems()[0])}, oracle.Solve}
 			kernel.EachTier(func(kernel.Tier) {
 				check.scores(check.model.Score(t.Context(), check.data))
 				check.viterbi()
 				check.posterior()
+				check.streams(r)
 			})
 		})
 	}

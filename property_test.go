@@ -97,7 +97,7 @@ func (c trial) checker(t *testing.T, columns int, solve func(oracle.Problem) ora
 	if err != nil {
 		t.Fatal(err)
 	}
-	check := checker{T: t, trial: c, model: model, data: data}
+	check := checker{T: t, trial: c, model: model, data: data, solve: solve}
 	for _, problem := range c.problems() {
 		check.answers = append(check.answers, solve(problem))
 	}
@@ -109,6 +109,7 @@ func (c checker) inference(r *rand.Rand) {
 		c.Log("on", tier)
 		c.scores(c.model.Score(c.Context(), c.data))
 		c.feed(r)
+		c.streams(r)
 		c.viterbi()
 		c.posterior()
 		c.expect()
@@ -122,6 +123,7 @@ type checker struct {
 	model   *hmm.Model
 	data    *hmm.Data
 	answers []oracle.Answer
+	solve   func(oracle.Problem) oracle.Answer
 }
 
 func (c checker) near(got, want float64, what ...any) {
@@ -167,9 +169,9 @@ func (c checker) scores(scores []hmm.Score, err error) {
 
 // feed scores all sequences side by side, in three loads of random sizes.
 func (c checker) feed(r *rand.Rand) {
-	streams := make([]*hmm.Stream, len(c.lengths))
+	streams := make([]*hmm.Filter, len(c.lengths))
 	for s := range streams {
-		streams[s] = new(hmm.Stream)
+		streams[s] = c.model.Filter()
 	}
 	for load := range 3 {
 		var rows []float64

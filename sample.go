@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/trellis-go/hmm/internal/kernel"
 	"github.com/trellis-go/hmm/internal/simplex"
 )
 
@@ -21,6 +22,8 @@ type Sampler struct {
 	to     [][]int32
 	node   int32 // -1 before a sequence's first row
 	past   past
+
+	row, values []float64 // by column, and by field
 }
 
 // Sampler returns a sampler at the start of a sequence. The same seed gives the same rows.
@@ -30,6 +33,8 @@ func (m *Model) Sampler(seed uint64) *Sampler {
 		return s
 	}
 	s.start, s.moves, s.to = simplex.NewLottery(m.graph.Start()), make([]simplex.Lottery, m.Nodes()), make([][]int32, m.Nodes())
+	s.past, s.row, s.values = m.newPast(), make([]float64, len(m.columns)), make([]float64, len(m.fields))
+	s.Restart()
 	for _, e := range m.graph.Edges() {
 		s.moves[e.From], s.to[e.From] = s.moves[e.From].With(e.Probability), append(s.to[e.From], int32(e.To))
 	}
@@ -37,7 +42,14 @@ func (m *Model) Sampler(seed uint64) *Sampler {
 }
 
 // Restart begins a new sequence.
-func (s *Sampler) Restart() { s.node, s.past = -1, nil }
+func (s *Sampler) Restart() {
+	s.node = -1
+	for _, f := range s.model.orZero().fields {
+		if f.Lag > 0 {
+			kernel.Fill(s.past[f.inPast:][:f.Lag], f.Typical)
+		}
+	}
+}
 
 // Next returns the next rows of the sequence, with a column for each of [Model.Fields], and the
 // states that produced them. An [Ending] or [Varying] chain needs [Model.Simulate].
@@ -52,7 +64,6 @@ func (s *Sampler) Next(rows int) (*Data, []int32) {
 		return malformed(errors.New("this chain's moves depend on the rows to come, so it can only be simulated whole")), nil
 	}
 	columns, states := s.model.blankColumns(rows), make([]int32, rows)
-	row := make([]float64, len(s.model.fields))
 	for t := range states {
 		if s.node < 0 {
 			s.node = int32(s.start.Draw(s.random))
@@ -60,7 +71,7 @@ func (s *Sampler) Next(rows int) (*Data, []int32) {
 			s.node = s.to[s.node][s.moves[s.node].Draw(s.random)]
 		}
 		states[t] = int32(s.model.graph.StateOf(int(s.node)))
-		s.emit(columns, t, int(states[t]), row)
+		s.emit(columns, t, int(states[t]))
 	}
 	return Sequence(columns...), states
 }
@@ -81,32 +92,36 @@ func (m *Model) blankColumns(rows int) []Column {
 	return columns
 }
 
-// emit draws the values at t. Row is room for one value of each field.
-func (s *Sampler) emit(columns []Column, t, state int, row []float64) {
-	m := s.model
+// emit draws the values at t.
+func (s *Sampler) emit(columns []Column, t, state int) {
+	for k := range columns {
+		if s.model.columns[k].Given {
+			s.row[k] = columns[k].numbers[t]
+		}
+	}
+	s.model.draw(s.row, s.values, s.past, state, s.random)
+	for k := range columns {
+		if c := &columns[k]; c.symbolic {
+			c.codes[t] = int32(s.row[k])
+		} else if !s.model.columns[k].Given {
+			c.numbers[t] = s.row[k]
+		}
+	}
+}
+
+// draw completes a row that has its given columns, and adds it to the past. Values is room for each field's.
+func (m *Model) draw(row, values []float64, p past, state int, random *rand.Rand) {
 	for _, f := range m.factors {
-		own, fields := row[f.fields.start:f.fields.end], m.fields[f.fields.start:f.fields.end]
+		own, fields := values[f.fields.start:f.fields.end], m.fields[f.fields.start:f.fields.end]
+		p.fill(own, fields, row)
+		f.Sample(own, state, random)
 		for k := range fields {
-			if field := &fields[k]; field.Lag > 0 {
-				own[k] = s.past.at(field.column, field.Lag, field.Typical)
-			} else if field.Given {
-				own[k] = columns[field.column].numbers[t]
-			}
-		}
-		f.Sample(own, state, s.random)
-		for k := range fields {
-			if c := &columns[fields[k].column]; c.symbolic {
-				c.codes[t] = int32(own[k])
-			} else if !fields[k].Given {
-				c.numbers[t] = own[k]
+			if !fields[k].Given {
+				row[fields[k].column] = own[k]
 			}
 		}
 	}
-	for k := 0; k < len(columns) && m.lags > 0; k++ {
-		if !columns[k].symbolic {
-			s.past.add(m, k, columns[k].numbers[t])
-		}
-	}
+	p.addRow(m, row)
 }
 
 // Simulate draws sequences as long as those of some data, which also supplies any of the columns that
@@ -131,12 +146,12 @@ func (m *Model) Simulate(ctx context.Context, like *Data, seed uint64, options .
 	if err != nil {
 		return nil, nil, err
 	}
-	s, paths, row := m.Sampler(seed), make([][]int32, d.Len()), make([]float64, len(m.fields))
+	s, paths := m.Sampler(seed), make([][]int32, d.Len())
 	for sequence, draw := range draws {
 		s.Restart()
 		paths[sequence] = slices.Collect(draw)[0].States
 		for position, state := range paths[sequence] {
-			s.emit(d.columns, d.bounds[sequence]+position, int(state), row)
+			s.emit(d.columns, d.bounds[sequence]+position, int(state))
 		}
 	}
 	return d, paths, nil

@@ -2,8 +2,6 @@ package hmm
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -64,73 +62,4 @@ func (m *Model) ScoreBackward(ctx context.Context, d *Data, options ...Option) (
 		return nil, err
 	}
 	return scores, nil
-}
-
-// A Stream is a sequence that is scored part by part, in memory that does not grow with its length.
-// The zero value has no rows yet.
-type Stream struct {
-	model         *Model // that has fed it
-	state         trellis.State
-	past          past
-	length        int
-	logLikelihood trellis.Sum
-	impossible    bool
-	impossibleAt  int
-}
-
-// Score returns the score of the rows so far, as a whole sequence.
-func (s *Stream) Score() Score {
-	if s.impossible {
-		return Score{s.length, math.Inf(-1), s.impossibleAt}
-	}
-	score := Score{s.length, s.logLikelihood.Value(), -1}
-	if s.length > 0 && s.model.ends != nil {
-		if score.LogLikelihood += s.state.LogShare(s.model.ends); math.IsInf(score.LogLikelihood, -1) {
-			score.ImpossibleAt = s.length - 1
-		}
-	}
-	return score
-}
-
-// Feed appends each sequence of d to its own stream. After an error the streams are as they were.
-func (m *Model) Feed(ctx context.Context, d *Data, streams []*Stream, options ...Option) error {
-	source, err := newSource(ctx, m, d)
-	if err != nil {
-		return err
-	}
-	if len(streams) != d.Len() {
-		return fmt.Errorf("%d streams for %d sequences", len(streams), d.Len())
-	}
-	states, taken := make([]trellis.State, len(streams)), make(map[*Stream]bool, len(streams))
-	for s, stream := range streams {
-		if stream == nil || taken[stream] {
-			return errors.New("each sequence needs a stream of its own")
-		}
-		if stream.model != nil && stream.model.graph != m.graph {
-			return errors.New("a stream was begun under another model")
-		}
-		states[s], taken[stream] = stream.state, true
-	}
-	source.streams = streams
-	outcomes, states, err := trellis.Resume(ctx, source.task(options), states)
-	if err != nil {
-		return err
-	}
-	if err := source.invalid(outcomes); err != nil {
-		return err
-	}
-	for s, stream := range streams {
-		if at := outcomes[s].ImpossibleAt; at >= 0 && !stream.impossible {
-			stream.impossible, stream.impossibleAt = true, stream.length+at
-		}
-		for k := 0; k < len(m.columns) && m.lags > 0; k++ {
-			if column, _ := d.Column(m.columns[k]); !column.symbolic {
-				stream.past.add(m, k, column.numbers[d.bounds[s]:d.bounds[s+1]]...)
-			}
-		}
-		stream.model, stream.state = m, states[s]
-		stream.length += d.length(s)
-		stream.logLikelihood.Add(outcomes[s].LogProbability)
-	}
-	return nil
 }

@@ -17,7 +17,7 @@ type source struct {
 	model   *Model
 	data    *Data
 	columns []sourceColumn  // by field
-	streams []*Stream       // by sequence, if these rows are only part of them
+	filters []*Filter       // by sequence, if these rows are only part of them
 	first   [1]sourceColumn // spares columns an allocation
 }
 
@@ -30,6 +30,14 @@ func newSource(ctx context.Context, m *Model, d *Data) (*source, error) {
 	if ctx == nil {
 		return nil, errors.New("the context is nil")
 	}
+	s, err := matchedSource(m, d)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.checkCovariates()
+}
+
+func matchedSource(m *Model, d *Data) (*source, error) {
 	if !m.made() {
 		return nil, errNoModel
 	}
@@ -49,21 +57,42 @@ func newSource(ctx context.Context, m *Model, d *Data) (*source, error) {
 			}
 		}
 	}
-	return s, s.checkCovariates()
+	return s, nil
 }
 
 func (s *source) checkCovariates() error {
 	fields := s.model.weigher.place.fields
 	for _, column := range s.columns[fields.start:fields.end] {
 		for row, x := range column.numbers {
-			if math.IsNaN(x) {
-				return &DataError{column.name, row, "is missing, but a covariate of the transitions must have a value in each row"}
-			} else if math.Abs(x) > largestCovariate {
-				return &DataError{column.name, row, fmt.Sprintf("%v is not a number up to ±1e120", x)}
+			if cause := covariateFault(x); cause != "" {
+				return &DataError{column.name, row, cause}
 			}
 		}
 	}
 	return nil
+}
+
+func covariateFault(x float64) (cause string) {
+	switch {
+	case math.Abs(x) <= largestCovariate:
+		return ""
+	case math.IsNaN(x):
+		return "is missing, but a covariate of the transitions must have a value in each row"
+	}
+	return fmt.Sprintf("%v is not a number up to ±1e120", x)
+}
+
+// at returns a row's number, or the model's code of its symbol.
+func (c *sourceColumn) at(row int) float64 {
+	switch {
+	case !c.symbolic:
+		return c.numbers[row]
+	case c.codes[row] < 0:
+		return math.NaN()
+	case c.recode.Values != nil:
+		return c.recode.Values[c.codes[row]]
+	}
+	return float64(c.codes[row])
 }
 
 func (f field) recode(c Column) (kernel.Matrix, error) {

@@ -66,41 +66,21 @@ func (t *tiling) seekEarlier(values, column []float64, starts []int, lag int) {
 func (t *tiling) heedSequences(s *source, lane, start, steps int) {
 	for sequence, _ := s.data.Locate(start); sequence < s.data.Len() && s.data.bounds[sequence] < start+steps; sequence++ {
 		first, end := s.data.Span(sequence)
-		if s.model.ends != nil && s.streams == nil && first < end && end <= start+steps {
+		if s.model.ends != nil && s.filters == nil && first < end && end <= start+steps {
 			t.lastRows = append(t.lastRows, t.places[end-1-start]+lane)
 		}
 		for k := 0; k < len(s.model.fields) && first+s.model.lags > start; k++ {
 			for row, lag := max(first, start), s.model.fields[k].Lag; row < min(first+lag, end, start+steps); row++ {
-				t.tile[k][t.places[row-start]+lane] = s.before(sequence, s.model.fields[k].column, first+lag-row)
+				t.tile[k][t.places[row-start]+lane] = s.before(sequence, k, row-first)
 			}
 		}
 	}
 }
 
-// before returns the value that a column had so many rows before a sequence's first.
-func (s *source) before(sequence, column, rows int) float64 {
-	if s.streams == nil {
+// before returns the value of a lagged field at one of a sequence's first rows.
+func (s *source) before(sequence, field, position int) float64 {
+	if s.filters == nil {
 		return math.NaN()
 	}
-	return s.streams[sequence].past.at(column, rows, math.NaN())
-}
-
-// A past has the last few values of each of a model's columns, the latest last.
-type past [][]float64
-
-// at returns the value so many rows back, or else another.
-func (p past) at(column, back int, otherwise float64) float64 {
-	if p == nil || back > len(p[column]) || math.IsNaN(p[column][len(p[column])-back]) {
-		return otherwise
-	}
-	return p[column][len(p[column])-back]
-}
-
-// add appends to a column, as far as a model's lags reach.
-func (p *past) add(m *Model, column int, values ...float64) {
-	if *p == nil {
-		*p = make(past, len(m.columns))
-	}
-	all := append((*p)[column], values[max(len(values)-m.lags, 0):]...)
-	(*p)[column] = slices.Delete(all, 0, max(len(all)-m.lags, 0))
+	return s.filters[sequence].past[s.model.fields[field].inPast+position]
 }

@@ -54,6 +54,11 @@ func (b *beta) Emission(p []hmm.Parameter) hmm.Emission {
 	return Beta{b.column, flat(p[0]), flat(p[1]), b.step}
 }
 
+func (b *beta) Marginals(_, state int, _ []float64) []hmm.Marginal {
+	d := distuv.Beta{Alpha: b.alpha[state], Beta: b.beta[state]}
+	return alone(d.Mean(), d.StdDev(), func(x float64) float64 { return betaCDF(d.Alpha, d.Beta, x) })
+}
+
 func (b *beta) Sample(row []float64, state int, r *rand.Rand) {
 	row[0] = shares.clamp(distuv.Beta{Alpha: b.alpha[state], Beta: b.beta[state], Src: r}.Rand())
 }

@@ -153,11 +153,25 @@ func (b *binomial) Emission(p []hmm.Parameter) hmm.Emission {
 	return Binomial{b.column, b.given.Trials, b.given.TrialsColumn, yeses(p[0])}
 }
 
-func (b *binomial) Sample(row []float64, state int, r *rand.Rand) {
-	trials, p := float64(b.given.Trials), b.given.Probability[state]
+func (b *binomial) Marginals(_, state int, row []float64) []hmm.Marginal {
+	trials, p := b.trialsIn(row), b.given.Probability[state]
+	return alone(p*trials, math.Sqrt(p*(1-p)*trials), ofCounts(func(count float64) float64 {
+		if count >= trials {
+			return 1
+		}
+		return 1 - betaCDF(count+1, trials-count, p)
+	}))
+}
+
+func (b *binomial) trialsIn(row []float64) float64 {
 	if len(row) > 1 {
-		trials = row[1]
+		return row[1]
 	}
+	return float64(b.given.Trials)
+}
+
+func (b *binomial) Sample(row []float64, state int, r *rand.Rand) {
+	trials, p := b.trialsIn(row), b.given.Probability[state]
 	if row[0] = p * trials; p > 0 && p < 1 && trials > 0 {
 		row[0] = distuv.Binomial{N: trials, P: p, Src: r}.Rand()
 	}

@@ -12,6 +12,7 @@ import (
 
 // A Distribution is any of one number, such as those of gonum's distuv. Goroutines call it at once.
 // Simulation needs it to have Quantile(p float64) float64, or else Rand() float64, which heeds no seed.
+// Forecasts are simulated so too, unless it has Mean, StdDev and CDF.
 type Distribution interface {
 	LogProb(x float64) float64
 }
@@ -74,6 +75,18 @@ func (c custom) LogDensities(b *hmm.Block) {
 			refuseRow(b, len(c.given.States), t)
 		}
 	}
+}
+
+func (c custom) Marginals(_, state int, _ []float64) []hmm.Marginal {
+	d, ok := c.given.States[state].(interface {
+		Mean() float64
+		StdDev() float64
+		CDF(x float64) float64
+	})
+	if !ok {
+		return nil
+	}
+	return alone(d.Mean(), d.StdDev(), d.CDF)
 }
 
 // Sample gives a missing value if the distribution cannot be drawn from.

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/trellis-go/hmm"
 )
 
@@ -34,6 +36,10 @@ func (e *exponential) Parameters() []hmm.Parameter {
 
 func (e *exponential) Emission(p []hmm.Parameter) hmm.Emission {
 	return Exponential{e.column, flat(p[0])}
+}
+
+func (e *exponential) Marginals(_, state int, _ []float64) []hmm.Marginal {
+	return alone(1/e.rate[state], 1/e.rate[state], distuv.Exponential{Rate: e.rate[state]}.CDF)
 }
 
 func (e *exponential) Sample(row []float64, state int, r *rand.Rand) {

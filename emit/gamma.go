@@ -54,6 +54,11 @@ func (g *gamma) Emission(p []hmm.Parameter) hmm.Emission {
 	return Gamma{g.column, flat(p[0]), flat(p[1]), g.step}
 }
 
+func (g *gamma) Marginals(_, state int, _ []float64) []hmm.Marginal {
+	mean, shape := g.mean[state], g.shape[state]
+	return alone(mean, mean/math.Sqrt(shape), distuv.Gamma{Alpha: shape, Beta: shape / mean}.CDF)
+}
+
 func (g *gamma) Sample(row []float64, state int, r *rand.Rand) {
 	row[0] = positives.clamp(distuv.Gamma{Alpha: g.shape[state], Beta: g.shape[state] / g.mean[state], Src: r}.Rand())
 }

@@ -3,6 +3,7 @@ package emit
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -17,9 +18,12 @@ import (
 type gaps struct {
 	rows, refused []int
 	missing       [][]int // by gap
+	all           []int   // those end to end
 
 	corrections, values, covariance, pull []float64
 }
+
+var idleGaps = sync.Pool{New: func() any { return new(gaps) }}
 
 // find sets present to 1, but to 0 where all is missing.
 func (g *gaps) find(present []float64, columns [][]float64, first int) {
@@ -28,7 +32,7 @@ func (g *gaps) find(present []float64, columns [][]float64, first int) {
 	if !slices.ContainsFunc(columns, func(column []float64) bool { return !reals.hasAll(column[first:][:len(present)]) }) {
 		return
 	}
-	var all []int
+	all := g.all[:0]
 	for t := range present {
 		start := len(all)
 		for c, column := range columns {
@@ -44,6 +48,7 @@ func (g *gaps) find(present []float64, columns [][]float64, first int) {
 			g.rows, g.missing = append(g.rows, t), append(g.missing, missing)
 		}
 	}
+	g.all = all
 }
 
 // fill puts the means into z, and returns the log of each gap's factor. It calls visit, unless that is nil, with each C.

@@ -124,6 +124,10 @@ func (g *gaussian) LogTerm(b *hmm.Block, term int) (more bool) {
 	return more
 }
 
+func (g *gaussian) Marginals(_, state int, _ []float64) []hmm.Marginal {
+	return normalMarginal(g.Mean[state], g.SD[state])
+}
+
 func (g *gaussian) Sample(row []float64, state int, r *rand.Rand) {
 	row[0] = g.Mean[state] + g.SD[state]*r.NormFloat64()
 }

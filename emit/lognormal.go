@@ -47,6 +47,12 @@ func (l logNormal) LogDensities(b *hmm.Block) {
 	positives.refuse(b, m.Rows, b.Columns[0])
 }
 
+func (l logNormal) Marginals(_, state int, _ []float64) []hmm.Marginal {
+	logs := l.normal.Marginals(0, state, nil)[0]
+	mean := math.Exp(logs.Mean + logs.SD*logs.SD/2)
+	return alone(mean, mean*math.Sqrt(math.Expm1(logs.SD*logs.SD)), func(x float64) float64 { return logs.CDF(kernel.LogOf(max(x, 0))) })
+}
+
 func (l logNormal) Sample(row []float64, state int, r *rand.Rand) {
 	l.normal.Sample(row, state, r)
 	row[0] = positives.clamp(math.Exp(row[0]))

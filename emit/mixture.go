@@ -115,6 +115,15 @@ func (m *mixture) LogDensities(b *hmm.Block) {
 	})
 }
 
+func (m *mixture) Marginals(field, state int, row []float64) (all []hmm.Marginal) {
+	for k, part := range m.parts {
+		if all = appendPart(all, part, m.weights[state][k], field, state, row); all == nil {
+			break
+		}
+	}
+	return all
+}
+
 func (m *mixture) Sample(row []float64, state int, r *rand.Rand) {
 	m.parts[simplex.NewLottery(m.weights[state]).Draw(r)].Sample(row, state, r)
 }

@@ -128,7 +128,8 @@ func (g *mvGaussian) Emission(p []hmm.Parameter) hmm.Emission {
 // a row that is 0 where all is missing and else 1, and then the values. Gaps are the rows that lack only some.
 func (g *mvGaussian) eachStrip(b *hmm.Block, f func(state, first int, z, spare kernel.Matrix, gaps *gaps)) {
 	n, strip := len(g.columns), kernel.Padded(2048/(len(g.columns)+1))
-	var lacking gaps
+	lacking := idleGaps.Get().(*gaps)
+	defer idleGaps.Put(lacking)
 	for first := 0; first < b.Rows(); first += strip {
 		room := kernel.NewRoom(b.Scratch, 2*(n+1), min(strip, b.Rows()-first))
 		z, spare := room.Take(n+1), room.Take(n+1)
@@ -137,7 +138,7 @@ func (g *mvGaussian) eachStrip(b *hmm.Block, f func(state, first int, z, spare k
 			for c, column := range b.Columns {
 				kernel.Standardize(z.Row(1+c), column[first:], e.mean[c], 1/e.sd[c])
 			}
-			f(i, first, z, spare, &lacking)
+			f(i, first, z, spare, lacking)
 		}
 	}
 }
@@ -155,6 +156,10 @@ func (g *mvGaussian) LogDensities(b *hmm.Block) {
 			logs[t] = math.Inf(-1)
 		}
 	})
+}
+
+func (g *mvGaussian) Marginals(field, state int, _ []float64) []hmm.Marginal {
+	return normalMarginal(g.states[state].mean[field], g.states[state].sd[field])
 }
 
 func (g *mvGaussian) Sample(row []float64, state int, r *rand.Rand) {

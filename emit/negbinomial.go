@@ -132,6 +132,11 @@ func (n *negBinomial) Emission(p []hmm.Parameter) hmm.Emission {
 	return NegBinomial{n.column, flat(p[0]), flat(p[1])}
 }
 
+func (n *negBinomial) Marginals(_, state int, _ []float64) []hmm.Marginal {
+	mean, size := n.mean[state], n.size[state]
+	return alone(mean, math.Sqrt(mean+mean*mean/size), ofCounts(func(count float64) float64 { return betaCDF(size, count+1, size/(size+mean)) }))
+}
+
 func (n *negBinomial) Sample(row []float64, state int, r *rand.Rand) {
 	row[0] = counts.clamp(drawCount(distuv.Gamma{Alpha: n.size[state], Beta: n.size[state] / n.mean[state], Src: r}.Rand(), r))
 }

@@ -82,6 +82,10 @@ var poissonTable = sync.OnceValue(func() kernel.Matrix {
 	return table
 })
 
+func (p *poisson) Marginals(_, state int, _ []float64) []hmm.Marginal {
+	return alone(p.Rate[state], math.Sqrt(p.Rate[state]), ofCounts(distuv.Poisson{Lambda: p.Rate[state]}.CDF))
+}
+
 func (p *poisson) Sample(row []float64, state int, r *rand.Rand) {
 	row[0] = drawCount(p.Rate[state], r)
 }

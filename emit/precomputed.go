@@ -56,6 +56,10 @@ func (p precomputed) Emission([]hmm.Parameter) hmm.Emission {
 	return Precomputed{slices.Clone(p.columns)}
 }
 
+func (p precomputed) Marginals(int, int, []float64) []hmm.Marginal {
+	return alone(math.NaN(), math.NaN(), nil)
+}
+
 // Sample gives missing values, since the model says nothing of how they come about.
 func (p precomputed) Sample(row []float64, _ int, _ *rand.Rand) { kernel.Fill(row, math.NaN()) }
 

@@ -177,6 +177,12 @@ func (r *regression) LogDensities(b *hmm.Block) {
 	}
 }
 
+func (r *regression) Marginals(_, state int, row []float64) []hmm.Marginal {
+	m := normalMarginal(r.given.Intercept[state]+floats.Dot(r.given.Slopes[state], row[1:]), r.given.SD[state])
+	m[0].Slopes = append([]float64{0}, r.given.Slopes[state]...)
+	return m
+}
+
 func (r *regression) Sample(row []float64, state int, random *rand.Rand) {
 	row[0] = reals.clamp(r.given.Intercept[state] + floats.Dot(r.given.Slopes[state], row[1:]) + r.given.SD[state]*random.NormFloat64())
 }

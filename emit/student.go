@@ -72,6 +72,22 @@ func (s *student) LogDensities(b *hmm.Block) {
 	kernel.StudentLogs(matrixOf(b, len(s.df)), b.Columns[0], s.states)
 }
 
+func (s *student) Marginals(_, state int, _ []float64) []hmm.Marginal {
+	center, scale, df := s.normal.Mean[state], s.normal.SD[state], s.df[state]
+	mean, sd := center, scale*math.Sqrt(df/max(df-2, 0))
+	if df <= 1 {
+		mean, sd = math.NaN(), math.NaN()
+	}
+	return alone(mean, sd, func(x float64) float64 {
+		z := (x - center) / scale
+		within := 1 - betaCDF(df/2, 0.5, df/(df+z*z))
+		if z*z < df { // where that would round
+			within = betaCDF(0.5, df/2, z*z/(df+z*z))
+		}
+		return (1 + math.Copysign(within, z)) / 2
+	})
+}
+
 func (s *student) Sample(row []float64, state int, r *rand.Rand) {
 	x := distuv.StudentsT{Mu: s.normal.Mean[state], Sigma: s.normal.SD[state], Nu: s.df[state], Src: r}.Rand()
 	row[0] = reals.clamp(x)

@@ -5,8 +5,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/integrate/quad"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/kernel"
@@ -72,6 +74,38 @@ func (v *vonMises) Parameters() []hmm.Parameter {
 func (v *vonMises) Emission(p []hmm.Parameter) hmm.Emission {
 	return VonMises{v.column, flat(p[0]), flat(p[1]), v.step}
 }
+
+func (v *vonMises) Marginals(_, state int, _ []float64) []hmm.Marginal {
+	mean, k := v.mean[state], v.concentration[state]
+	reach := min(math.Pi, 15/math.Sqrt(k)) // beyond which the density is below e^-45 of its peak
+	integral := func(end float64, f func(fall float64) float64) (sum float64) {
+		for _, point := range legendrePoints() {
+			fall := 2 * math.Pow(math.Sin(end*point.x/2), 2) // 1 - cos x
+			sum += end * point.weight * f(fall) * math.Exp(-k*fall)
+		}
+		return sum
+	}
+	one := func(float64) float64 { return 1 }
+	half := integral(reach, one)
+	fall := integral(reach, func(fall float64) float64 { return fall }) / half
+	if k == 0 {
+		fall = 1
+	}
+	return []hmm.Marginal{{Weight: 1, Mean: mean, SD: math.Sqrt(-2 * math.Log1p(-min(fall, 1))), Circular: true, CDF: func(x float64) float64 {
+		turns := math.Round((x - mean) / (2 * math.Pi))
+		return turns + 0.5 + integral(min(max(x-mean-2*math.Pi*turns, -reach), reach), one)/half/2
+	}}}
+}
+
+type weightedPoint struct{ x, weight float64 }
+
+// legendrePoints integrate from 0 to 1.
+var legendrePoints = sync.OnceValue(func() (points [40]weightedPoint) {
+	for k := range points {
+		points[k].x, points[k].weight = quad.Legendre{}.FixedLocationSingle(len(points), k, 0, 1)
+	}
+	return points
+})
 
 // Sample rejects draws from a normal distribution, by 1 - cos x ≥ 2x²/π², or from a uniform one.
 func (v *vonMises) Sample(row []float64, state int, r *rand.Rand) {

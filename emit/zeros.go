@@ -72,6 +72,12 @@ func (w *withZeros) LogDensities(b *hmm.Block) {
 	kernel.Add(logs, logs, matrixOf(inner, logs.Rows))
 }
 
+func (w *withZeros) Marginals(field, state int, row []float64) []hmm.Marginal {
+	zero := w.isZero.given.Probability[state]
+	atZero := hmm.Marginal{Weight: zero, CDF: ofCounts(func(float64) float64 { return 1 })}
+	return appendPart([]hmm.Marginal{atZero}, w.parts[0], 1-zero, field, state, row)
+}
+
 func (w *withZeros) Sample(row []float64, state int, r *rand.Rand) {
 	if row[0] = 0; r.Float64() >= w.isZero.given.Probability[state] {
 		w.parts[0].Sample(row, state, r)

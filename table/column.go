@@ -136,8 +136,11 @@ func (c *column) addCoded(from *frame.Column, first, end int) (row int, err erro
 	return end, nil
 }
 
-// take empties the column. Its row k becomes row order[k] of the result.
-func (c *column) take(order []int32) hmm.Column {
+// take empties the column, which may have more than so many rows after a fault. Its row k becomes row
+// order[k] of the result.
+func (c *column) take(rows int, order []int32) hmm.Column {
+	c.codes.truncate(rows)
+	c.numbers.truncate(rows)
 	if c.alphabet != nil {
 		return hmm.Coded(c.name, c.alphabet.symbols, c.codes.take(order))
 	}

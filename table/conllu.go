@@ -27,6 +27,7 @@ type conllu struct {
 	fields []int
 
 	current *sequence
+	onEnd   func() // of a sentence
 }
 
 // conlluStart is comments, and then a first word. Its features tell it from a table of ten numbers.
@@ -34,10 +35,10 @@ var conlluStart = regexp.MustCompile(`^\s*(#.*\n\s*)*(1|1-\d+|0\.1)(\t[^\t\n]*){
 
 func isCoNLLU(start []byte) bool { return conlluStart.Match(start) }
 
-func newCoNLLU(text *bufio.Reader) (format, error) {
-	c := &conllu{text: newSplitter(text, '\t')}
+func newCoNLLU(r *reader, text *bufio.Reader) (format, error) {
+	c := &conllu{text: newSplitter(text, '\t'), onEnd: func() {}}
 	c.read = c.readWord
-	return c, c.fill()
+	return c, c.fill(r.headRows(func([]byte) bool { return false }))
 }
 
 func (c *conllu) header() *header { return newHeader(conlluColumns) }
@@ -51,6 +52,7 @@ func (c *conllu) readWord() (typedRow, error) {
 			return typedRow{}, err
 		case len(trim(line)) == 0:
 			c.words, c.open = 0, false
+			c.onEnd()
 			continue
 		case line[0] == '#':
 			if key, value, _ := bytes.Cut(line[1:], []byte("=")); string(trim(key)) == "sent_id" {
@@ -94,7 +96,7 @@ func (c *conllu) start(r *reader, b binding) error {
 	if b.sequence >= 0 || b.time >= 0 {
 		return errors.New("is CoNLL-U, whose sequences are its sentences, so it takes no times or sequence column")
 	}
-	c.fields = b.fields
+	c.fields, c.onEnd = b.fields, r.grouping.finish
 	r.readLiterally()
 	return r.keep(cells{names: conlluColumns, numbered: true})
 }

@@ -25,7 +25,7 @@ type delimited struct {
 }
 
 func newDelimited(r *reader, text io.Reader) (format, error) {
-	head, all, err := readHead(text)
+	head, all, err := readHead(text, r.headRows(mayBeRow))
 	if err != nil {
 		return nil, err
 	}

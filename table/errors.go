@@ -76,7 +76,7 @@ func (t *Table) Explain(err error) error {
 	if e, ok := errors.AsType[*hmm.ImpossibleError](err); ok {
 		start, _ := t.Data.Span(e.Sequence)
 		at := t.locate(start + e.Position)
-		at.Sequence, at.Position = t.Sequences[e.Sequence].Name, e.Position+1
+		at.Sequence, at.Position = t.Sequences[e.Sequence].Name, t.Sequences[e.Sequence].Start+e.Position+1
 		at.Err = reworded{e, "no path explains this row, so the sequence has probability 0"}
 		return at
 	}
@@ -132,7 +132,7 @@ func (t *Table) locate(row int) *Error {
 	o := t.origins[sort.Search(len(t.origins), func(k int) bool { return t.origins[k].row > input })-1]
 	if len(o.jumps) == 0 {
 		sequence, position := t.Data.Locate(row)
-		return &Error{Source: o.source, Sequence: t.Sequences[sequence].Name, Position: position + 1}
+		return &Error{Source: o.source, Sequence: t.Sequences[sequence].Name, Position: t.Sequences[sequence].Start + position + 1}
 	}
 	j := o.jumps[sort.Search(len(o.jumps), func(k int) bool { return o.jumps[k].row > input })-1]
 	return o.name(&Error{Line: j.line + input - j.row})

@@ -33,10 +33,11 @@ func newGrouping(held *int64) grouping { return grouping{load: 1, runs: pile[run
 // start returns a new sequence, which its number names if name is empty.
 func (g *grouping) start(name string) *sequence {
 	g.started++
-	if name == "" {
-		name = strconv.Itoa(g.started)
+	s := &sequence{Sequence: Sequence{Name: name, Index: g.started - 1, Named: name != ""}}
+	if !s.Named {
+		s.Name = strconv.Itoa(g.started)
 	}
-	return &sequence{Sequence: Sequence{Name: name, Index: g.started - 1}}
+	return s
 }
 
 // finish notes that the sequences so far get no more rows.
@@ -56,6 +57,7 @@ func (g *grouping) add(s *sequence, rows int) {
 	g.current.rows += int32(rows)
 	g.lengths[s.slot] += rows
 	g.rows += rows
+	s.Start += rows // for the next load
 }
 
 // take ends the load. Row k belongs at order[k], which is nil if no row moves. If times has a

@@ -43,7 +43,6 @@ func newInput(t *Table, o *output) (*input, error) {
 	in.verbatim = len(kept.chunks) > 0 && !slices.ContainsFunc(kept.chunks, func(c *chunk) bool { return c.dialect == nil || c.dialect.delimiter != o.delimiter })
 	if in.verbatim {
 		o.linesAt, o.lineNames = len(o.headings), kept.names
-		o.spansLines = slices.ContainsFunc(kept.chunks, func(c *chunk) bool { return c.spansLines })
 		return in, nil
 	}
 	types, err := in.replay.chooseTypes(o.extension == ".parquet")
@@ -89,7 +88,7 @@ func (in *input) appendTo(p *part, rows int) error {
 		s, text := in.current.cut(rows)
 		columns := in.appendPlaces(p.Columns, s)
 		if rows -= s.rows; in.verbatim {
-			p.lines = append(p.lines, text...)
+			p.lines, p.spansLines = append(p.lines, text...), p.spansLines || s.spansLines
 		} else if err := in.replay.appendTo(columns[:len(in.cells.names)], s, text); err != nil {
 			return err
 		}
@@ -106,7 +105,7 @@ func (in *input) appendPlaces(columns []frame.Column, s stretch) []frame.Column 
 	for row := s.input; row < s.input+s.rows; row++ {
 		sequence, position := in.at.of(in.Table, row)
 		if columns[0].Codes = append(columns[0].Codes, int32(sequence)); in.cells.positioned {
-			columns[1].Wholes = append(columns[1].Wholes, int64(position+1))
+			columns[1].Wholes = append(columns[1].Wholes, int64(in.Sequences[sequence].Start+position+1))
 		}
 	}
 	if in.cells.positioned {

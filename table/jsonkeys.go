@@ -25,7 +25,9 @@ func newJSONKeys() jsonKeys {
 func (k *jsonKeys) endHead(r *reader) {
 	k.keepsNew, k.most = r.KeepCells, len(k.keys)+maxLateKeys
 	k.newKey = func(name string) {
-		if r.cells != nil {
+		if r.cells != nil && r.live != nil {
+			r.warn(0, fmt.Errorf("the key %s is left out of the result, since the first lines lack it", quote(name)))
+		} else if r.cells != nil {
 			r.cells.widen(name)
 		}
 	}

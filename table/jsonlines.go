@@ -39,6 +39,8 @@ const asRecords = "JSON Lines has an object for each row on a line of its own, a
 
 var jsonStart = regexp.MustCompile(`^\s*((#|//).*\n\s*)*(\{\s*["}]|\[\s*([{["]|-?[\d.]+\s*[,\]]))`)
 
+func startsObject(line []byte) bool { return bytes.HasPrefix(trim(line), []byte("{")) }
+
 func isJSON(start []byte) bool { return jsonStart.Match(start) }
 
 func newJSONLines(r *reader, text *bufio.Reader) (format, error) {
@@ -46,7 +48,7 @@ func newJSONLines(r *reader, text *bufio.Reader) (format, error) {
 	j.head, j.read = newHeader(nil), j.readObject
 	j.newKey = j.head.add
 	isFlat := func(cell frame.Cell) bool { return cell.Kind != frame.Nested }
-	switch err := j.fill(); {
+	switch err := j.fill(r.headRows(startsObject)); {
 	case errors.Is(err, errLongLine) && len(j.ahead) == 0:
 		return nil, inCell(j.text.number, "", fmt.Errorf("%w; %s", errLongLine, asRecords))
 	case err != nil:

@@ -38,10 +38,10 @@ type record struct {
 }
 
 // readHead returns the first lines of text, and a reader that has all of it again.
-func readHead(text io.Reader) (head []byte, all io.Reader, err error) {
+func readHead(text io.Reader, most int) (head []byte, all io.Reader, err error) {
 	var seen bytes.Buffer
 	l := lines{text: bufio.NewReader(io.TeeReader(text, &seen))}
-	for count := 0; count < headLines && len(head) < MaxLine && (len(head) < headBytes || count < minHeadLines); {
+	for count := 0; count < most && len(head) < MaxLine && (len(head) < headBytes || count < minHeadLines); {
 		line, err := l.next()
 		if err == io.EOF {
 			return head, &seen, nil
@@ -50,12 +50,14 @@ func readHead(text io.Reader) (head []byte, all io.Reader, err error) {
 			return nil, nil, err
 		}
 		head = append(append(head, line...), '\n')
-		if len(trim(line)) > 0 && !isComment(line) {
+		if mayBeRow(line) {
 			count++
 		}
 	}
 	return head, io.MultiReader(&seen, text), nil
 }
+
+func mayBeRow(line []byte) bool { return len(trim(line)) > 0 && !isComment(line) }
 
 // findLayout tries every delimiter on head. It returns nil if head holds no row.
 func (r *reader) findLayout(head []byte) *layout {

@@ -39,6 +39,10 @@ type Options struct {
 	KeepCells bool  // keep the input's cells for [Table.NewWriter]
 	Memory    int64 // the most bytes to hold; 0 means DefaultMemory
 
+	// Live is for [Loads] of rows that are still being written. A load then ends whenever more input must be
+	// read, and before a fault. How the text is laid out is judged from the lines that have come.
+	Live bool
+
 	// Warn, if set, is told of a reading that the user may not expect.
 	Warn func(*Error)
 }

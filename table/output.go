@@ -37,9 +37,10 @@ type output struct {
 // A part is adjacent rows of the output.
 type part struct {
 	frame.Batch
-	lines []byte // the input's, if they stand in for its columns
-	text  []byte
-	done  chan struct{}
+	lines      []byte // the input's, if they stand in for its columns
+	spansLines bool   // a cell of those holds a line end
+	text       []byte
+	done       chan struct{}
 }
 
 // Format returns the extension by which a [Writer] picks the format for a file of that name, in
@@ -145,7 +146,7 @@ func (o *output) checkNames() error {
 }
 
 func (o *output) emptied(p *part) *part {
-	p.Rows, p.lines, p.Columns = 0, p.lines[:0], slices.Grow(p.Columns[:0], len(o.headings))[:len(o.headings)]
+	p.Rows, p.spansLines, p.lines, p.Columns = 0, false, p.lines[:0], slices.Grow(p.Columns[:0], len(o.headings))[:len(o.headings)]
 	for k, h := range o.headings {
 		p.Columns[k].Reset(h.Type)
 	}
@@ -195,11 +196,17 @@ func (o *output) writeHeader(terminal bool) (err error) {
 	return err
 }
 
-func (o *output) close(terminal bool) error {
+// drain writes all parts that were sent.
+func (o *output) drain(terminal bool) error {
 	err := o.writeHeader(terminal)
 	for err == nil && len(o.running) > 0 {
 		err = o.writeOldest(terminal)
 	}
+	return err
+}
+
+func (o *output) close(terminal bool) error {
+	err := o.drain(terminal)
 	for k := len(o.closers) - 1; k >= 0 && err == nil; k-- {
 		err = o.closers[k].Close()
 	}

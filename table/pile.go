@@ -65,6 +65,15 @@ func (p *pile[T]) blocks() [][]T {
 	return append(p.full, p.last)
 }
 
+// truncate leaves at most n values.
+func (p *pile[T]) truncate(n int) {
+	for p.size > n {
+		last := len(p.full) - 1
+		p.full, p.last, p.size = p.full[:last], p.full[last], p.size-len(p.full[last])
+	}
+	p.last = p.last[:min(n-p.size, len(p.last))]
+}
+
 // take empties the pile into a slice, with value k at index order[k], or at k if order is nil.
 // It hands spent blocks back to the system as it goes, so that the values are not resident twice.
 func (p *pile[T]) take(order []int32) []T {

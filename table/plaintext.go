@@ -64,6 +64,7 @@ func (p *plainText) step(r *reader, _ int) error {
 			return &Error{Line: p.line, Err: errors.New("is not UTF-8"), Option: "Encoding"}
 		case c == '\n':
 			p.line, p.position, p.current, p.indent = p.line+1, 0, nil, p.indent[:0]
+			r.grouping.finish()
 			return nil
 		case isSpace && !p.keepsSpaces:
 			return nil

@@ -41,10 +41,12 @@ type reader struct {
 	several bool     // there was more than one to begin with
 	format  format   // nil between sources
 	closers []func()
-	noText  bool // the current source has rows, and no lines
-	hasRows bool // it has had one
+	noText  bool   // the current source has rows, and no lines
+	hasRows bool   // it has had one
+	arrived []byte // the whole lines of it that may be looked at without waiting; nil unless it is a live pipe
 	memory  memory
 	missing missingValues
+	live    *live // nil unless loads are handed over early
 
 	columns  []*column
 	grouping grouping
@@ -90,8 +92,11 @@ func (r *reader) fill(ctx context.Context, bounded bool) error {
 			return err
 		}
 	}
-	r.origins = append(r.origins, origin{source: r.sources[0].name, row: r.grouping.rows, noText: r.noText})
+	r.noteOrigin()
 	loadRows := max(loadValues/len(r.columns), minLoadRows)
+	if r.live != nil {
+		loadRows = minLoadRows
+	}
 	for steps := 0; ; steps++ {
 		room := MaxRows - r.grouping.rows
 		if bounded { // any line may start a sequence
@@ -120,6 +125,10 @@ func (r *reader) fill(ctx context.Context, bounded bool) error {
 	}
 }
 
+func (r *reader) noteOrigin() {
+	r.origins = append(r.origins, origin{source: r.sources[0].name, row: r.grouping.rows, noText: r.noText})
+}
+
 // spare returns the bytes that may yet be held.
 func (r *reader) spare() int64 { return r.Memory - r.memory.load - r.memory.source - r.memory.lasting }
 
@@ -131,7 +140,7 @@ func (r *reader) open() (err error) {
 	if r.sources[0].open == nil {
 		return errors.New("table: a source is the zero value")
 	}
-	r.hasRows, r.noText = false, false
+	r.hasRows, r.noText, r.arrived = false, false, nil
 	if r.format, err = r.sources[0].open(r); err != nil {
 		return r.inSource(err)
 	}
@@ -220,10 +229,11 @@ func (r *reader) onLine(line int) {
 func (r *reader) take() (*Table, error) {
 	t := &Table{Finished: r.grouping.finished, origins: r.origins, cells: r.cells}
 	var lengths []int
+	rows := r.grouping.rows
 	t.Sequences, lengths, t.order = r.grouping.take(r.times)
 	columns := make([]hmm.Column, len(r.columns))
 	for k, c := range r.columns {
-		columns[k] = c.take(t.order)
+		columns[k] = c.take(rows, t.order)
 	}
 	t.Data = hmm.Sequences(lengths, columns...)
 	r.times, r.origins, r.cells, r.memory.load = nil, nil, r.cells.emptied(), 0

@@ -28,9 +28,9 @@ type lookahead struct {
 	ended bool
 }
 
-func (l *lookahead) fill() error {
+func (l *lookahead) fill(most int) error {
 	const cellBytes = 8
-	for size := 0; len(l.ahead) < headLines && (size < 4*headBytes || len(l.ahead) < minHeadLines); {
+	for size := 0; len(l.ahead) < most && (size < 4*headBytes || len(l.ahead) < minHeadLines); {
 		row, err := l.read()
 		if l.ended = err == io.EOF; l.ended && len(l.ahead) == 0 {
 			return errNoRows
@@ -105,9 +105,12 @@ func (w *rowwise) add(r *reader, row typedRow) error {
 	if err := r.addRow(row, w.fields); err != nil {
 		return err
 	}
-	if r.added(w.current, 1); w.clock != nil {
-		return w.tick(row.cell(w.clock.column).Text, row.line)
+	if w.clock != nil {
+		if err := w.tick(row.cell(w.clock.column).Text, row.line); err != nil {
+			return err
+		}
 	}
+	r.added(w.current, 1)
 	return nil
 }
 

@@ -39,7 +39,7 @@ func openSheet(r *reader, file *io.SectionReader) (format, error) {
 		row.cells, row.line, err = book.Next()
 		return row, err
 	}
-	if err := s.fill(); err != nil {
+	if err := s.fill(headLines); err != nil {
 		return nil, err
 	}
 	records := s.records()

@@ -61,6 +61,10 @@ var binaryFormats = []binaryFormat{
 
 // recognize unpacks its input, and picks the format by how that begins. Whole is the same bytes, or nil.
 func (r *reader) recognize(raw io.Reader, whole *io.SectionReader) (format, error) {
+	waits := r.live != nil && whole == nil
+	if waits {
+		raw = pausing{raw, r}
+	}
 	packed := bufio.NewReaderSize(raw, bufferSize)
 	input, err := r.unpack(packed)
 	if err != nil {
@@ -79,12 +83,21 @@ func (r *reader) recognize(raw io.Reader, whole *io.SectionReader) (format, erro
 		}
 		return binary.open(r, whole)
 	}
-	decoded := transform.NewReader(input, unicode.BOMOverride(cmp.Or(r.Encoding, encoding.Nop).NewDecoder()))
-	return r.recognizeText(bufio.NewReaderSize(&unixLineEnds{r: decoded}, bufferSize))
+	decoder := cmp.Or(r.Encoding, encoding.Nop).NewDecoder().Transformer
+	if first, _ := input.Peek(1); len(first) > 0 && first[0] >= 0xef { // or else "5\n" would wait for a third byte
+		decoder = unicode.BOMOverride(decoder)
+	}
+	text := bufio.NewReaderSize(&unixLineEnds{r: transform.NewReader(input, decoder)}, bufferSize)
+	size := bufferSize
+	if waits {
+		size = r.awaitHead(text, func() bool { return packed.Buffered()+input.Buffered() > 0 })
+	}
+	return r.recognizeText(text, size)
 }
 
-func (r *reader) recognizeText(text *bufio.Reader) (format, error) {
-	switch start, err := text.Peek(bufferSize); {
+// recognizeText looks at so many bytes.
+func (r *reader) recognizeText(text *bufio.Reader, size int) (format, error) {
+	switch start, err := text.Peek(size); {
 	case err != nil && err != io.EOF:
 		return nil, unreadable(err)
 	case has(start, 0):
@@ -95,7 +108,7 @@ func (r *reader) recognizeText(text *bufio.Reader) (format, error) {
 	case isFASTA(start):
 		return newFASTA(text, start), nil
 	case isCoNLLU(start):
-		return newCoNLLU(text)
+		return newCoNLLU(r, text)
 	case isJSON(start):
 		return newJSONLines(r, text)
 	}

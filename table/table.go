@@ -45,6 +45,8 @@ type Table struct {
 type Sequence struct {
 	Name  string // its value in the sequence column, its FASTA id or sent_id, or else Index+1
 	Index int    // counted from 0 over all sources, in order of first appearance
+	Start int    // how many rows of it earlier loads had
+	Named bool   // its name is not just that number
 	FASTA bool   // it is a record of that format
 }
 
@@ -62,9 +64,12 @@ func Loads(ctx context.Context, o Options, sources ...Source) iter.Seq2[*Table, 
 	return func(yield func(*Table, error) bool) {
 		r := newReader(o, sources)
 		defer r.close()
+		if o.Live && o.Time == "" {
+			r.live = &live{yield: yield}
+		}
 		for {
 			t, err := r.load(ctx, o.Time == "")
-			if !yield(t, err) || err != nil || len(r.sources) == 0 {
+			if r.live != nil && (r.live.stopped || err != nil && !r.handOver()) || !yield(t, err) || err != nil || len(r.sources) == 0 {
 				return
 			}
 		}

@@ -126,7 +126,7 @@ func TestLoadsDoNotDependOnHowBytesArrive(t *testing.T) {
 			}
 			got = append(got, fmt.Sprint(load.Data.Rows(), load.Sequences, load.Finished))
 		}
-		if diff := cmp.Diff([]string{"16384 [{a 0 false} {b 1 false}] 0", "1617 [{a 0 false} {b 1 false} {c 2 false}] 3"}, got); diff != "" {
+		if diff := cmp.Diff([]string{"16384 [{a 0 0 true false} {b 1 0 true false}] 0", "1617 [{a 0 8192 true false} {b 1 8192 true false} {c 2 0 true false}] 3"}, got); diff != "" {
 			t.Error(diff)
 		}
 	}

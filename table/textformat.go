@@ -13,9 +13,8 @@ type textFormat struct {
 	delimiter byte // 0 for JSON
 
 	// The input's lines may stand before the column linesAt, which is otherwise -1.
-	linesAt    int
-	lineNames  []string
-	spansLines bool
+	linesAt   int
+	lineNames []string
 
 	before []string // what comes before each column's cell
 	end    string
@@ -58,7 +57,7 @@ func (f *textFormat) format(p *part, terminal bool) {
 				if k > 0 {
 					text = append(text, f.delimiter)
 				}
-				n := lineLength(lines, f.spansLines)
+				n := lineLength(lines, p.spansLines)
 				text, lines = append(text, lines[:n]...), lines[n+1:]
 			}
 			switch c := &p.Columns[k]; {

@@ -90,7 +90,7 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().IntVar(&a.threads, "threads", 0, "use at most `N` cores, which changes no result (default all)")
 	root.SetFlagErrorFunc(rewordNumberError)
 	root.SetVersionTemplate("{{.Version}}\n")
-	root.AddCommand(a.score(), a.decode(), a.posterior(), a.sample(), a.fit(), a.show(), a.explain(), a.version())
+	root.AddCommand(a.score(), a.decode(), a.posterior(), a.filter(), a.forecast(), a.sample(), a.fit(), a.show(), a.explain(), a.version())
 	refuseUnknownTopics(root)
 	return root
 }

@@ -20,6 +20,8 @@ type decodeFlags struct {
 	top, draw int
 	seed      uint64
 	segments  bool
+	online    bool
+	maxDelay  int
 }
 
 func (a *app) decode() *cobra.Command {
@@ -29,11 +31,13 @@ func (a *app) decode() *cobra.Command {
 		Short: "Find the most probable path of states",
 		Long: `Find the most probable path of states, by the Viterbi algorithm. The result is
 the input with one more column: state, or decoded_state if it has a state.
-With --top or --draw, a sequence's rows are written once for each of its paths.`,
+With --top or --draw, a sequence's rows are written once for each of its paths.
+With --online, each row is written as soon as no later one can change its state.`,
 		Example: `  hmm decode boxes.json --obs red,white,red
   hmm decode boxes.json --obs red,white,red --top 4 --json
   hmm decode nile.json nile.csv -o regimes.csv
-  hmm decode lambda.json lambda.fa --segments -o lambda.bed`,
+  hmm decode lambda.json lambda.fa --segments -o lambda.bed
+  tail -n +1 -f log.csv | hmm decode latency.json - --online --max-delay 20`,
 		PreRunE: func(*cobra.Command, []string) error { return flags.check() },
 		RunE:    a.run(func(ctx context.Context, args []string) error { return flags.run(ctx, a, args) }),
 	})
@@ -43,6 +47,8 @@ With --top or --draw, a sequence's rows are written once for each of its paths.`
 	set.IntVar(&flags.draw, "draw", 0, "draw `K` paths of each sequence from the posterior")
 	set.Uint64Var(&flags.seed, "seed", defaultSeed, "the `number` that fixes the draws")
 	set.BoolVar(&flags.segments, "segments", false, "write runs of one state with their mean probability; BED for FASTA")
+	set.BoolVar(&flags.online, "online", false, "decode rows as they arrive; --json then has an object for each row")
+	set.IntVar(&flags.maxDelay, "max-delay", 0, "with --online, force a row's state once `D` more have come, and mark it")
 	return cmd
 }
 
@@ -53,6 +59,10 @@ func (f *decodeFlags) check() error {
 		return fmt.Errorf("--top must be from 1 to the limit of %d", hmm.MaxBestPaths)
 	case given("draw") && f.draw < 1:
 		return errors.New("--draw must be at least 1")
+	case given("max-delay") && (!f.online || f.maxDelay < 1):
+		return errors.New("--max-delay needs --online, and must be at least 1")
+	case f.online && (f.top+f.draw > 0 || f.segments || f.method == "posterior"):
+		return errors.New("--top, --draw, --segments and --method posterior need all rows, so --online cannot give them; hmm filter --lag gives probabilities as rows arrive")
 	case f.top > 0 && f.draw > 0:
 		return errors.New("give either --top or --draw, not both")
 	case f.top+f.draw > 0 && f.method == "posterior":
@@ -89,6 +99,9 @@ func (d *decoding) paths(sequence int) iter.Seq2[int, hmm.Path] {
 }
 
 func (f *decodeFlags) run(ctx context.Context, a *app, args []string) error {
+	if f.online {
+		return f.follow(ctx, a, args, func(m *hmm.Model) liveJob { return decodeJob(m, f.maxDelay) })
+	}
 	file, t, err := f.readAll(ctx, a, args, !f.json && !f.segments)
 	if err != nil {
 		return err

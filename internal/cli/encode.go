@@ -36,7 +36,7 @@ func appendList(line []byte, values []float64) []byte {
 }
 
 func jsonNumber(x float64) string {
-	if math.IsInf(x, 0) {
+	if math.IsInf(x, 0) || math.IsNaN(x) {
 		return "null"
 	}
 	return string(appendNumber(nil, x))

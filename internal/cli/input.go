@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/modelfile"
 	"github.com/trellis-go/hmm/table"
 )
@@ -118,6 +119,18 @@ func (d *dataFlags) readAll(ctx context.Context, a *app, args []string, keepCell
 	o.KeepCells = keepCells
 	t, err := table.Read(ctx, o, d.sources(args[1:])...)
 	return file, t, err
+}
+
+// readGiven reads the columns that a model depends on, and does not explain.
+func (a *app) readGiven(ctx context.Context, file *modelfile.File, path string) (*table.Table, error) {
+	o := table.Options{Sequence: file.Sequence, SequenceOptional: true, Missing: file.Missing, Memory: a.halfMemory(), Warn: warnOfReading}
+	if o.Fields = slices.DeleteFunc(file.Model.Fields(), func(f hmm.Field) bool { return !f.Given }); len(o.Fields) == 0 {
+		return nil, usagef("the model has no regressor or covariate for --given to supply")
+	}
+	if err := a.output.spare([]string{path}); err != nil {
+		return nil, err
+	}
+	return table.Read(ctx, o, table.File(path))
 }
 
 var errNoModel = errors.New("MODEL is missing")

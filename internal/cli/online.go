@@ -102,8 +102,8 @@ func readOnce(path string) bool {
 func (f *fitting) logLikelihood(ctx context.Context, m *hmm.Model, paths []string) (log float64, err error) {
 	o := f.reading
 	o.Fields, o.Warn = m.Fields(), nil
-	s := scorer{app: f.app, model: m, take: func(_ string, score hmm.Score) error {
-		log += score.LogLikelihood
+	s := scorer{app: f.app, model: m, take: func(_ string, finished *hmm.Filter) error {
+		log += finished.Score().LogLikelihood
 		return nil
 	}}
 	err = s.stream(ctx, o, f.sources(paths))

@@ -7,7 +7,7 @@ import (
 )
 
 func (d *decoding) writeTable() error {
-	added := []table.Column{stateColumn(table.FreeName(d.table.Columns(), "state", "decoded_state"), d.model)}
+	added := []table.Column{decodedColumn(d.table.Columns(), d.model)}
 	if d.counter != "" {
 		added = []table.Column{wholeColumn(d.counter), numberColumn("log_probability"), added[0]}
 	}

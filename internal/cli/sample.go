@@ -100,7 +100,7 @@ func (f sampleFlags) writeWhole(ctx context.Context, a *app, file *modelfile.Fil
 	m, given := file.Model, (*table.Table)(nil)
 	rows, err := int(min(float64(f.length)*float64(f.sequences), table.MaxRows)), error(nil)
 	if f.given != "" {
-		if given, err = f.readGiven(ctx, a, file); err != nil {
+		if given, err = a.readGiven(ctx, file, f.given); err != nil {
 			return err
 		}
 		rows = given.Data.Rows()
@@ -128,17 +128,6 @@ func (f sampleFlags) writeWhole(ctx context.Context, a *app, file *modelfile.Fil
 		err = writeDraws(w, opening(s+1), d.Columns(), first, paths[s])
 	}
 	return err
-}
-
-func (f sampleFlags) readGiven(ctx context.Context, a *app, file *modelfile.File) (*table.Table, error) {
-	o := table.Options{Sequence: file.Sequence, SequenceOptional: true, Missing: file.Missing, Memory: a.halfMemory(), Warn: warnOfReading}
-	if o.Fields = slices.DeleteFunc(file.Model.Fields(), func(f hmm.Field) bool { return !f.Given }); len(o.Fields) == 0 {
-		return nil, usagef("the model has no regressor or covariate for --given to supply")
-	}
-	if err := a.output.spare([]string{f.given}); err != nil {
-		return nil, err
-	}
-	return table.Read(ctx, o, table.File(f.given))
 }
 
 // writeDraws writes a path and the columns' rows from first on, after the same opening in each.

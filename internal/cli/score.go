@@ -50,7 +50,7 @@ func (f *scoreFlags) run(ctx context.Context, a *app, args []string) error {
 		if err != nil {
 			return err
 		}
-		s.model, s.take = file.Model, func(name string, score hmm.Score) error { return s.write(name, score) }
+		s.model, s.take = file.Model, func(name string, f *hmm.Filter) error { return s.write(name, f.Score()) }
 		return s.stream(ctx, f.options(a, file), f.sources(args[1:]))
 	}
 	file, t, err := f.readAll(ctx, a, args, false)
@@ -76,7 +76,7 @@ func (f *scoreFlags) run(ctx context.Context, a *app, args []string) error {
 type scorer struct {
 	*app
 	model   *hmm.Model
-	take    func(name string, score hmm.Score) error
+	take    func(name string, finished *hmm.Filter) error
 	taken   int           // sequences
 	waiting []namedStream // those after them
 
@@ -85,7 +85,7 @@ type scorer struct {
 
 type namedStream struct {
 	name   string
-	stream *hmm.Stream
+	stream *hmm.Filter
 }
 
 func (s *scorer) stream(ctx context.Context, o table.Options, sources []table.Source) error {
@@ -101,23 +101,23 @@ func (s *scorer) stream(ctx context.Context, o table.Options, sources []table.So
 }
 
 func (s *scorer) feed(ctx context.Context, t *table.Table) error {
-	const streamBytes = 320 // beside its vector of states, and with what the collector leaves
-	streams := make([]*hmm.Stream, len(t.Sequences))
+	const streamBytes = 320 // beside its vectors of states, and with what the collector leaves
+	streams := make([]*hmm.Filter, len(t.Sequences))
 	for k, sequence := range t.Sequences {
 		if sequence.Index == s.taken+len(s.waiting) {
-			s.waiting = append(s.waiting, namedStream{sequence.Name, new(hmm.Stream)})
+			s.waiting = append(s.waiting, namedStream{sequence.Name, s.model.Filter()})
 		}
 		streams[k] = s.waiting[sequence.Index-s.taken].stream
 	}
 	states := s.model.Nodes()
-	if err := s.afford(len(s.waiting), "unfinished sequences", streamBytes+8*states, engineFor(states, 0, oneWay)); err != nil {
+	if err := s.afford(len(s.waiting), "unfinished sequences", streamBytes+40*states, engineFor(states, 0, oneWay)); err != nil {
 		return err
 	}
 	if err := s.model.Feed(ctx, t.Data, streams, hmm.Threads(s.threads)); err != nil {
 		return t.Explain(err)
 	}
 	for ; s.taken < t.Finished; s.taken, s.waiting = s.taken+1, s.waiting[1:] {
-		if err := s.take(s.waiting[0].name, s.waiting[0].stream.Score()); err != nil {
+		if err := s.take(s.waiting[0].name, s.waiting[0].stream); err != nil {
 			return err
 		}
 	}

@@ -17,6 +17,10 @@ func stateColumn(name string, m *hmm.Model) table.Column {
 	return table.Column{Name: name, Kind: table.Text, Symbols: m.States()}
 }
 
+func decodedColumn(inputColumns []string, m *hmm.Model) table.Column {
+	return stateColumn(table.FreeName(inputColumns, "state", "decoded_state"), m)
+}
+
 // checkFormat refuses a name for the output that promises what the result will not be.
 func (o *output) checkFormat(json bool) error {
 	format, err := table.Format(o.path)
@@ -38,6 +42,10 @@ func (a *app) newTable(input *table.Table, results ...table.Column) (w *table.Wr
 	if err != nil {
 		return nil, err
 	}
-	o.table, w.Threads, w.Terminal, w.Memory = w, a.threads, o.target == "", a.halfMemory()
+	a.adopt(w)
 	return w, nil
+}
+
+func (a *app) adopt(w *table.Writer) {
+	a.output.table, w.Threads, w.Terminal, w.Memory = w, a.threads, a.output.target == "", a.halfMemory()
 }

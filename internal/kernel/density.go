@@ -17,8 +17,8 @@ func Gaussian(m Matrix, x []float64, states []Normal) {
 		gaussianVector(m.base(), m.Stride, m.Rows, m.Cols, first(x, m.Cols), first(states, m.Rows))
 		return
 	}
-	for r, state := range states {
-		row := m.Row(r)
+	for r := range states {
+		state, row := &states[r], m.Values[r*m.Stride:][:m.Cols]
 		for c, x := range x[:len(row)] {
 			z := (x - state.Mean) * state.Scale
 			if row[c] = state.Peak - z*z; math.IsNaN(x) {

@@ -19,7 +19,7 @@ func Exp(m Matrix, offsets []float64, logFloor float64) {
 		}
 	}
 	for r := range m.Rows {
-		exponentiate(m.Row(r), offsets, logFloor)
+		exponentiate(m.Row(r), offsets, 1, logFloor)
 	}
 }
 
@@ -34,6 +34,11 @@ func ExpBelow(logs []float64, top float64) {
 	}
 }
 
+// ExpEach is [Exp] for the values of one column, whose largest is top. It has no assembly, which would not pay for a few.
+func ExpEach(logs []float64, top, logFloor float64) {
+	exponentiate(logs, []float64{top}, 0, logFloor)
+}
+
 const powerBits = 8
 
 // powers has 2^(j/256).
@@ -45,15 +50,14 @@ var powers = func() (table [1 << powerBits]float64) {
 }()
 
 // exponentiate takes e^x = 2^(k/256)·e^r. In so narrow a range that needs fewer steps than math.Exp.
-func exponentiate(logs, offsets []float64, logFloor float64) {
+func exponentiate(logs, offsets []float64, stride int, logFloor float64) {
 	const (
 		unit     = math.Ln2 / float64(len(powers))
 		unitHigh = 0x1.62e42feep-9 // has few enough bits that k times it is exact
 		rounder  = 3 << 51         // adding it leaves k in the lowest bits
 	)
-	offsets = offsets[:len(logs)]
 	for c, log := range logs {
-		x := log - offsets[c]
+		x := log - offsets[c*stride]
 		if x < logFloor {
 			if x = logFloor; log < -math.MaxFloat64 {
 				logs[c] = 0

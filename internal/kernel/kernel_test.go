@@ -483,6 +483,14 @@ func TestTheSettingOnlyLowersTheTier(t *testing.T) {
 	}
 }
 
+func TestQuickLog(t *testing.T) {
+	for x := 1e-20; x < 4; x *= 1.0007 {
+		if got, want := QuickLog(x), math.Log(x); math.Abs(got-want) > 5e-16*max(1, -want) {
+			t.Fatalf("at %v: got %v, want %v", x, got, want)
+		}
+	}
+}
+
 func TestDigammasHaveTheirKnownValues(t *testing.T) {
 	const euler, zeta2 = 0.5772156649015329, math.Pi * math.Pi / 6
 	for x, want := range map[float64][2]float64{0.5: {-euler - 2*math.Ln2, 3 * zeta2}, 1: {-euler, zeta2}, 3: {1.5 - euler, zeta2 - 1.25}} {

@@ -27,6 +27,27 @@ func LogOf(x float64) float64 {
 	return math.Log(x)
 }
 
+// QuickLog is math.Log for a normal number, with fewer steps that wait for each other. Its error is that of rounding
+// the result, or 1 if that is larger.
+func QuickLog(x float64) float64 {
+	const rest = mantissaBits - 7
+	bits := math.Float64bits(x)
+	near := &logTable[bits>>rest%uint64(len(logTable))]
+	r := float64(int64(bits%(1<<rest))) * near.inverse
+	square := r * r
+	series := r + square*((-1./2+r*(1./3))+square*((-1./4+r*(1./5))+square*(-1./6+r*(1./7))))
+	return float64(int(bits>>mantissaBits)-exponentBias)*math.Ln2 + near.log + series
+}
+
+// logTable has the log of each m = 1 + j/128, and the last bit of a mantissa over m.
+var logTable = func() (table [128]struct{ log, inverse float64 }) {
+	for j := range table {
+		m := 1 + float64(j)/128
+		table[j].log, table[j].inverse = math.Log(m), 0x1p-52/m
+	}
+	return table
+}()
+
 // LogGamma sets m[r] to log Γ(x + shifts[r]), for sums from 1e-300 to 1e30. Its error is that of rounding
 // a number of the result's size, or of 30.
 func LogGamma(m Matrix, x []float64, shifts ...float64) {

@@ -42,13 +42,18 @@ func (w *walker) planeIn(b *kernel.Buffer, rows int) kernel.Matrix {
 }
 
 // tileStride leaves room for one step more than a tile has.
-func (w *walker) tileStride() int { return kernel.Stride((w.graph.tileSteps(w.lanes) + 1) * w.lanes) }
+func (w *walker) tileStride() int {
+	if w.single {
+		return 1
+	}
+	return kernel.Stride((w.graph.tileSteps(w.lanes) + 1) * w.lanes)
+}
 
 func (w *walker) tileSize(rows int) int { return kernel.TileRows(rows, w.lanes) * w.tileStride() }
 
 // tileMatrix views values as a matrix for the current tile.
 func (w *walker) tileMatrix(values []float64, rows int) kernel.Matrix {
-	return kernel.Matrix{Values: values, Rows: rows, Cols: kernel.Padded(w.tile.steps * w.lanes), Stride: w.tileStride()}
+	return kernel.Matrix{Values: values, Rows: rows, Cols: min(kernel.Padded(w.tile.steps*w.lanes), w.tileStride()), Stride: w.tileStride()}
 }
 
 func (w *walker) tileIn(b *kernel.Buffer, rows int) kernel.Matrix {

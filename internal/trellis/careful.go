@@ -15,6 +15,10 @@ type careful struct {
 	shift    [kernel.Lanes]float64
 	enormous []kernel.Matrix // the terms of the tile's log-densities that its densities lack a part of
 	spare    vector
+
+	term   kernel.Matrix // the logs that the reader has just written
+	terms  int           // how many it wrote before
+	onTerm func()        // takeTerm, kept to spare each tile an allocation
 }
 
 func (a *careful) begin(w *walker, b batch, dir direction) *careful {
@@ -42,16 +46,20 @@ func (a *careful) load() { a.loadInto(a.tileIn(&a.densityValues, a.prior.Rows)) 
 
 // loadInto multiplies the terms together, as one column's outlier would swamp the others in a sum of logs.
 func (a *careful) loadInto(density kernel.Matrix) {
-	a.density, a.enormous = density, a.enormous[:0]
-	logs, again := a.tileIn(&a.termValues, a.graph.nodes), false
-	a.reader.LogTerms(logs, func() {
-		if kernel.ExpWide(density, logs, again) {
-			kept := logs
-			kept.Values = slices.Clone(logs.Values)
-			a.enormous = append(a.enormous, kept)
-		}
-		again = true
-	})
+	if a.onTerm == nil {
+		a.onTerm = a.takeTerm
+	}
+	a.density, a.enormous, a.term, a.terms = density, a.enormous[:0], a.tileIn(&a.termValues, a.graph.nodes), 0
+	a.reader.LogTerms(a.term, a.onTerm)
+}
+
+func (a *careful) takeTerm() {
+	if kernel.ExpWide(a.density, a.term, a.terms > 0) {
+		kept := a.term
+		kept.Values = slices.Clone(a.term.Values)
+		a.enormous = append(a.enormous, kept)
+	}
+	a.terms++
 }
 
 func (a *careful) enter(lane int) {

@@ -19,6 +19,8 @@
 // that cannot underflow (careful.go). A seam is rough if some of its values are only known to be
 // tiny. That is enough for a piece that is not hard, which takes the doubt into its bound.
 //
+// A stream takes the same steps one row at a time (live.go).
+//
 // Pieces, batches and the order of every sum depend on the data alone, so the number of threads
 // changes no bit of a result.
 package trellis

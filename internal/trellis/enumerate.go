@@ -61,7 +61,7 @@ type logSum struct {
 
 func (s *logSum) add(log float64) {
 	if log > s.top {
-		s.top, s.scaled = log, Sum{rounded: s.scaled.Value() * math.Exp(s.top-log)}
+		s.top, s.scaled = log, Sum{Rounded: s.scaled.Value() * math.Exp(s.top-log)}
 	}
 	s.scaled.Add(math.Exp(log - s.top))
 }

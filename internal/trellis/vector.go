@@ -18,6 +18,16 @@ func (v vector) only(node int) vector {
 	return v
 }
 
+// among makes v 0 at the nodes that are not allowed. Nil allows all.
+func (v vector) among(allowed []bool) vector {
+	for node, is := range allowed {
+		if !is {
+			v[node] = kernel.Zero
+		}
+	}
+	return v
+}
+
 // times multiplies v by another vector, node by node.
 func (v vector) times(other vector) vector {
 	for i, x := range v {

@@ -29,6 +29,7 @@ type walker struct {
 	ctx    context.Context
 	graph  *Graph
 	reader Reader
+	single bool // it walks one row at a time, and pads no tile
 
 	batch batch
 	lanes int

@@ -1,0 +1,222 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/modelfile"
+	"github.com/trellis-go/hmm/table"
+)
+
+type forecastFlags struct {
+	inferenceFlags
+	steps  int
+	shares []float64
+	given  string
+}
+
+func (a *app) forecast() *cobra.Command {
+	var flags forecastFlags
+	cmd := flags.register(a, &cobra.Command{
+		Use:   "forecast MODEL DATA... --steps H",
+		Short: "Forecast the states and the rows to come",
+		Long: `Forecast the rows after the end of each sequence. Each step has the probability
+of each state, and for each column its mean, standard deviation and quantiles,
+or the probability of each of its symbols.`,
+		Example: `  hmm forecast boxes.json --obs red,white,red --steps 2
+  hmm forecast nile.json nile.csv --steps 10 --quantiles 0.025,0.975
+  hmm forecast rates.json rates.csv --steps 4 --given scenario.csv --json`,
+		PreRunE: func(*cobra.Command, []string) error { return flags.check() },
+		RunE:    a.run(func(ctx context.Context, args []string) error { return flags.run(ctx, a, args) }),
+	})
+	set := cmd.Flags()
+	set.IntVar(&flags.steps, "steps", 1, "forecast `H` rows")
+	set.Float64SliceVar(&flags.shares, "quantiles", []float64{0.05, 0.5, 0.95}, "give the quantiles of this `list` of shares")
+	set.StringVar(&flags.given, "given", "", "take the regressors and covariates of the rows to come from this `file`")
+	set.Lookup("quantiles").DefValue = "0.05,0.5,0.95"
+	set.Lookup("json").Usage = "write JSON Lines, an object for each step, and not a table"
+	return cmd
+}
+
+func (f *forecastFlags) check() error {
+	if f.steps < 1 {
+		return errors.New("--steps must be at least 1")
+	}
+	if slices.ContainsFunc(f.shares, func(share float64) bool { return !(share > 0 && share < 1) }) {
+		return errors.New("--quantiles takes shares between 0 and 1, such as 0.05,0.95")
+	}
+	f.shares = slices.Compact(slices.Sorted(slices.Values(f.shares)))
+	return nil
+}
+
+// A forecasting writes the forecasts of each sequence that has ended.
+type forecasting struct {
+	*app
+	*forecastFlags
+	model    *hmm.Model
+	fields   []hmm.Field    // those that the model explains
+	scenario *table.Table   // of --given
+	byName   map[string]int // its sequences, if a column names them
+	noted    map[string]bool
+}
+
+func (f *forecastFlags) run(ctx context.Context, a *app, args []string) error {
+	file, err := a.readModel(args[0])
+	if err != nil {
+		return err
+	}
+	c, o := &forecasting{app: a, forecastFlags: f, model: file.Model, noted: map[string]bool{}}, f.options(a, file)
+	c.fields = slices.DeleteFunc(c.model.Fields(), func(f hmm.Field) bool { return f.Given })
+	if err := c.readScenario(ctx, file, o); err != nil {
+		return err
+	}
+	return (&scorer{app: a, model: c.model, take: c.write}).stream(ctx, o, f.sources(args[1:]))
+}
+
+func (c *forecasting) readScenario(ctx context.Context, file *modelfile.File, o table.Options) (err error) {
+	if c.given == "" {
+		for _, field := range c.model.Fields() {
+			if field.Given {
+				warn(fmt.Sprintf("%q is taken to stay at %.6g; give its values to come with --given FILE", field.Column, field.Typical))
+			}
+		}
+		return nil
+	}
+	file = &modelfile.File{Model: file.Model, Sequence: o.Sequence, Missing: o.Missing}
+	if c.scenario, err = c.readGiven(ctx, file, c.given); err != nil {
+		return err
+	}
+	if sequences := c.scenario.Sequences; sequences[0].Named {
+		c.byName = map[string]int{}
+		for s, sequence := range sequences {
+			c.byName[sequence.Name] = s
+		}
+	}
+	return nil
+}
+
+// givenFor returns a sequence's rows of the scenario, and the first of them.
+func (c *forecasting) givenFor(name string) (_ *hmm.Data, first int, _ error) {
+	if c.scenario == nil {
+		return nil, 0, nil
+	}
+	s, known := c.byName[name]
+	if c.byName != nil && !known {
+		return nil, 0, fmt.Errorf("%s has no rows for the sequence %q", c.given, name)
+	}
+	start, end := c.scenario.Data.Span(s)
+	return hmm.Sequence(encodeAll(c.scenario.Data.Columns(), func(column hmm.Column) hmm.Column { return column.Slice(start, end) })...), start, nil
+}
+
+func (c *forecasting) write(name string, filter *hmm.Filter) error {
+	given, first, err := c.givenFor(name)
+	if err != nil {
+		return err
+	}
+	step := 0
+	for forecast, err := range filter.Forecast(c.steps, given, c.shares...) {
+		if e, ok := errors.AsType[*hmm.ImpossibleError](err); ok {
+			return fmt.Errorf("sequence %q has probability 0: no path explains position %d", name, e.Position+1)
+		} else if e, ok := errors.AsType[*hmm.DataError](err); ok && given != nil {
+			if e.Row >= 0 {
+				e.Row += first
+			}
+			return c.scenario.Explain(e)
+		} else if err != nil {
+			return err
+		}
+		if step++; c.json {
+			err = c.writeJSON(name, step, forecast)
+		} else {
+			err = c.writeRow(name, step, forecast)
+		}
+		if c.noteLimits(step, forecast); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// noteLimits says once for each column which of its figures are not exact.
+func (c *forecasting) noteLimits(step int, forecast hmm.Forecast) {
+	for _, column := range forecast.Columns {
+		var limit string
+		switch {
+		case column.Probabilities != nil:
+		case math.IsNaN(column.Mean) && (len(column.Quantiles) == 0 || math.IsNaN(column.Quantiles[0])):
+			limit = "warning: %q has no forecast at step %d: a value that it depends on is missing, or the model does not say how it comes about"
+		case column.SimulatedMoments:
+			limit = fmt.Sprintf("the figures of %%q from step %%d on are those of %d simulated paths", hmm.Simulations)
+		case column.SimulatedQuantiles:
+			limit = fmt.Sprintf("the quantiles of %%q from step %%d on are those of %d simulated paths; its mean and sd are exact", hmm.Simulations)
+		}
+		if limit != "" && !c.noted[limit+column.Column] {
+			c.noted[limit+column.Column] = true
+			note(limit, column.Column, step)
+		}
+	}
+}
+
+func (c *forecasting) columns() []table.Column {
+	columns := append([]table.Column{sequenceColumn, wholeColumn("step")}, encodeAll(c.model.States(), probabilityColumn)...)
+	for _, field := range c.fields {
+		figures := append([]string{"mean", "sd"}, encodeAll(c.shares, func(share float64) string { return "q" + jsonNumber(share) })...)
+		if field.Symbolic {
+			figures = encodeAll(field.Symbols, func(symbol string) string { return "p_" + symbol })
+		}
+		columns = append(columns, encodeAll(figures, func(figure string) table.Column { return numberColumn(field.Column + "_" + figure) })...)
+	}
+	return columns
+}
+
+func (c *forecasting) writeRow(name string, step int, forecast hmm.Forecast) error {
+	if c.output.table == nil {
+		if _, err := c.newTable(nil, c.columns()...); err != nil {
+			return err
+		}
+	}
+	values := append([]float64{float64(step)}, forecast.Probabilities...)
+	for _, column := range forecast.Columns {
+		if values = append(values, column.Probabilities...); column.Probabilities == nil {
+			values = append(append(values, column.Mean, column.SD), column.Quantiles...)
+		}
+	}
+	return c.output.table.WriteNamed(name, values...)
+}
+
+func (c *forecasting) writeJSON(name string, step int, forecast hmm.Forecast) error {
+	columns := make([]string, len(c.fields))
+	for k, column := range forecast.Columns {
+		if column.Probabilities != nil {
+			columns[k] = `{"probabilities":` + jsonObject(c.fields[k].Symbols, encodeAll(column.Probabilities, jsonNumber)) + "}"
+			continue
+		}
+		keys := []string{"mean", "sd", "quantiles"}
+		figures := []string{jsonNumber(column.Mean), jsonNumber(column.SD), jsonObject(encodeAll(c.shares, jsonNumber), encodeAll(column.Quantiles, jsonNumber))}
+		if column.SimulatedMoments {
+			keys, figures = append(keys, "simulated"), append(figures, `["mean","sd","quantiles"]`)
+		} else if column.SimulatedQuantiles {
+			keys, figures = append(keys, "simulated"), append(figures, `["quantiles"]`)
+		}
+		columns[k] = jsonObject(keys, figures)
+	}
+	_, err := fmt.Fprintf(c.output.Writer, `{"sequence":%s,"step":%d,"probabilities":%s,"columns":%s}`+"\n", jsonString(name), step,
+		appendList(nil, forecast.Probabilities), jsonObject(encodeAll(c.fields, func(f hmm.Field) string { return f.Column }), columns))
+	return err
+}
+
+// jsonObject takes values that are JSON already.
+func jsonObject(keys, values []string) string {
+	members := make([]string, len(keys))
+	for k, key := range keys {
+		members[k] = jsonString(key) + ":" + values[k]
+	}
+	return "{" + strings.Join(members, ",") + "}"
+}

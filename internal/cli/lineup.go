@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+)
+
+// A lineup holds the rows that wait for their answers, and writes them: each sequence's in order and, if it is
+// ordered, all in the order in which they came.
+type lineup struct {
+	write   func(s *followed, position int, line []byte, values []float64) error
+	ordered bool
+	rows    queue[waitingRow] // if ordered
+	waiting int
+	err     error // the first of writing
+}
+
+type waitingRow struct {
+	of       *followed
+	position int
+	line     []byte
+	values   []float64 // empty until it is answered
+}
+
+// turns are a sequence's rows that are not yet answered.
+type turns struct {
+	answered int
+	places   queue[int]    // in an ordered lineup
+	lines    queue[[]byte] // in another
+}
+
+func (l *lineup) add(s *followed, line []byte) {
+	if l.waiting++; !l.ordered {
+		*s.turns.lines.push() = line
+		return
+	}
+	*s.turns.places.push() = l.rows.end
+	row := l.rows.push()
+	row.of, row.position, row.line, row.values = s, s.rows, line, row.values[:0]
+}
+
+func (l *lineup) answer(s *followed, values []float64) {
+	if !l.ordered {
+		l.pass(s, s.turns.answered, s.turns.lines.pop(), values)
+		s.turns.answered++
+		return
+	}
+	row := l.rows.at(*s.turns.places.pop())
+	row.values = append(row.values, values...)
+	for l.rows.start < l.rows.end && len(l.rows.at(l.rows.start).values) > 0 {
+		row := l.rows.pop()
+		l.pass(row.of, row.position, &row.line, row.values)
+	}
+}
+
+func (l *lineup) pass(s *followed, position int, line *[]byte, values []float64) {
+	l.err = cmp.Or(l.err, l.write(s, position, *line, values))
+	*line, l.waiting = nil, l.waiting-1
+}
+
+// detach copies the lines of a sequence's last rows, or else one that has fallen silent would keep its whole load.
+func (l *lineup) detach(s *followed, rows int) {
+	for q, k := &s.turns.lines, 1; k <= min(rows, q.end-q.start); k++ {
+		*q.at(q.end - k) = bytes.Clone(*q.at(q.end - k))
+	}
+}
+
+// A queue has the items from start up to end, counted from the first that it ever had.
+type queue[T any] struct {
+	ring       []T // of a power of two
+	start, end int
+}
+
+func (q *queue[T]) at(k int) *T { return &q.ring[k&(len(q.ring)-1)] }
+
+// push returns the new item, which may hold what an earlier one did.
+func (q *queue[T]) push() *T {
+	if q.end-q.start == len(q.ring) {
+		old := *q
+		q.ring = make([]T, max(2*len(old.ring), 1))
+		for k := q.start; k < q.end; k++ {
+			*q.at(k) = *old.at(k)
+		}
+	}
+	q.end++
+	return q.at(q.end - 1)
+}
+
+func (q *queue[T]) pop() *T {
+	q.start++
+	return q.at(q.start - 1)
+}

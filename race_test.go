@@ -1,0 +1,5 @@
+//go:build race
+
+package hmm_test
+
+const underRaceDetector = true

@@ -1,0 +1,73 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+)
+
+// A Relay writes results beside rows that come in many loads, and in any order. It takes only CSV and
+// TSV, since other formats need all cells of a column to give it a type. It must be closed.
+type Relay struct{ *Writer }
+
+// CanRelay reports whether a [Relay] writes a file of that name.
+func CanRelay(name string) bool {
+	o, _ := newOutput(name)
+	return o.delimiter != 0
+}
+
+// NewRelay is [Table.NewWriter] for the first of the loads.
+func (t *Table) NewRelay(to io.Writer, name string, results ...Column) (Relay, error) {
+	if !CanRelay(name) {
+		return Relay{}, errors.New("table: only CSV and TSV can be written load by load")
+	}
+	whole, err := t.NewWriter(io.Discard, name, results...)
+	if err != nil {
+		return Relay{}, err
+	}
+	w, err := NewWriter(to, name, results...)
+	if err != nil {
+		return Relay{}, err
+	}
+	w.header, w.linesAt, w.before[0] = whole.header, 0, string(w.delimiter)
+	return Relay{w}, nil
+}
+
+// Lines returns the cells of each row of a load, in the input's order, as WriteAfter takes them.
+func (r Relay) Lines(t *Table) ([][]byte, error) {
+	var text bytes.Buffer
+	w, err := t.NewWriter(&text, r.extension, Column{Kind: Text, Symbols: []string{""}})
+	if err != nil {
+		return nil, err
+	}
+	w.header = nil
+	for range t.Data.Rows() {
+		w.Write(math.NaN()) // the writer keeps its error
+	}
+	if err := w.Close(); err != nil {
+		return nil, err
+	}
+	lines, rest := make([][]byte, t.Data.Rows()), text.Bytes()
+	quoted := has(rest, '"')
+	for k := range lines {
+		end := lineLength(rest, quoted)
+		lines[k], rest = rest[:end-1], rest[end+1:] // without the empty result
+	}
+	return lines, nil
+}
+
+// WriteAfter is [Writer.Write] for the row of the input that has this line. A relay takes no other.
+func (r Relay) WriteAfter(line []byte, values ...float64) error {
+	p := r.part
+	p.lines, p.spansLines = append(append(p.lines, line...), '\n'), p.spansLines || has(line, '\n')
+	return r.Write(values...)
+}
+
+// Flush passes on the rows so far, unless they are compressed.
+func (r Relay) Flush() error {
+	if r.flush(); r.err != nil {
+		return r.err
+	}
+	return r.fail(r.drain(r.Terminal))
+}
