@@ -63,6 +63,11 @@ func (c *cells) emptied() *cells {
 	return &next
 }
 
+// isVerbatim reports whether all rows are lines that have this delimiter.
+func (c *cells) isVerbatim(delimiter byte) bool {
+	return len(c.chunks) > 0 && !slices.ContainsFunc(c.chunks, func(c *chunk) bool { return c.dialect == nil || c.dialect.delimiter != delimiter })
+}
+
 // widen adds a column, which is missing in the rows so far.
 func (c *cells) widen(name string) { c.names = append(c.names, name) }
 

@@ -40,8 +40,7 @@ func newInput(t *Table, o *output) (*input, error) {
 	if kept.positioned {
 		o.addHeading(in.taken.claim("position"), frame.Text, frame.Type{Form: frame.Wholes})
 	}
-	in.verbatim = len(kept.chunks) > 0 && !slices.ContainsFunc(kept.chunks, func(c *chunk) bool { return c.dialect == nil || c.dialect.delimiter != o.delimiter })
-	if in.verbatim {
+	if in.verbatim = kept.isVerbatim(o.delimiter); in.verbatim {
 		o.linesAt, o.lineNames = len(o.headings), kept.names
 		return in, nil
 	}

@@ -17,10 +17,12 @@ func CanRelay(name string) bool {
 	return o.delimiter != 0
 }
 
+var errNoRelay = errors.New("table: only CSV and TSV can be written load by load")
+
 // NewRelay is [Table.NewWriter] for the first of the loads.
 func (t *Table) NewRelay(to io.Writer, name string, results ...Column) (Relay, error) {
 	if !CanRelay(name) {
-		return Relay{}, errors.New("table: only CSV and TSV can be written load by load")
+		return Relay{}, errNoRelay
 	}
 	whole, err := t.NewWriter(io.Discard, name, results...)
 	if err != nil {
@@ -34,10 +36,21 @@ func (t *Table) NewRelay(to io.Writer, name string, results ...Column) (Relay, e
 	return Relay{w}, nil
 }
 
-// Lines returns the cells of each row of a load, in the input's order, as WriteAfter takes them.
-func (r Relay) Lines(t *Table) ([][]byte, error) {
+// Lines returns the cells of each row, in the input's order, as a [Relay] to a file of that name takes them.
+func (t *Table) Lines(name string) ([][]byte, error) {
+	if !CanRelay(name) {
+		return nil, errNoRelay
+	}
+	o, _ := newOutput(name)
+	lines := make([][]byte, 0, t.Data.Rows())
+	if t.cells != nil && t.cells.isVerbatim(o.delimiter) && !t.cells.numbered {
+		for _, c := range t.cells.chunks {
+			lines = appendLines(lines, c.text, c.spansLines, 0)
+		}
+		return lines, nil
+	}
 	var text bytes.Buffer
-	w, err := t.NewWriter(&text, r.extension, Column{Kind: Text, Symbols: []string{""}})
+	w, err := t.NewWriter(&text, o.extension, Column{Kind: Text, Symbols: []string{""}})
 	if err != nil {
 		return nil, err
 	}
@@ -48,13 +61,16 @@ func (r Relay) Lines(t *Table) ([][]byte, error) {
 	if err := w.Close(); err != nil {
 		return nil, err
 	}
-	lines, rest := make([][]byte, t.Data.Rows()), text.Bytes()
-	quoted := has(rest, '"')
-	for k := range lines {
-		end := lineLength(rest, quoted)
-		lines[k], rest = rest[:end-1], rest[end+1:] // without the empty result
+	return appendLines(lines, text.Bytes(), has(text.Bytes(), '"'), len(",")), nil
+}
+
+// appendLines fills lines, each without so many bytes at its end.
+func appendLines(lines [][]byte, text []byte, spansLines bool, dropped int) [][]byte {
+	for len(text) > 0 && len(lines) < cap(lines) {
+		end := lineLength(text, spansLines)
+		lines, text = append(lines, text[:end-dropped]), text[end+1:]
 	}
-	return lines, nil
+	return lines
 }
 
 // WriteAfter is [Writer.Write] for the row of the input that has this line. A relay takes no other.

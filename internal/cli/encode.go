@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"strconv"
+	"strings"
 )
 
 // Results may hold a value for each of 1e8 rows, so they are appended piece by piece.
@@ -53,4 +54,13 @@ func encodeAll[From, To any](values []From, encode func(From) To) []To {
 		encoded[k] = encode(value)
 	}
 	return encoded
+}
+
+// jsonObject takes values that are JSON already.
+func jsonObject(keys, values []string) string {
+	members := make([]string, len(keys))
+	for k, key := range keys {
+		members[k] = jsonString(key) + ":" + values[k]
+	}
+	return "{" + strings.Join(members, ",") + "}"
 }

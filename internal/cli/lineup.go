@@ -1,9 +1,6 @@
 package cli
 
-import (
-	"bytes"
-	"cmp"
-)
+import "bytes"
 
 // A lineup holds the rows that wait for their answers, and writes them: each sequence's in order and, if it is
 // ordered, all in the order in which they came.
@@ -45,8 +42,12 @@ func (l *lineup) answer(s *followed, values []float64) {
 		s.turns.answered++
 		return
 	}
-	row := l.rows.at(*s.turns.places.pop())
-	row.values = append(row.values, values...)
+	if place := *s.turns.places.pop(); place == l.rows.start {
+		row := l.rows.pop()
+		l.pass(s, row.position, &row.line, values)
+	} else {
+		l.rows.at(place).values = append(l.rows.at(place).values, values...)
+	}
 	for l.rows.start < l.rows.end && len(l.rows.at(l.rows.start).values) > 0 {
 		row := l.rows.pop()
 		l.pass(row.of, row.position, &row.line, row.values)
@@ -54,7 +55,9 @@ func (l *lineup) answer(s *followed, values []float64) {
 }
 
 func (l *lineup) pass(s *followed, position int, line *[]byte, values []float64) {
-	l.err = cmp.Or(l.err, l.write(s, position, *line, values))
+	if l.err == nil {
+		l.err = l.write(s, position, *line, values)
+	}
 	*line, l.waiting = nil, l.waiting-1
 }
 

@@ -3,13 +3,16 @@
 package cli
 
 import (
+	"bufio"
 	"bytes"
+	"context"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 const boxes = "../../examples/models/boxes.json"
@@ -108,5 +111,28 @@ func TestScoreStreamsSequencesAcrossLoads(t *testing.T) {
 		if len(got) != 5 || !strings.HasPrefix(got[k], want) {
 			t.Fatalf("got %q, want %q on line %d", got, want, k+1)
 		}
+	}
+}
+
+func TestEachRowOfAPipeIsAnsweredAtOnce(t *testing.T) {
+	for command, exchanges := range map[string][][2]string{
+		"filter":                        {{"host,ball\na,red\n", "host,ball,p_box1"}, {"", "a,red,0.185"}, {"b,red\n", "b,red,0.185"}},
+		"filter --lag 1 --json":         {{"host,ball\na,red\nb,red\nb,red\n", `{"sequence":"b","position":1`}, {"a,red\n", `{"sequence":"a","position":1`}},
+		"decode --online --max-delay 1": {{"host,ball\na,red\n", "host,ball,state,forced"}, {"b,red\nb,red\n", "b,red,box3"}},
+	} {
+		ctx, stop := context.WithTimeout(t.Context(), time.Minute) // after which a command that waits is killed
+		cmd := exec.CommandContext(ctx, "hmm", append(strings.Fields(command), boxes, "-", "--sequence", "host")...)
+		input, answers := must(cmd.StdinPipe()), bufio.NewReader(must(cmd.StdoutPipe()))
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		for _, exchange := range exchanges {
+			must(io.WriteString(input, exchange[0]))
+			if got, err := answers.ReadString('\n'); !strings.HasPrefix(got, exchange[1]) {
+				t.Errorf("%s: after %q got %q and %v, want %q", command, exchange[0], got, err, exchange[1])
+			}
+		}
+		stop()
+		cmd.Wait()
 	}
 }

@@ -279,6 +279,24 @@ var kernels = map[string]func(in inputs) []float64{
 	"RecursionWithFrom": func(in inputs) []float64 {
 		return in.recur(Recursion{Logs: true, Tie: 0.25}, in.below(3), in.orElse(in.below(3), -infinity, 1.125, 1.5), -infinity)
 	},
+	"ForwardRow": func(in inputs) []float64 {
+		r, found := Recursion{Lanes: 1}, Extremes{}
+		r.Weights, _ = in.weights(in.Float64, 0)
+		prior, logs := in.values(in.rows, in.orElse(in.Float64, 0)), in.values(r.plane(), in.orElse(in.NormFloat64, -infinity, -400))
+		prior[0], logs[0] = 1, 0
+		next := in.values(r.plane(), in.Float64)
+		r.ForwardRow(&found, prior, logs, next, -340, 1e-3)
+		return slices.Concat(next[:in.rows], logs[:in.rows], []float64{found.Top, found.Total, found.Least})
+	},
+	"BestRow": func(in inputs) []float64 {
+		r, found := Recursion{Lanes: 1, Logs: true, Tie: 0.25}, Extremes{}
+		r.Weights, _ = in.weights(in.below(3), -infinity)
+		r.From = guarded[int32](in.t, r.plane(), in.atEnd)
+		score := in.orElse(in.below(3), -infinity, 1.125, 1.5)
+		logs := in.values(r.plane(), in.orElse(score, nan))
+		r.BestRow(&found, in.values(in.rows, score), logs, in.values(r.plane(), score))
+		return slices.Concat(logs[:in.rows], asFloats(r.From[:in.rows]), []float64{found.Top, found.Least})
+	},
 	"RecursionWithArcs": func(in inputs) []float64 {
 		r, steps := Recursion{Arcs: in.arcs(), Lanes: Lanes, Backward: in.IntN(2) == 0}, 1+in.IntN(8)
 		prior, latest, tile := in.wides(Lanes), in.wides(Lanes), in.wides(steps*Lanes)

@@ -76,22 +76,6 @@ func (b *band) max(results *[bandHeight]float64, logs []float64) {
 	results[0], results[1], results[2], results[3] = -x0, -x1, -x2, -x3
 }
 
-// MixRow is Mix for one lane whose values are adjacent. For a few nodes it spares the way to the assembly.
-func (r *Recursion) MixRow(prior, latest []float64) {
-	const few = 2 * bandHeight
-	switch w := r.Weights; {
-	case w.size > few:
-		r.Mix(&Matrix{Values: prior, Stride: 1}, &Matrix{Values: latest, Stride: 1})
-	case r.Logs:
-		r.best(prior, 1, latest, 1, r.From)
-	default:
-		for row := 0; row < w.size; row += bandHeight {
-			start, end := w.band(row)
-			(&band{w.sources[start:end], w.values[start:end], 1}).sum((*[bandHeight]float64)(prior[row:]), latest)
-		}
-	}
-}
-
 func (r *Recursion) best(prior []float64, priorStride int, latest []float64, stride int, from []int32) {
 	for row := range r.Weights.size {
 		for c := range r.Lanes {

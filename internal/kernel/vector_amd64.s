@@ -5652,6 +5652,504 @@ avx2:
 DATA c4030000000000000<>+0(SB)/8, $0x4030000000000000
 GLOBL c4030000000000000<>(SB), RODATA|NOPTR, $8
 
+// func forwardRowVector(rows int, weights *float64, weightsStride int, places *float64, prior *float64, logs *float64, next *float64, logFloor float64, flush float64, out *float64)
+// Requires: AVX, AVX2, AVX512F, FMA3, SSE2
+TEXT ·forwardRowVector(SB), NOSPLIT, $0-80
+	LEAQ         ·tier+0(SB), AX
+	CMPB         (AX), $0x02
+	JNE          avx2
+	MOVQ         prior+32(FP), AX
+	MOVQ         logs+40(FP), CX
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z0
+	VBROADCASTSD c0000000000000000<>+0(SB), Z1
+	VMOVAPD      Z1, Z1
+	VMOVAPD      Z0, Z5
+	VBROADCASTSD cffefffffffffffff<>+0(SB), Z6
+	MOVQ         places+24(FP), DX
+	VMOVUPD      (DX), Z7
+	MOVQ         $0x00000000, DX
+
+l239:
+	VBROADCASTSD c0000000000000000<>+0(SB), Z8
+	VCMPPD       $0x00, Z8, Z7, K1
+	VBROADCASTSD (AX), Z8
+	VBROADCASTSD c0000000000000000<>+0(SB), Z9
+	VCMPPD       $0x04, Z9, Z8, K2
+	VBROADCASTSD (CX), Z9
+	VBLENDMPD    Z9, Z0, K2, Z2
+	VBLENDMPD    Z8, Z1, K1, Z1
+	VBLENDMPD    Z2, Z5, K1, Z5
+	VMAXPD       Z6, Z2, Z6
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z8
+	VADDPD       Z8, Z7, Z7
+	ADDQ         $0x00000008, AX
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000001, DX
+	CMPQ         DX, rows+0(FP)
+	JL           l239
+	VSUBPD       Z6, Z5, Z2
+	MOVSD        logFloor+56(FP), X7
+	VBROADCASTSD X7, Z7
+	VMAXPD       Z2, Z7, Z2
+	VBROADCASTSD c42f8000000000000<>+0(SB), Z7
+	VMOVAPD      Z7, Z7
+	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Z8
+	VFMADD231PD  Z8, Z2, Z7
+	VBROADCASTSD c42f8000000000000<>+0(SB), Z8
+	VSUBPD       Z8, Z7, Z8
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z9
+	VFNMADD231PD Z9, Z8, Z2
+	VBROADCASTSD c3c7abc9e3b39803f<>+0(SB), Z9
+	VFNMADD231PD Z9, Z8, Z2
+	VBROADCASTSD c3f56c16c16c16c17<>+0(SB), Z9
+	VMOVAPD      Z9, Z9
+	VBROADCASTSD c3f81111111111111<>+0(SB), Z10
+	VFMADD213PD  Z10, Z2, Z9
+	VBROADCASTSD c3fa5555555555555<>+0(SB), Z10
+	VFMADD213PD  Z10, Z2, Z9
+	VBROADCASTSD c3fc5555555555555<>+0(SB), Z10
+	VFMADD213PD  Z10, Z2, Z9
+	VBROADCASTSD c3fe0000000000000<>+0(SB), Z10
+	VFMADD213PD  Z10, Z2, Z9
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z10
+	VFMADD213PD  Z10, Z2, Z9
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z10
+	VFMADD213PD  Z10, Z2, Z9
+	VMOVUPD      sixteenths<>+0(SB), Z2
+	VMOVUPD      sixteenths<>+64(SB), Z10
+	VMOVAPD      Z7, Z7
+	VPERMI2PD    Z10, Z2, Z7
+	VSCALEFPD    Z8, Z7, Z2
+	VMULPD       Z2, Z9, Z2
+	VCMPPD       $0x04, Z0, Z5, K1
+	VMOVAPD.Z    Z1, K1, Z0
+	VMULPD       Z0, Z2, Z0
+	MOVQ         logs+40(FP), AX
+	VMOVUPD      Z0, (AX)
+	VBROADCASTSD c0000000000000000<>+0(SB), Z1
+	VBROADCASTSD c0000000000000000<>+0(SB), Z2
+	VMOVAPD      Z2, Z2
+	MOVQ         logs+40(FP), AX
+	MOVQ         weightsStride+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         weights+8(FP), DX
+	MOVQ         $0x00000000, BX
+
+l240:
+	VBROADCASTSD (AX), Z5
+	VMOVUPD      (DX), Z7
+	VADDPD       Z5, Z1, Z1
+	VFMADD231PD  Z7, Z5, Z2
+	ADDQ         $0x00000008, AX
+	ADDQ         CX, DX
+	ADDQ         $0x00000001, BX
+	CMPQ         BX, rows+0(FP)
+	JL           l240
+	MOVQ         out+72(FP), AX
+	VMOVSD       X6, (AX)
+	MOVQ         out+72(FP), AX
+	VMOVSD       X1, 8(AX)
+	VDIVPD       Z1, Z2, Z2
+	MOVQ         next+48(FP), AX
+	VMOVUPD      Z2, (AX)
+	MOVQ         logs+40(FP), AX
+	MOVSD        flush+64(FP), X5
+	VBROADCASTSD X5, Z5
+	VCMPPD       $0x11, Z5, Z0, K1
+	VBROADCASTSD c0000000000000000<>+0(SB), Z5
+	VDIVPD       Z1, Z0, Z0
+	VBLENDMPD    Z5, Z0, K1, Z3
+	VMOVUPD      Z3, (AX)
+	VBROADCASTSD c0000000000000000<>+0(SB), Z0
+	VCMPPD       $0x11, Z2, Z0, K1
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Z0
+	VBLENDMPD    Z2, Z0, K1, Z4
+	VUNPCKLPD    Z4, Z4, Z0
+	VUNPCKHPD    Z4, Z4, Z1
+	VMINPD       Z1, Z0, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VSHUFF64X2   $0xdd, Z0, Z0, Z0
+	VMINPD       Z0, Z1, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VSHUFF64X2   $0xdd, Z0, Z0, Z0
+	VMINPD       Z0, Z1, Z0
+	MOVQ         out+72(FP), AX
+	VMOVSD       X0, 16(AX)
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ         prior+32(FP), AX
+	MOVQ         logs+40(FP), CX
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y0
+	VBROADCASTSD c0000000000000000<>+0(SB), Y1
+	VMOVAPD      Y1, Y2
+	VMOVAPD      Y1, Y1
+	VMOVAPD      Y0, Y3
+	VMOVAPD      Y0, Y4
+	VBROADCASTSD cffefffffffffffff<>+0(SB), Y5
+	MOVQ         places+24(FP), DX
+	VMOVUPD      (DX), Y6
+	VMOVUPD      32(DX), Y7
+	MOVQ         $0x00000000, DX
+
+l241:
+	VBROADCASTSD c0000000000000000<>+0(SB), Y8
+	VCMPPD       $0x00, Y8, Y6, Y9
+	VCMPPD       $0x00, Y8, Y7, Y8
+	VBROADCASTSD (AX), Y10
+	VBROADCASTSD c0000000000000000<>+0(SB), Y11
+	VCMPPD       $0x04, Y11, Y10, Y11
+	VBROADCASTSD (CX), Y12
+	VBLENDVPD    Y11, Y12, Y0, Y11
+	VBLENDVPD    Y9, Y10, Y2, Y2
+	VBLENDVPD    Y8, Y10, Y1, Y1
+	VBLENDVPD    Y9, Y11, Y3, Y3
+	VBLENDVPD    Y8, Y11, Y4, Y4
+	VMAXPD       Y5, Y11, Y5
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y8
+	VADDPD       Y8, Y6, Y6
+	VADDPD       Y8, Y7, Y7
+	ADDQ         $0x00000008, AX
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000001, DX
+	CMPQ         DX, rows+0(FP)
+	JL           l241
+	VSUBPD       Y5, Y3, Y6
+	VSUBPD       Y5, Y4, Y7
+	MOVSD        logFloor+56(FP), X8
+	VBROADCASTSD X8, Y8
+	VMAXPD       Y6, Y8, Y6
+	VMAXPD       Y7, Y8, Y7
+	VBROADCASTSD c43380000000003ff<>+0(SB), Y8
+	VMOVAPD      Y8, Y9
+	VMOVAPD      Y8, Y8
+	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Y10
+	VFMADD231PD  Y10, Y6, Y9
+	VFMADD231PD  Y10, Y7, Y8
+	VBROADCASTSD c43380000000003ff<>+0(SB), Y10
+	VSUBPD       Y10, Y9, Y11
+	VSUBPD       Y10, Y8, Y10
+	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Y12
+	VFNMADD231PD Y12, Y11, Y6
+	VFNMADD231PD Y12, Y10, Y7
+	VBROADCASTSD c3c7abc9e3b39803f<>+0(SB), Y12
+	VFNMADD231PD Y12, Y11, Y6
+	VFNMADD231PD Y12, Y10, Y7
+	VBROADCASTSD c3e21eed8eff8d898<>+0(SB), Y10
+	VMOVAPD      Y10, Y11
+	VMOVAPD      Y10, Y10
+	VBROADCASTSD c3e5ae64567f544e4<>+0(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD c3e927e4fb7789f5d<>+0(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD c3ec71de3a556c734<>+0(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD c3efa01a01a01a01a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD c3f2a01a01a01a01a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD c3f56c16c16c16c17<>+0(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD c3f81111111111111<>+0(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD c3fa5555555555555<>+0(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD c3fc5555555555555<>+0(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD c3fe0000000000000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y10
+	VPSLLQ       $0x34, Y9, Y6
+	VPSLLQ       $0x34, Y8, Y7
+	VMULPD       Y6, Y11, Y6
+	VMULPD       Y7, Y10, Y7
+	VCMPPD       $0x04, Y0, Y3, Y3
+	VCMPPD       $0x04, Y0, Y4, Y0
+	VANDPD       Y3, Y2, Y2
+	VANDPD       Y0, Y1, Y0
+	VMULPD       Y2, Y6, Y1
+	VMULPD       Y0, Y7, Y0
+	MOVQ         logs+40(FP), AX
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y0, 32(AX)
+	VBROADCASTSD c0000000000000000<>+0(SB), Y2
+	VBROADCASTSD c0000000000000000<>+0(SB), Y3
+	VMOVAPD      Y3, Y4
+	VMOVAPD      Y3, Y3
+	MOVQ         logs+40(FP), AX
+	MOVQ         weightsStride+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         weights+8(FP), DX
+	MOVQ         $0x00000000, BX
+
+l242:
+	VBROADCASTSD (AX), Y6
+	VMOVUPD      (DX), Y7
+	VMOVUPD      32(DX), Y8
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  Y7, Y6, Y4
+	VFMADD231PD  Y8, Y6, Y3
+	ADDQ         $0x00000008, AX
+	ADDQ         CX, DX
+	ADDQ         $0x00000001, BX
+	CMPQ         BX, rows+0(FP)
+	JL           l242
+	MOVQ         out+72(FP), AX
+	VMOVSD       X5, (AX)
+	MOVQ         out+72(FP), AX
+	VMOVSD       X2, 8(AX)
+	VDIVPD       Y2, Y4, Y4
+	VDIVPD       Y2, Y3, Y3
+	MOVQ         next+48(FP), AX
+	VMOVUPD      Y4, (AX)
+	VMOVUPD      Y3, 32(AX)
+	MOVQ         logs+40(FP), AX
+	MOVSD        flush+64(FP), X5
+	VBROADCASTSD X5, Y5
+	VCMPPD       $0x11, Y5, Y1, Y6
+	VCMPPD       $0x11, Y5, Y0, Y5
+	VBROADCASTSD c0000000000000000<>+0(SB), Y7
+	VDIVPD       Y2, Y1, Y1
+	VDIVPD       Y2, Y0, Y0
+	VBLENDVPD    Y6, Y7, Y1, Y1
+	VBLENDVPD    Y5, Y7, Y0, Y0
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y0, 32(AX)
+	VBROADCASTSD c0000000000000000<>+0(SB), Y0
+	VCMPPD       $0x11, Y4, Y0, Y1
+	VCMPPD       $0x11, Y3, Y0, Y0
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Y2
+	VBLENDVPD    Y1, Y4, Y2, Y1
+	VBLENDVPD    Y0, Y3, Y2, Y0
+	VMINPD       Y0, Y1, Y0
+	VUNPCKLPD    Y0, Y0, Y1
+	VUNPCKHPD    Y0, Y0, Y0
+	VMINPD       Y0, Y1, Y0
+	VPERM2F128   $0x20, Y0, Y0, Y1
+	VPERM2F128   $0x31, Y0, Y0, Y0
+	VMINPD       Y0, Y1, Y0
+	MOVQ         out+72(FP), AX
+	VMOVSD       X0, 16(AX)
+	VZEROUPPER
+	RET
+
+DATA cbff0000000000000<>+0(SB)/8, $0xbff0000000000000
+GLOBL cbff0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func bestRowVector(rows int, weights *float64, weightsStride int, places *float64, scores *float64, logs *float64, tie float64, from *int32, out *float64)
+// Requires: AVX, AVX2, AVX512F, SSE2
+TEXT ·bestRowVector(SB), NOSPLIT, $0-72
+	LEAQ         ·tier+0(SB), AX
+	CMPB         (AX), $0x02
+	JNE          avx2
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z0
+	MOVSD        tie+48(FP), X1
+	VBROADCASTSD X1, Z1
+	VMOVAPD      Z0, Z5
+	VMOVAPD      Z0, Z6
+	VBROADCASTSD c0000000000000000<>+0(SB), Z7
+	VMOVAPD      Z7, Z7
+	VBROADCASTSD c0000000000000000<>+0(SB), Z8
+	MOVQ         scores+32(FP), AX
+	MOVQ         weightsStride+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         weights+8(FP), DX
+	MOVQ         $0x00000000, BX
+
+l243:
+	VBROADCASTSD (AX), Z9
+	VMOVUPD      (DX), Z10
+	VADDPD       Z10, Z9, Z9
+	VCMPPD       $0x11, Z9, Z6, K1
+	VBLENDMPD    Z9, Z5, K1, Z5
+	VBLENDMPD    Z8, Z7, K1, Z7
+	VADDPD       Z1, Z9, K1, Z6
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
+	VADDPD       Z9, Z8, Z8
+	ADDQ         $0x00000008, AX
+	ADDQ         CX, DX
+	ADDQ         $0x00000001, BX
+	CMPQ         BX, rows+0(FP)
+	JL           l243
+	MOVQ         logs+40(FP), AX
+	VMOVAPD      Z0, Z1
+	MOVQ         places+24(FP), CX
+	VMOVUPD      (CX), Z6
+	MOVQ         $0x00000000, CX
+
+l244:
+	VBROADCASTSD c0000000000000000<>+0(SB), Z8
+	VCMPPD       $0x00, Z8, Z6, K1
+	VBROADCASTSD (AX), Z8
+	VBLENDMPD    Z8, Z1, K1, Z1
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z8
+	VADDPD       Z8, Z6, Z6
+	ADDQ         $0x00000008, AX
+	ADDQ         $0x00000001, CX
+	CMPQ         CX, rows+0(FP)
+	JL           l244
+	VADDPD       Z1, Z5, Z1
+	VCMPPD       $0x11, Z1, Z0, K1
+	MOVQ         from+56(FP), AX
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z5
+	VBLENDMPD    Z7, Z5, K1, Z2
+	VCVTTPD2DQ   Z2, Y2
+	VMOVUPS      Y2, (AX)
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Z2
+	VBLENDMPD    Z1, Z2, K1, Z3
+	VUNPCKLPD    Z3, Z3, Z2
+	VUNPCKHPD    Z3, Z3, Z3
+	VMINPD       Z3, Z2, Z2
+	VSHUFF64X2   $0x88, Z2, Z2, Z3
+	VSHUFF64X2   $0xdd, Z2, Z2, Z2
+	VMINPD       Z2, Z3, Z2
+	VSHUFF64X2   $0x88, Z2, Z2, Z3
+	VSHUFF64X2   $0xdd, Z2, Z2, Z2
+	VMINPD       Z2, Z3, Z2
+	VBLENDMPD    Z1, Z0, K1, Z4
+	VUNPCKLPD    Z4, Z4, Z0
+	VUNPCKHPD    Z4, Z4, Z1
+	VMAXPD       Z1, Z0, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VSHUFF64X2   $0xdd, Z0, Z0, Z0
+	VMAXPD       Z0, Z1, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VSHUFF64X2   $0xdd, Z0, Z0, Z0
+	VMAXPD       Z0, Z1, Z0
+	MOVQ         logs+40(FP), AX
+	VSUBPD       Z0, Z4, Z1
+	VMOVUPD      Z1, (AX)
+	MOVQ         out+64(FP), AX
+	VMOVSD       X0, (AX)
+	VSUBPD       Z0, Z2, Z0
+	MOVQ         out+64(FP), AX
+	VMOVSD       X0, 16(AX)
+	VZEROUPPER
+	RET
+
+avx2:
+	VBROADCASTSD cfff0000000000000<>+0(SB), Y0
+	MOVSD        tie+48(FP), X1
+	VBROADCASTSD X1, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y3
+	VMOVAPD      Y0, Y4
+	VMOVAPD      Y0, Y5
+	VBROADCASTSD c0000000000000000<>+0(SB), Y6
+	VMOVAPD      Y6, Y7
+	VMOVAPD      Y6, Y6
+	VBROADCASTSD c0000000000000000<>+0(SB), Y8
+	MOVQ         scores+32(FP), AX
+	MOVQ         weightsStride+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         weights+8(FP), DX
+	MOVQ         $0x00000000, BX
+
+l245:
+	VBROADCASTSD (AX), Y9
+	VMOVUPD      (DX), Y10
+	VMOVUPD      32(DX), Y11
+	VADDPD       Y10, Y9, Y10
+	VADDPD       Y11, Y9, Y9
+	VCMPPD       $0x11, Y10, Y4, Y11
+	VCMPPD       $0x11, Y9, Y5, Y12
+	VBLENDVPD    Y11, Y10, Y2, Y2
+	VBLENDVPD    Y12, Y9, Y3, Y3
+	VBLENDVPD    Y11, Y8, Y7, Y7
+	VBLENDVPD    Y12, Y8, Y6, Y6
+	VADDPD       Y1, Y10, Y10
+	VADDPD       Y1, Y9, Y9
+	VBLENDVPD    Y11, Y10, Y4, Y4
+	VBLENDVPD    Y12, Y9, Y5, Y5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y9
+	VADDPD       Y9, Y8, Y8
+	ADDQ         $0x00000008, AX
+	ADDQ         CX, DX
+	ADDQ         $0x00000001, BX
+	CMPQ         BX, rows+0(FP)
+	JL           l245
+	MOVQ         logs+40(FP), AX
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y4
+	MOVQ         places+24(FP), CX
+	VMOVUPD      (CX), Y5
+	VMOVUPD      32(CX), Y8
+	MOVQ         $0x00000000, CX
+
+l246:
+	VBROADCASTSD c0000000000000000<>+0(SB), Y9
+	VCMPPD       $0x00, Y9, Y5, Y10
+	VCMPPD       $0x00, Y9, Y8, Y9
+	VBROADCASTSD (AX), Y11
+	VBLENDVPD    Y10, Y11, Y1, Y1
+	VBLENDVPD    Y9, Y11, Y4, Y4
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y9
+	VADDPD       Y9, Y5, Y5
+	VADDPD       Y9, Y8, Y8
+	ADDQ         $0x00000008, AX
+	ADDQ         $0x00000001, CX
+	CMPQ         CX, rows+0(FP)
+	JL           l246
+	VADDPD       Y1, Y2, Y1
+	VADDPD       Y4, Y3, Y2
+	VCMPPD       $0x11, Y1, Y0, Y3
+	VCMPPD       $0x11, Y2, Y0, Y4
+	MOVQ         from+56(FP), AX
+	VBROADCASTSD cbff0000000000000<>+0(SB), Y5
+	VBLENDVPD    Y3, Y7, Y5, Y7
+	VBLENDVPD    Y4, Y6, Y5, Y5
+	VCVTTPD2DQY  Y7, X6
+	VMOVUPS      X6, (AX)
+	VCVTTPD2DQY  Y5, X5
+	VMOVUPS      X5, 16(AX)
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Y5
+	VBLENDVPD    Y3, Y1, Y5, Y6
+	VBLENDVPD    Y4, Y2, Y5, Y5
+	VMINPD       Y5, Y6, Y5
+	VUNPCKLPD    Y5, Y5, Y6
+	VUNPCKHPD    Y5, Y5, Y5
+	VMINPD       Y5, Y6, Y5
+	VPERM2F128   $0x20, Y5, Y5, Y6
+	VPERM2F128   $0x31, Y5, Y5, Y5
+	VMINPD       Y5, Y6, Y5
+	VBLENDVPD    Y3, Y1, Y0, Y1
+	VBLENDVPD    Y4, Y2, Y0, Y0
+	VMAXPD       Y0, Y1, Y2
+	VUNPCKLPD    Y2, Y2, Y3
+	VUNPCKHPD    Y2, Y2, Y2
+	VMAXPD       Y2, Y3, Y2
+	VPERM2F128   $0x20, Y2, Y2, Y3
+	VPERM2F128   $0x31, Y2, Y2, Y2
+	VMAXPD       Y2, Y3, Y2
+	MOVQ         logs+40(FP), AX
+	VSUBPD       Y2, Y1, Y1
+	VSUBPD       Y2, Y0, Y0
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y0, 32(AX)
+	MOVQ         out+64(FP), AX
+	VMOVSD       X2, (AX)
+	VSUBPD       Y2, Y5, Y0
+	MOVQ         out+64(FP), AX
+	VMOVSD       X0, 16(AX)
+	VZEROUPPER
+	RET
+
 // func mixWideVector(rows int, cols int, steps int, ends *int, arcs *float64, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, tile *float64, tileStride int, tileStep int)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·mixWideVector(SB), NOSPLIT, $0-112
@@ -5660,17 +6158,17 @@ TEXT ·mixWideVector(SB), NOSPLIT, $0-112
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l239:
+l247:
 	MOVQ arcs+32(FP), CX
 	MOVQ $0x00000000, DX
 
-l240:
+l248:
 	MOVQ   ends+24(FP), BX
 	IMUL3Q $0x20, (BX)(DX*8), BX
 	ADDQ   arcs+32(FP), BX
 	MOVQ   $0x00000000, SI
 
-l241:
+l249:
 	MOVQ         16(CX), DI
 	MOVQ         src+64(FP), R8
 	IMUL3Q       $0x04, DI, DI
@@ -5695,9 +6193,9 @@ l241:
 	VADDPD       Z9, Z3, Z3
 	LEAQ         32(CX), DI
 
-l242:
+l250:
 	CMPQ         DI, BX
-	JEQ          l243
+	JEQ          l251
 	MOVQ         16(DI), R8
 	MOVQ         src+64(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -5759,9 +6257,9 @@ l242:
 	VFMADD231PD  Z9, Z10, Z0
 	VFMADD231PD  Z8, Z11, Z1
 	ADDQ         $0x00000020, DI
-	JMP          l242
+	JMP          l250
 
-l243:
+l251:
 	MOVQ         m+40(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        mStride+48(FP), DI
@@ -5778,7 +6276,7 @@ l243:
 	VMOVUPD      Z6, (R8)(DI*8)
 	VMOVUPD      Z7, 64(R8)(DI*8)
 	CMPQ         tile+88(FP), $0x00000000
-	JEQ          l244
+	JEQ          l252
 	MOVQ         tile+88(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        tileStride+96(FP), DI
@@ -5832,14 +6330,14 @@ l243:
 	VMOVUPD      Z6, (R8)(DI*8)
 	VMOVUPD      Z7, 64(R8)(DI*8)
 
-l244:
+l252:
 	ADDQ $0x00000010, SI
 	CMPQ SI, cols+8(FP)
-	JL   l241
+	JL   l249
 	MOVQ BX, CX
 	ADDQ $0x00000001, DX
 	CMPQ DX, rows+0(FP)
-	JL   l240
+	JL   l248
 	MOVQ m+40(FP), CX
 	MOVQ mStep+56(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -5854,24 +6352,24 @@ l244:
 	MOVQ CX, tile+88(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l239
+	JL   l247
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l245:
+l253:
 	MOVQ arcs+32(FP), CX
 	MOVQ $0x00000000, DX
 
-l246:
+l254:
 	MOVQ   ends+24(FP), BX
 	IMUL3Q $0x20, (BX)(DX*8), BX
 	ADDQ   arcs+32(FP), BX
 	MOVQ   $0x00000000, SI
 
-l247:
+l255:
 	MOVQ         16(CX), DI
 	MOVQ         src+64(FP), R8
 	IMUL3Q       $0x04, DI, DI
@@ -5890,9 +6388,9 @@ l247:
 	VADDPD       Y5, Y1, Y1
 	LEAQ         32(CX), DI
 
-l248:
+l256:
 	CMPQ         DI, BX
-	JEQ          l249
+	JEQ          l257
 	MOVQ         16(DI), R8
 	MOVQ         src+64(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -5931,9 +6429,9 @@ l248:
 	VANDPD       Y6, Y4, Y4
 	VFMADD231PD  Y4, Y5, Y0
 	ADDQ         $0x00000020, DI
-	JMP          l248
+	JMP          l256
 
-l249:
+l257:
 	MOVQ         m+40(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        mStride+48(FP), DI
@@ -5946,7 +6444,7 @@ l249:
 	ADDQ         mStride+48(FP), DI
 	VMOVUPD      Y3, (R8)(DI*8)
 	CMPQ         tile+88(FP), $0x00000000
-	JEQ          l250
+	JEQ          l258
 	MOVQ         tile+88(FP), R8
 	IMUL3Q       $0x04, DX, DI
 	IMULQ        tileStride+96(FP), DI
@@ -5983,14 +6481,14 @@ l249:
 	ADDQ         tileStride+96(FP), DI
 	VMOVUPD      Y3, (R8)(DI*8)
 
-l250:
+l258:
 	ADDQ $0x00000004, SI
 	CMPQ SI, cols+8(FP)
-	JL   l247
+	JL   l255
 	MOVQ BX, CX
 	ADDQ $0x00000001, DX
 	CMPQ DX, rows+0(FP)
-	JL   l246
+	JL   l254
 	MOVQ m+40(FP), CX
 	MOVQ mStep+56(FP), DX
 	LEAQ (CX)(DX*8), CX
@@ -6005,7 +6503,7 @@ l250:
 	MOVQ CX, tile+88(FP)
 	ADDQ $0x00000001, AX
 	CMPQ AX, steps+16(FP)
-	JL   l245
+	JL   l253
 	VZEROUPPER
 	RET
 
@@ -6035,10 +6533,10 @@ TEXT ·weighWideVector(SB), NOSPLIT, $0-48
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l251:
+l259:
 	MOVQ $0x00000000, CX
 
-l252:
+l260:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, AX, DX
 	IMULQ        aStride+40(FP), DX
@@ -6108,20 +6606,20 @@ l252:
 	VMOVUPD      Z7, 64(BX)(DX*8)
 	ADDQ         $0x00000010, CX
 	CMPQ         CX, cols+24(FP)
-	JL           l252
+	JL           l260
 	ADDQ         $0x00000001, AX
 	CMPQ         AX, rows+16(FP)
-	JL           l251
+	JL           l259
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l253:
+l261:
 	MOVQ $0x00000000, CX
 
-l254:
+l262:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, AX, DX
 	IMULQ        aStride+40(FP), DX
@@ -6170,10 +6668,10 @@ l254:
 	VMOVUPD      Y3, (BX)(DX*8)
 	ADDQ         $0x00000004, CX
 	CMPQ         CX, cols+24(FP)
-	JL           l254
+	JL           l262
 	ADDQ         $0x00000001, AX
 	CMPQ         AX, rows+16(FP)
-	JL           l253
+	JL           l261
 	VZEROUPPER
 	RET
 
@@ -6191,10 +6689,10 @@ TEXT ·expWideVector(SB), NOSPLIT, $0-64
 	MOVQ         a+32(FP), CX
 	MOVQ         $0x00000000, DX
 
-l255:
+l263:
 	MOVQ $0x00000000, BX
 
-l256:
+l264:
 	VMOVUPD      (CX)(BX*8), Z6
 	VMOVUPD      64(CX)(BX*8), Z7
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z8
@@ -6280,7 +6778,7 @@ l256:
 	VMOVAPD.Z    Z6, K1, Z6
 	VMOVAPD.Z    Z7, K2, Z7
 	CMPQ         again+48(FP), $0x00000000
-	JEQ          l257
+	JEQ          l265
 	MOVQ         m+0(FP), DI
 	IMUL3Q       $0x04, DX, SI
 	IMULQ        mStride+8(FP), SI
@@ -6295,7 +6793,7 @@ l256:
 	VADDPD       Z12, Z9, Z9
 	VADDPD       Z13, Z8, Z8
 
-l257:
+l265:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z10
 	VCMPPD       $0x04, Z10, Z6, K1
 	VCMPPD       $0x04, Z10, Z7, K2
@@ -6331,11 +6829,11 @@ l257:
 	VMOVUPD      Z5, 64(DI)(SI*8)
 	ADDQ         $0x00000010, BX
 	CMPQ         BX, cols+24(FP)
-	JL           l256
+	JL           l264
 	ADDQ         AX, CX
 	ADDQ         $0x00000001, DX
 	CMPQ         DX, rows+16(FP)
-	JL           l255
+	JL           l263
 	MOVQ         skipped+56(FP), AX
 	VADDPD       Z0, Z1, Z0
 	VUNPCKLPD    Z0, Z0, Z1
@@ -6360,10 +6858,10 @@ avx2:
 	MOVQ         a+32(FP), CX
 	MOVQ         $0x00000000, DX
 
-l258:
+l266:
 	MOVQ $0x00000000, BX
 
-l259:
+l267:
 	VMOVUPD      (CX)(BX*8), Y1
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y2
 	VCMPPD       $0x04, Y2, Y1, Y2
@@ -6427,7 +6925,7 @@ l259:
 	VMULPD       Y1, Y5, Y1
 	VANDPD       Y2, Y1, Y1
 	CMPQ         again+48(FP), $0x00000000
-	JEQ          l260
+	JEQ          l268
 	MOVQ         m+0(FP), DI
 	IMUL3Q       $0x04, DX, SI
 	IMULQ        mStride+8(FP), SI
@@ -6438,7 +6936,7 @@ l259:
 	VMULPD       Y2, Y1, Y1
 	VADDPD       Y4, Y3, Y3
 
-l260:
+l268:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y2
 	VCMPPD       $0x04, Y2, Y1, Y2
 	VPSRLQ       $0x34, Y1, Y4
@@ -6463,11 +6961,11 @@ l260:
 	VMOVUPD      Y3, (DI)(SI*8)
 	ADDQ         $0x00000004, BX
 	CMPQ         BX, cols+24(FP)
-	JL           l259
+	JL           l267
 	ADDQ         AX, CX
 	ADDQ         $0x00000001, DX
 	CMPQ         DX, rows+16(FP)
-	JL           l258
+	JL           l266
 	MOVQ         skipped+56(FP), AX
 	VUNPCKLPD    Y0, Y0, Y1
 	VUNPCKHPD    Y0, Y0, Y0
@@ -6497,7 +6995,7 @@ TEXT ·overlapVector(SB), NOSPLIT, $0-64
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l261:
+l269:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	VMOVAPD      Z0, Z1
 	VMOVAPD      Z0, Z2
@@ -6510,7 +7008,7 @@ l261:
 	VMOVAPD      Z8, Z8
 	MOVQ         $0x00000000, CX
 
-l262:
+l270:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, CX, DX
 	IMULQ        aStride+40(FP), DX
@@ -6601,13 +7099,13 @@ l262:
 	VFMADD231PD  Z10, Z7, Z2
 	ADDQ         $0x00000001, CX
 	CMPQ         CX, rows+16(FP)
-	JL           l262
+	JL           l270
 	MOVQ         mStride+8(FP), CX
 	SHLQ         $0x03, CX
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l263:
+l271:
 	MOVQ         a+32(FP), DI
 	IMUL3Q       $0x04, BX, SI
 	IMULQ        aStride+40(FP), SI
@@ -6693,17 +7191,17 @@ l263:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l263
+	JL           l271
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l261
+	JL           l269
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l264:
+l272:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VMOVAPD      Y0, Y2
@@ -6712,7 +7210,7 @@ l264:
 	VMOVAPD      Y3, Y3
 	MOVQ         $0x00000000, CX
 
-l265:
+l273:
 	MOVQ         a+32(FP), BX
 	IMUL3Q       $0x04, CX, DX
 	IMULQ        aStride+40(FP), DX
@@ -6768,13 +7266,13 @@ l265:
 	VFMADD231PD  Y4, Y5, Y1
 	ADDQ         $0x00000001, CX
 	CMPQ         CX, rows+16(FP)
-	JL           l265
+	JL           l273
 	MOVQ         mStride+8(FP), CX
 	SHLQ         $0x03, CX
 	MOVQ         m+0(FP), DX
 	MOVQ         $0x00000000, BX
 
-l266:
+l274:
 	MOVQ         a+32(FP), DI
 	IMUL3Q       $0x04, BX, SI
 	IMULQ        aStride+40(FP), SI
@@ -6828,10 +7326,10 @@ l266:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l266
+	JL           l274
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l264
+	JL           l272
 	VZEROUPPER
 	RET
 
@@ -6847,20 +7345,20 @@ TEXT ·sharesVector(SB), NOSPLIT, $0-88
 	MOVQ arcs+72(FP), DX
 	MOVQ $0x00000000, BX
 
-l267:
+l275:
 	MOVQ   ends+64(FP), SI
 	IMUL3Q $0x20, (SI)(BX*8), SI
 	ADDQ   arcs+72(FP), SI
 
-l268:
+l276:
 	CMPQ         DX, SI
-	JEQ          l269
+	JEQ          l277
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	VMOVAPD      Z0, Z1
 	VMOVAPD      Z0, Z0
 	MOVQ         $0x00000000, DI
 
-l270:
+l278:
 	MOVQ         16(DX), R8
 	MOVQ         src+48(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -6934,7 +7432,7 @@ l270:
 	VFMADD231PD  Z5, Z3, Z0
 	ADDQ         $0x00000010, DI
 	CMPQ         DI, cols+24(FP)
-	JL           l270
+	JL           l278
 	MOVQ         sums+80(FP), DI
 	MOVQ         24(DX), R8
 	VADDPD       Z0, Z1, Z0
@@ -6950,14 +7448,14 @@ l270:
 	VADDSD       (DI)(R8*8), X0, X0
 	VMOVSD       X0, (DI)(R8*8)
 	ADDQ         $0x00000020, DX
-	JMP          l268
+	JMP          l276
 
-l269:
+l277:
 	ADDQ AX, CX
 	MOVQ SI, DX
 	ADDQ $0x00000001, BX
 	CMPQ BX, rows+16(FP)
-	JL   l267
+	JL   l275
 	VZEROUPPER
 	RET
 
@@ -6968,19 +7466,19 @@ avx2:
 	MOVQ arcs+72(FP), DX
 	MOVQ $0x00000000, BX
 
-l271:
+l279:
 	MOVQ   ends+64(FP), SI
 	IMUL3Q $0x20, (SI)(BX*8), SI
 	ADDQ   arcs+72(FP), SI
 
-l272:
+l280:
 	CMPQ         DX, SI
-	JEQ          l273
+	JEQ          l281
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, DI
 
-l274:
+l282:
 	MOVQ         16(DX), R8
 	MOVQ         src+48(FP), R9
 	IMUL3Q       $0x04, R8, R8
@@ -7029,7 +7527,7 @@ l274:
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         $0x00000004, DI
 	CMPQ         DI, cols+24(FP)
-	JL           l274
+	JL           l282
 	MOVQ         sums+80(FP), DI
 	MOVQ         24(DX), R8
 	VUNPCKLPD    Y0, Y0, Y1
@@ -7041,14 +7539,14 @@ l274:
 	VADDSD       (DI)(R8*8), X0, X0
 	VMOVSD       X0, (DI)(R8*8)
 	ADDQ         $0x00000020, DX
-	JMP          l272
+	JMP          l280
 
-l273:
+l281:
 	ADDQ AX, CX
 	MOVQ SI, DX
 	ADDQ $0x00000001, BX
 	CMPQ BX, rows+16(FP)
-	JL   l271
+	JL   l279
 	VZEROUPPER
 	RET
 
@@ -7087,7 +7585,7 @@ TEXT ·productsVector(SB), NOSPLIT, $0-32
 	VMOVAPD      Z0, Z0
 	MOVQ         $0x00000000, R10
 
-l275:
+l283:
 	VMOVUPD     (DI)(R10*8), Z16
 	VMOVUPD     (R8)(R10*8), Z17
 	VMOVUPD     (R9)(R10*8), Z18
@@ -7114,7 +7612,7 @@ l275:
 	VFMADD231PD Z19, Z20, Z0
 	ADDQ        $0x00000008, R10
 	CMPQ        R10, cols+24(FP)
-	JL          l275
+	JL          l283
 	MOVQ        sums+0(FP), AX
 	VUNPCKLPD   Z2, Z1, Z16
 	VUNPCKHPD   Z2, Z1, Z1
@@ -7187,7 +7685,7 @@ avx2:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, R8
 
-l276:
+l284:
 	VMOVUPD      (BX)(R8*8), Y8
 	VMOVUPD      (SI)(R8*8), Y9
 	VMOVUPD      (DI)(R8*8), Y10
@@ -7204,7 +7702,7 @@ l276:
 	VFMADD231PD  Y11, Y12, Y0
 	ADDQ         $0x00000004, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l276
+	JL           l284
 	MOVQ         sums+0(FP), AX
 	VUNPCKLPD    Y2, Y1, Y8
 	VUNPCKHPD    Y2, Y1, Y1
@@ -7249,7 +7747,7 @@ l276:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, R8
 
-l277:
+l285:
 	VMOVUPD     (BX)(R8*8), Y8
 	VMOVUPD     (SI)(R8*8), Y9
 	VMOVUPD     (DI)(R8*8), Y10
@@ -7266,7 +7764,7 @@ l277:
 	VFMADD231PD Y11, Y12, Y0
 	ADDQ        $0x00000004, R8
 	CMPQ        R8, cols+24(FP)
-	JL          l277
+	JL          l285
 	MOVQ        sums+0(FP), AX
 	VUNPCKLPD   Y2, Y1, Y8
 	VUNPCKHPD   Y2, Y1, Y1
@@ -7303,7 +7801,7 @@ TEXT ·gaussianVector(SB), NOSPLIT, $0-48
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l278:
+l286:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -7319,7 +7817,7 @@ l278:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l279:
+l287:
 	VBROADCASTSD (BX), Z4
 	VSUBPD       Z4, Z0, Z5
 	VSUBPD       Z4, Z1, Z6
@@ -7351,17 +7849,17 @@ l279:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l279
+	JL           l287
 	ADDQ         $0x00000020, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l278
+	JL           l286
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l280:
+l288:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	VMOVUPD 32(CX)(AX*8), Y1
@@ -7373,7 +7871,7 @@ l280:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l281:
+l289:
 	VBROADCASTSD (BX), Y4
 	VSUBPD       Y4, Y0, Y5
 	VSUBPD       Y4, Y1, Y4
@@ -7393,10 +7891,10 @@ l281:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l281
+	JL           l289
 	ADDQ         $0x00000008, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l280
+	JL           l288
 	VZEROUPPER
 	RET
 
@@ -7415,7 +7913,7 @@ TEXT ·momentsVector(SB), NOSPLIT, $0-56
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	MOVQ         $0x00000000, DI
 
-l282:
+l290:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z1
 	VMOVAPD      Z1, Z2
 	VMOVAPD      Z1, Z3
@@ -7425,7 +7923,7 @@ l282:
 	VMOVAPD      Z1, Z1
 	MOVQ         $0x00000000, R8
 
-l283:
+l291:
 	VMOVUPD      (SI)(R8*8), Z7
 	VMOVUPD      64(SI)(R8*8), Z8
 	VCMPPD       $0x07, Z7, Z7, K1
@@ -7454,7 +7952,7 @@ l283:
 	VFMADD231PD  Z8, Z12, Z1
 	ADDQ         $0x00000010, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l283
+	JL           l291
 	VADDPD       Z3, Z2, Z2
 	VUNPCKLPD    Z2, Z2, Z3
 	VUNPCKHPD    Z2, Z2, Z2
@@ -7496,7 +7994,7 @@ l283:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, DI
 	CMPQ         DI, rows+16(FP)
-	JL           l282
+	JL           l290
 	VZEROUPPER
 	RET
 
@@ -7510,7 +8008,7 @@ avx2:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	MOVQ         $0x00000000, DI
 
-l284:
+l292:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y3
@@ -7520,7 +8018,7 @@ l284:
 	VMOVAPD      Y1, Y1
 	MOVQ         $0x00000000, R8
 
-l285:
+l293:
 	VMOVUPD      (SI)(R8*8), Y7
 	VMOVUPD      32(SI)(R8*8), Y8
 	VCMPPD       $0x07, Y7, Y7, Y9
@@ -7549,7 +8047,7 @@ l285:
 	VFMADD231PD  Y8, Y12, Y1
 	ADDQ         $0x00000008, R8
 	CMPQ         R8, cols+24(FP)
-	JL           l285
+	JL           l293
 	VADDPD       Y3, Y2, Y2
 	VUNPCKLPD    Y2, Y2, Y3
 	VUNPCKHPD    Y2, Y2, Y2
@@ -7582,7 +8080,7 @@ l285:
 	ADDQ         $0x00000018, BX
 	ADDQ         $0x00000001, DI
 	CMPQ         DI, rows+16(FP)
-	JL           l284
+	JL           l292
 	VZEROUPPER
 	RET
 
@@ -7594,7 +8092,7 @@ TEXT ·poissonVector(SB), NOSPLIT, $0-64
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l286:
+l294:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -7610,7 +8108,7 @@ l286:
 	MOVQ    states+56(FP), BX
 	MOVQ    $0x00000000, SI
 
-l287:
+l295:
 	VBROADCASTSD (BX), Z6
 	VSUBPD       Z6, Z0, Z7
 	VSUBPD       Z6, Z1, Z8
@@ -7679,17 +8177,17 @@ l287:
 	ADDQ         $0x00000010, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l287
+	JL           l295
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l286
+	JL           l294
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l288:
+l296:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	MOVQ    logX+40(FP), CX
@@ -7702,7 +8200,7 @@ l288:
 	MOVQ    states+56(FP), BX
 	MOVQ    $0x00000000, SI
 
-l289:
+l297:
 	VBROADCASTSD (BX), Y3
 	VSUBPD       Y3, Y0, Y4
 	VBROADCASTSD c0000000000000000<>+0(SB), Y5
@@ -7745,10 +8243,10 @@ l289:
 	ADDQ         $0x00000010, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l289
+	JL           l297
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l288
+	JL           l296
 	VZEROUPPER
 	RET
 
@@ -7787,7 +8285,7 @@ TEXT ·studentVector(SB), NOSPLIT, $0-48
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l290:
+l298:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Z0
 	VMOVUPD 64(CX)(AX*8), Z1
@@ -7797,7 +8295,7 @@ l290:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l291:
+l299:
 	VBROADCASTSD 16(BX), Z2
 	VMOVAPD      Z2, Z3
 	VMOVAPD      Z2, Z2
@@ -7902,17 +8400,17 @@ l291:
 	ADDQ         $0x00000020, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l291
+	JL           l299
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l290
+	JL           l298
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l292:
+l300:
 	MOVQ    x+32(FP), CX
 	VMOVUPD (CX)(AX*8), Y0
 	MOVQ    mStride+8(FP), CX
@@ -7921,7 +8419,7 @@ l292:
 	MOVQ    states+40(FP), BX
 	MOVQ    $0x00000000, SI
 
-l293:
+l301:
 	VBROADCASTSD 16(BX), Y1
 	VMOVAPD      Y1, Y1
 	VBROADCASTSD 24(BX), Y2
@@ -7989,10 +8487,10 @@ l293:
 	ADDQ         $0x00000020, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l293
+	JL           l301
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l292
+	JL           l300
 	VZEROUPPER
 	RET
 
@@ -8018,7 +8516,7 @@ TEXT ·studentMomentsVector(SB), NOSPLIT, $0-56
 	MOVQ sums+48(FP), BX
 	MOVQ $0x00000000, SI
 
-l294:
+l302:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z0
 	VMOVAPD      Z0, Z1
 	VMOVAPD      Z0, Z2
@@ -8034,7 +8532,7 @@ l294:
 	VMOVAPD      Z0, Z0
 	MOVQ         $0x00000000, DI
 
-l295:
+l303:
 	MOVQ         x+32(FP), R8
 	VMOVUPD      (R8)(DI*8), Z14
 	VMOVUPD      64(R8)(DI*8), Z15
@@ -8155,7 +8653,7 @@ l295:
 	VFMADD231PD  Z15, Z17, Z10
 	ADDQ         $0x00000010, DI
 	CMPQ         DI, cols+24(FP)
-	JL           l295
+	JL           l303
 	VADDPD       Z2, Z1, Z1
 	VUNPCKLPD    Z1, Z1, Z2
 	VUNPCKHPD    Z1, Z1, Z1
@@ -8233,7 +8731,7 @@ l295:
 	ADDQ         $0x00000030, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l294
+	JL           l302
 	VZEROUPPER
 	RET
 
@@ -8245,7 +8743,7 @@ avx2:
 	MOVQ sums+48(FP), BX
 	MOVQ $0x00000000, SI
 
-l296:
+l304:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VMOVAPD      Y0, Y2
@@ -8255,7 +8753,7 @@ l296:
 	VMOVAPD      Y0, Y0
 	MOVQ         $0x00000000, DI
 
-l297:
+l305:
 	MOVQ         x+32(FP), R8
 	VMOVUPD      (R8)(DI*8), Y6
 	VCMPPD       $0x07, Y6, Y6, Y7
@@ -8330,7 +8828,7 @@ l297:
 	VFMADD231PD  Y6, Y7, Y5
 	ADDQ         $0x00000004, DI
 	CMPQ         DI, cols+24(FP)
-	JL           l297
+	JL           l305
 	VUNPCKLPD    Y1, Y1, Y6
 	VUNPCKHPD    Y1, Y1, Y1
 	VADDPD       Y1, Y6, Y1
@@ -8384,7 +8882,7 @@ l297:
 	ADDQ         $0x00000030, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l296
+	JL           l304
 	VZEROUPPER
 	RET
 
@@ -8400,7 +8898,7 @@ TEXT ·standardizeVector(SB), NOSPLIT, $0-40
 	VBROADCASTSD X1, Z1
 	MOVQ         $0x00000000, AX
 
-l298:
+l306:
 	MOVQ      x+8(FP), CX
 	VMOVUPD   (CX)(AX*8), Z2
 	VMOVUPD   64(CX)(AX*8), Z3
@@ -8429,7 +8927,7 @@ l298:
 	VMOVUPD   Z5, 192(CX)(AX*8)
 	ADDQ      $0x00000020, AX
 	CMPQ      AX, cols+16(FP)
-	JL        l298
+	JL        l306
 	VZEROUPPER
 	RET
 
@@ -8440,7 +8938,7 @@ avx2:
 	VBROADCASTSD X1, Y1
 	MOVQ         $0x00000000, AX
 
-l299:
+l307:
 	MOVQ    x+8(FP), CX
 	VMOVUPD (CX)(AX*8), Y2
 	VMOVUPD 32(CX)(AX*8), Y3
@@ -8457,7 +8955,7 @@ l299:
 	VMOVUPD Y3, 32(CX)(AX*8)
 	ADDQ    $0x00000008, AX
 	CMPQ    AX, cols+16(FP)
-	JL      l299
+	JL      l307
 	VZEROUPPER
 	RET
 
@@ -8471,7 +8969,7 @@ TEXT ·lessSquaresVector(SB), NOSPLIT, $0-48
 	VBROADCASTSD X0, Z0
 	MOVQ         $0x00000000, AX
 
-l300:
+l308:
 	MOVQ    mStride+8(FP), CX
 	SHLQ    $0x03, CX
 	MOVQ    m+0(FP), DX
@@ -8486,7 +8984,7 @@ l300:
 	ADDQ    CX, DX
 	MOVQ    $0x00000000, BX
 
-l301:
+l309:
 	VMOVUPD      (DX)(AX*8), Z5
 	VMOVUPD      64(DX)(AX*8), Z6
 	VMOVUPD      128(DX)(AX*8), Z7
@@ -8498,7 +8996,7 @@ l301:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l301
+	JL           l309
 	MOVQ         logs+40(FP), CX
 	VMOVUPD      Z1, (CX)(AX*8)
 	VMOVUPD      Z2, 64(CX)(AX*8)
@@ -8506,7 +9004,7 @@ l301:
 	VMOVUPD      Z4, 192(CX)(AX*8)
 	ADDQ         $0x00000020, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l300
+	JL           l308
 	VZEROUPPER
 	RET
 
@@ -8515,7 +9013,7 @@ avx2:
 	VBROADCASTSD X0, Y0
 	MOVQ         $0x00000000, AX
 
-l302:
+l310:
 	MOVQ    mStride+8(FP), CX
 	SHLQ    $0x03, CX
 	MOVQ    m+0(FP), DX
@@ -8526,7 +9024,7 @@ l302:
 	ADDQ    CX, DX
 	MOVQ    $0x00000000, BX
 
-l303:
+l311:
 	VMOVUPD      (DX)(AX*8), Y3
 	VMOVUPD      32(DX)(AX*8), Y4
 	VFNMADD231PD Y3, Y3, Y1
@@ -8534,13 +9032,13 @@ l303:
 	ADDQ         CX, DX
 	ADDQ         $0x00000001, BX
 	CMPQ         BX, rows+16(FP)
-	JL           l303
+	JL           l311
 	MOVQ         logs+40(FP), CX
 	VMOVUPD      Y1, (CX)(AX*8)
 	VMOVUPD      Y2, 32(CX)(AX*8)
 	ADDQ         $0x00000008, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l302
+	JL           l310
 	VZEROUPPER
 	RET
 
@@ -8558,10 +9056,10 @@ TEXT ·logVector(SB), NOSPLIT, $0-48
 	MOVQ a+32(FP), BX
 	MOVQ $0x00000000, SI
 
-l304:
+l312:
 	MOVQ $0x00000000, DI
 
-l305:
+l313:
 	VMOVUPD      (BX)(DI*8), Z0
 	VMOVUPD      64(BX)(DI*8), Z1
 	VBROADCASTSD c0010000000000000<>+0(SB), Z2
@@ -8664,12 +9162,12 @@ l305:
 	VMOVUPD      Z10, 64(CX)(DI*8)
 	ADDQ         $0x00000010, DI
 	CMPQ         DI, cols+24(FP)
-	JL           l305
+	JL           l313
 	ADDQ         AX, CX
 	ADDQ         DX, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l304
+	JL           l312
 	VZEROUPPER
 	RET
 
@@ -8682,10 +9180,10 @@ avx2:
 	MOVQ a+32(FP), BX
 	MOVQ $0x00000000, SI
 
-l306:
+l314:
 	MOVQ $0x00000000, DI
 
-l307:
+l315:
 	VMOVUPD      (BX)(DI*8), Y0
 	VBROADCASTSD c0010000000000000<>+0(SB), Y1
 	VCMPPD       $0x11, Y1, Y0, Y1
@@ -8751,12 +9249,12 @@ l307:
 	VMOVUPD      Y0, (CX)(DI*8)
 	ADDQ         $0x00000004, DI
 	CMPQ         DI, cols+24(FP)
-	JL           l307
+	JL           l315
 	ADDQ         AX, CX
 	ADDQ         DX, BX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l306
+	JL           l314
 	VZEROUPPER
 	RET
 
@@ -8779,7 +9277,7 @@ TEXT ·logGammaVector(SB), NOSPLIT, $0-32
 	VBROADCASTSD X0, Z0
 	MOVQ         $0x00000000, AX
 
-l308:
+l316:
 	MOVQ         logs+0(FP), CX
 	MOVQ         x+8(FP), DX
 	VMOVUPD      (DX)(AX*8), Z5
@@ -8995,7 +9493,7 @@ l308:
 	VMOVUPD      Z6, 64(CX)(AX*8)
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+16(FP)
-	JL           l308
+	JL           l316
 	VZEROUPPER
 	RET
 
@@ -9004,7 +9502,7 @@ avx2:
 	VBROADCASTSD X0, Y0
 	MOVQ         $0x00000000, AX
 
-l309:
+l317:
 	MOVQ         logs+0(FP), CX
 	MOVQ         x+8(FP), DX
 	VMOVUPD      (DX)(AX*8), Y1
@@ -9142,7 +9640,7 @@ l309:
 	VMOVUPD      Y1, (CX)(AX*8)
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+16(FP)
-	JL           l309
+	JL           l317
 	VZEROUPPER
 	RET
 
@@ -9193,7 +9691,7 @@ TEXT ·sinCosVector(SB), NOSPLIT, $0-32
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l310:
+l318:
 	MOVQ         x+16(FP), CX
 	VMOVUPD      (CX)(AX*8), Z0
 	VMOVUPD      64(CX)(AX*8), Z1
@@ -9303,14 +9801,14 @@ l310:
 	VMOVUPD      Z1, 64(CX)(AX*8)
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l310
+	JL           l318
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l311:
+l319:
 	MOVQ         x+16(FP), CX
 	VMOVUPD      (CX)(AX*8), Y0
 	VBROADCASTSD c3fc45f306dc9c883<>+0(SB), Y1
@@ -9382,7 +9880,7 @@ l311:
 	VMOVUPD      Y0, (CX)(AX*8)
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l311
+	JL           l319
 	VZEROUPPER
 	RET
 
@@ -9456,7 +9954,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	CMPB         (AX), $0x02
 	JNE          avx2
 	CMPQ         size+56(FP), $0x00000010
-	JG           l312
+	JG           l320
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -9465,7 +9963,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
-l313:
+l321:
 	MOVQ       codes+32(FP), CX
 	VMOVUPD    (CX)(AX*8), Z7
 	VMOVUPD    64(CX)(AX*8), Z8
@@ -9487,7 +9985,7 @@ l313:
 	MOVQ       table+40(FP), SI
 	MOVQ       $0x00000000, DI
 
-l314:
+l322:
 	VMOVUPD   (SI), Z9
 	VMOVUPD   64(SI), Z10
 	VMOVAPD   Z7, Z11
@@ -9502,16 +10000,16 @@ l314:
 	ADDQ      BX, SI
 	ADDQ      $0x00000001, DI
 	CMPQ      DI, rows+16(FP)
-	JL        l314
+	JL        l322
 	ADDQ      $0x00000010, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l313
+	JL        l321
 	VZEROUPPER
 	RET
 
-l312:
+l320:
 	CMPQ         size+56(FP), $0x00000020
-	JG           l315
+	JG           l323
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -9520,7 +10018,7 @@ l312:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z8
 	MOVQ         $0x00000000, AX
 
-l316:
+l324:
 	MOVQ         codes+32(FP), CX
 	VMOVUPD      (CX)(AX*8), Z9
 	VMOVUPD      64(CX)(AX*8), Z10
@@ -9545,7 +10043,7 @@ l316:
 	MOVQ         table+40(FP), SI
 	MOVQ         $0x00000000, DI
 
-l317:
+l325:
 	VMOVUPD   (SI), Z11
 	VMOVUPD   64(SI), Z12
 	VMOVAPD   Z9, Z13
@@ -9568,14 +10066,14 @@ l317:
 	ADDQ      BX, SI
 	ADDQ      $0x00000001, DI
 	CMPQ      DI, rows+16(FP)
-	JL        l317
+	JL        l325
 	ADDQ      $0x00000010, AX
 	CMPQ      AX, cols+24(FP)
-	JL        l316
+	JL        l324
 	VZEROUPPER
 	RET
 
-l315:
+l323:
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
@@ -9584,7 +10082,7 @@ l315:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
-l318:
+l326:
 	MOVQ       codes+32(FP), CX
 	VMOVUPD    (CX)(AX*8), Z7
 	VMOVUPD    64(CX)(AX*8), Z8
@@ -9606,7 +10104,7 @@ l318:
 	MOVQ       table+40(FP), SI
 	MOVQ       $0x00000000, DI
 
-l319:
+l327:
 	VCMPPD     $0x07, Z7, Z7, K3
 	VMOVAPD    Z7, Z11
 	VGATHERDPD (SI)(Y9*8), K3, Z11
@@ -9621,10 +10119,10 @@ l319:
 	ADDQ       BX, SI
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, rows+16(FP)
-	JL         l319
+	JL         l327
 	ADDQ       $0x00000010, AX
 	CMPQ       AX, cols+24(FP)
-	JL         l318
+	JL         l326
 	VZEROUPPER
 	RET
 
@@ -9637,7 +10135,7 @@ avx2:
 	VBROADCASTSD cbff0000000000000<>+0(SB), Y2
 	MOVQ         $0x00000000, AX
 
-l320:
+l328:
 	MOVQ        codes+32(FP), CX
 	VMOVUPD     (CX)(AX*8), Y3
 	VMOVUPD     32(CX)(AX*8), Y4
@@ -9659,7 +10157,7 @@ l320:
 	MOVQ        table+40(FP), SI
 	MOVQ        $0x00000000, DI
 
-l321:
+l329:
 	VCMPPD     $0x07, Y3, Y3, Y10
 	VMOVAPD    Y3, Y9
 	VGATHERDPD Y10, (SI)(X7*8), Y9
@@ -9674,15 +10172,12 @@ l321:
 	ADDQ       BX, SI
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, rows+16(FP)
-	JL         l321
+	JL         l329
 	ADDQ       $0x00000008, AX
 	CMPQ       AX, cols+24(FP)
-	JL         l320
+	JL         l328
 	VZEROUPPER
 	RET
-
-DATA cbff0000000000000<>+0(SB)/8, $0xbff0000000000000
-GLOBL cbff0000000000000<>(SB), RODATA|NOPTR, $8
 
 // func addColumnsVector(m *float64, mStride int, rows int, cols int, dst *float64, dstAt *int)
 // Requires: AVX, AVX512F
@@ -9693,13 +10188,13 @@ TEXT ·addColumnsVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+40(FP), AX
 	MOVQ $0x00000000, CX
 
-l322:
+l330:
 	MOVQ mStride+8(FP), DX
 	SHLQ $0x03, DX
 	MOVQ m+0(FP), BX
 	MOVQ $0x00000000, SI
 
-l323:
+l331:
 	VMOVUPD    (BX)(CX*8), Z0
 	ADDQ       DX, BX
 	VMOVUPD    (BX)(CX*8), Z1
@@ -9776,10 +10271,10 @@ l323:
 	VMOVUPD    Z0, (DI)(R8*8)
 	ADDQ       $0x00000008, SI
 	CMPQ       SI, rows+16(FP)
-	JL         l323
+	JL         l331
 	ADDQ       $0x00000008, CX
 	CMPQ       CX, cols+24(FP)
-	JL         l322
+	JL         l330
 	VZEROUPPER
 	RET
 
@@ -9787,13 +10282,13 @@ avx2:
 	MOVQ dstAt+40(FP), AX
 	MOVQ $0x00000000, CX
 
-l324:
+l332:
 	MOVQ mStride+8(FP), DX
 	SHLQ $0x03, DX
 	MOVQ m+0(FP), BX
 	MOVQ $0x00000000, SI
 
-l325:
+l333:
 	VMOVUPD    (BX)(CX*8), Y0
 	ADDQ       DX, BX
 	VMOVUPD    (BX)(CX*8), Y1
@@ -9830,10 +10325,10 @@ l325:
 	VMOVUPD    Y0, (DI)(R8*8)
 	ADDQ       $0x00000004, SI
 	CMPQ       SI, rows+16(FP)
-	JL         l325
+	JL         l333
 	ADDQ       $0x00000004, CX
 	CMPQ       CX, cols+24(FP)
-	JL         l324
+	JL         l332
 	VZEROUPPER
 	RET
 
@@ -9847,12 +10342,12 @@ TEXT ·transposeVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+0(FP), CX
 	MOVQ $0x00000000, DX
 
-l326:
+l334:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*8), BX
 	MOVQ $0x00000000, SI
 
-l327:
+l335:
 	MOVQ       (AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Z0
 	PREFETCHT0 256(BX)(DI*8)
@@ -9921,10 +10416,10 @@ l327:
 	VMOVUPD    Z0, (DI)(R8*8)
 	ADDQ       $0x00000008, SI
 	CMPQ       SI, rows+16(FP)
-	JL         l327
+	JL         l335
 	ADDQ       $0x00000008, DX
 	CMPQ       DX, cols+24(FP)
-	JL         l326
+	JL         l334
 	VZEROUPPER
 	RET
 
@@ -9933,12 +10428,12 @@ avx2:
 	MOVQ dstAt+0(FP), CX
 	MOVQ $0x00000000, DX
 
-l328:
+l336:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*8), BX
 	MOVQ $0x00000000, SI
 
-l329:
+l337:
 	MOVQ       (AX)(SI*8), DI
 	VMOVUPD    (BX)(DI*8), Y0
 	PREFETCHT0 256(BX)(DI*8)
@@ -9971,10 +10466,10 @@ l329:
 	VMOVUPD    Y0, (DI)(R8*8)
 	ADDQ       $0x00000004, SI
 	CMPQ       SI, rows+16(FP)
-	JL         l329
+	JL         l337
 	ADDQ       $0x00000004, DX
 	CMPQ       DX, cols+24(FP)
-	JL         l328
+	JL         l336
 	VZEROUPPER
 	RET
 
@@ -9988,12 +10483,12 @@ TEXT ·transposeCodesVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+0(FP), CX
 	MOVQ $0x00000000, DX
 
-l330:
+l338:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l331:
+l339:
 	MOVQ         (AX)(SI*8), DI
 	VCVTDQ2PD    (BX)(DI*4), Z0
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z1
@@ -10094,10 +10589,10 @@ l331:
 	VMOVUPD      Z1, (DI)(R8*8)
 	ADDQ         $0x00000008, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l331
+	JL           l339
 	ADDQ         $0x00000008, DX
 	CMPQ         DX, cols+24(FP)
-	JL           l330
+	JL           l338
 	VZEROUPPER
 	RET
 
@@ -10106,12 +10601,12 @@ avx2:
 	MOVQ dstAt+0(FP), CX
 	MOVQ $0x00000000, DX
 
-l332:
+l340:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l333:
+l341:
 	MOVQ         (AX)(SI*8), DI
 	VMOVDQU      (BX)(DI*4), X0
 	VCVTDQ2PD    X0, Y0
@@ -10164,10 +10659,10 @@ l333:
 	VMOVUPD      Y0, (DI)(R8*8)
 	ADDQ         $0x00000004, SI
 	CMPQ         SI, rows+16(FP)
-	JL           l333
+	JL           l341
 	ADDQ         $0x00000004, DX
 	CMPQ         DX, cols+24(FP)
-	JL           l332
+	JL           l340
 	VZEROUPPER
 	RET
 
@@ -10184,12 +10679,12 @@ TEXT ·transposeWholesVector(SB), NOSPLIT, $0-48
 	MOVQ dstAt+0(FP), CX
 	MOVQ $0x00000000, DX
 
-l334:
+l342:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l335:
+l343:
 	MOVQ       (AX)(SI*8), DI
 	VCVTDQ2PD  (BX)(DI*4), Z0
 	PREFETCHT0 256(BX)(DI*4)
@@ -10266,10 +10761,10 @@ l335:
 	VMOVUPS    Y0, (DI)(R8*4)
 	ADDQ       $0x00000008, SI
 	CMPQ       SI, rows+16(FP)
-	JL         l335
+	JL         l343
 	ADDQ       $0x00000008, DX
 	CMPQ       DX, cols+24(FP)
-	JL         l334
+	JL         l342
 	VZEROUPPER
 	RET
 
@@ -10278,12 +10773,12 @@ avx2:
 	MOVQ dstAt+0(FP), CX
 	MOVQ $0x00000000, DX
 
-l336:
+l344:
 	MOVQ src+40(FP), BX
 	LEAQ (BX)(DX*4), BX
 	MOVQ $0x00000000, SI
 
-l337:
+l345:
 	MOVQ        (AX)(SI*8), DI
 	VMOVDQU     (BX)(DI*4), X0
 	VCVTDQ2PD   X0, Y0
@@ -10324,10 +10819,10 @@ l337:
 	VMOVUPS     X0, (DI)(R8*4)
 	ADDQ        $0x00000004, SI
 	CMPQ        SI, rows+16(FP)
-	JL          l337
+	JL          l345
 	ADDQ        $0x00000004, DX
 	CMPQ        DX, cols+24(FP)
-	JL          l336
+	JL          l344
 	VZEROUPPER
 	RET
 
@@ -10351,7 +10846,7 @@ TEXT ·outsideVector(SB), NOSPLIT, $0-56
 	VMOVAPD      Z5, Z5
 	MOVQ         $0x00000000, AX
 
-l338:
+l346:
 	MOVQ         x+0(FP), CX
 	VMOVUPD      (CX)(AX*8), Z7
 	VMOVUPD      64(CX)(AX*8), Z8
@@ -10378,7 +10873,7 @@ l338:
 	VADDPD       Z8, Z5, Z5
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+8(FP)
-	JL           l338
+	JL           l346
 	MOVQ         all+40(FP), AX
 	VADDPD       Z3, Z4, Z0
 	VUNPCKLPD    Z0, Z0, Z1
@@ -10421,7 +10916,7 @@ avx2:
 	VMOVAPD      Y4, Y4
 	MOVQ         $0x00000000, AX
 
-l339:
+l347:
 	MOVQ         x+0(FP), CX
 	VMOVUPD      (CX)(AX*8), Y5
 	VADDPD       Y2, Y5, Y6
@@ -10437,7 +10932,7 @@ l339:
 	VADDPD       Y5, Y4, Y4
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+8(FP)
-	JL           l339
+	JL           l347
 	MOVQ         all+40(FP), AX
 	VUNPCKLPD    Y3, Y3, Y0
 	VUNPCKHPD    Y3, Y3, Y1
@@ -10478,7 +10973,7 @@ TEXT ·siftVector(SB), NOSPLIT, $0-64
 	VMOVAPD      Z8, Z8
 	MOVQ         $0x00000000, AX
 
-l340:
+l348:
 	MOVQ         x+16(FP), CX
 	VMOVUPD      (CX)(AX*8), Z10
 	VMOVUPD      64(CX)(AX*8), Z11
@@ -10511,7 +11006,7 @@ l340:
 	VADDPD       Z10, Z8, Z8
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l340
+	JL           l348
 	MOVQ         others+56(FP), AX
 	VADDPD       Z8, Z9, Z0
 	VUNPCKLPD    Z0, Z0, Z1
@@ -10541,7 +11036,7 @@ avx2:
 	VMOVAPD      Y4, Y4
 	MOVQ         $0x00000000, AX
 
-l341:
+l349:
 	MOVQ         x+16(FP), CX
 	VMOVUPD      (CX)(AX*8), Y5
 	VADDPD       Y2, Y5, Y6
@@ -10562,7 +11057,7 @@ l341:
 	VADDPD       Y5, Y4, Y4
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l341
+	JL           l349
 	MOVQ         others+56(FP), AX
 	VUNPCKLPD    Y4, Y4, Y0
 	VUNPCKHPD    Y4, Y4, Y1
@@ -10583,7 +11078,7 @@ TEXT ·splitZerosVector(SB), NOSPLIT, $0-32
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l342:
+l350:
 	MOVQ         x+16(FP), CX
 	VMOVUPD      (CX)(AX*8), Z0
 	VMOVUPD      64(CX)(AX*8), Z1
@@ -10607,14 +11102,14 @@ l342:
 	VMOVUPD      Z6, 64(CX)(AX*8)
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l342
+	JL           l350
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l343:
+l351:
 	MOVQ         x+16(FP), CX
 	VMOVUPD      (CX)(AX*8), Y0
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
@@ -10631,7 +11126,7 @@ l343:
 	VMOVUPD      Y0, (CX)(AX*8)
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l343
+	JL           l351
 	VZEROUPPER
 	RET
 
@@ -10643,7 +11138,7 @@ TEXT ·largeCountsVector(SB), NOSPLIT, $0-32
 	JNE  avx2
 	MOVQ $0x00000000, AX
 
-l344:
+l352:
 	MOVQ         x+16(FP), CX
 	VMOVUPD      (CX)(AX*8), Z0
 	VMOVUPD      64(CX)(AX*8), Z1
@@ -10763,14 +11258,14 @@ l344:
 	VMOVUPD      Z10, 64(DX)(AX*8)
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l344
+	JL           l352
 	VZEROUPPER
 	RET
 
 avx2:
 	MOVQ $0x00000000, AX
 
-l345:
+l353:
 	MOVQ         x+16(FP), CX
 	VMOVUPD      (CX)(AX*8), Y0
 	VPSRLQ       $0x34, Y0, Y1
@@ -10847,7 +11342,7 @@ l345:
 	VMOVUPD      Y0, (DX)(AX*8)
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l345
+	JL           l353
 	VZEROUPPER
 	RET
 
@@ -10872,7 +11367,7 @@ TEXT ·digammasVector(SB), NOSPLIT, $0-40
 	VMOVAPD      Z3, Z3
 	MOVQ         $0x00000000, AX
 
-l346:
+l354:
 	MOVQ         weights+8(FP), CX
 	VMOVUPD      (CX)(AX*8), Z7
 	VMOVUPD      64(CX)(AX*8), Z8
@@ -11094,7 +11589,7 @@ l346:
 	VFMADD231PD  Z9, Z8, Z3
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l346
+	JL           l354
 	MOVQ         sums+0(FP), AX
 	VADDPD       Z5, Z4, Z0
 	VUNPCKLPD    Z0, Z0, Z1
@@ -11132,7 +11627,7 @@ avx2:
 	VMOVAPD      Y1, Y1
 	MOVQ         $0x00000000, AX
 
-l347:
+l355:
 	MOVQ         weights+8(FP), CX
 	VMOVUPD      (CX)(AX*8), Y3
 	MOVQ         x+16(FP), CX
@@ -11272,7 +11767,7 @@ l347:
 	VFMADD231PD  Y4, Y3, Y1
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l347
+	JL           l355
 	MOVQ         sums+0(FP), AX
 	VUNPCKLPD    Y2, Y2, Y0
 	VUNPCKHPD    Y2, Y2, Y2
@@ -11360,7 +11855,7 @@ TEXT ·largeDigammasVector(SB), NOSPLIT, $0-40
 	VMOVAPD      Z3, Z3
 	MOVQ         $0x00000000, AX
 
-l348:
+l356:
 	MOVQ         weights+8(FP), CX
 	VMOVUPD      (CX)(AX*8), Z7
 	VMOVUPD      64(CX)(AX*8), Z8
@@ -11512,7 +12007,7 @@ l348:
 	VFMADD231PD  Z9, Z8, Z3
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l348
+	JL           l356
 	MOVQ         sums+0(FP), AX
 	VADDPD       Z5, Z4, Z0
 	VUNPCKLPD    Z0, Z0, Z1
@@ -11550,7 +12045,7 @@ avx2:
 	VMOVAPD      Y1, Y1
 	MOVQ         $0x00000000, AX
 
-l349:
+l357:
 	MOVQ         weights+8(FP), CX
 	VMOVUPD      (CX)(AX*8), Y3
 	MOVQ         x+16(FP), CX
@@ -11647,7 +12142,7 @@ l349:
 	VFMADD231PD  Y4, Y3, Y1
 	ADDQ         $0x00000004, AX
 	CMPQ         AX, cols+24(FP)
-	JL           l349
+	JL           l357
 	MOVQ         sums+0(FP), AX
 	VUNPCKLPD    Y2, Y2, Y0
 	VUNPCKHPD    Y2, Y2, Y2
@@ -11679,7 +12174,7 @@ TEXT ·stirlingVector(SB), NOSPLIT, $0-32
 	VBROADCASTSD X0, Z0
 	MOVQ         $0x00000000, AX
 
-l350:
+l358:
 	MOVQ         logs+0(FP), CX
 	MOVQ         x+8(FP), DX
 	VMOVUPD      (DX)(AX*8), Z5
@@ -11882,7 +12377,7 @@ l350:
 	VMOVUPD      Z13, 192(CX)(AX*8)
 	ADDQ         $0x00000020, AX
 	CMPQ         AX, cols+16(FP)
-	JL           l350
+	JL           l358
 	VZEROUPPER
 	RET
 
@@ -11891,7 +12386,7 @@ avx2:
 	VBROADCASTSD X0, Y0
 	MOVQ         $0x00000000, AX
 
-l351:
+l359:
 	MOVQ         logs+0(FP), CX
 	MOVQ         x+8(FP), DX
 	VMOVUPD      (DX)(AX*8), Y1
@@ -12010,7 +12505,7 @@ l351:
 	VMOVUPD      Y5, 32(CX)(AX*8)
 	ADDQ         $0x00000008, AX
 	CMPQ         AX, cols+16(FP)
-	JL           l351
+	JL           l359
 	VZEROUPPER
 	RET
 
@@ -12033,7 +12528,7 @@ TEXT ·rangeVector(SB), NOSPLIT, $0-32
 	MOVQ         values+0(FP), AX
 	MOVQ         $0x00000000, CX
 
-l352:
+l360:
 	VCVTDQ2PD (AX)(CX*4), Z8
 	VCVTDQ2PD 32(AX)(CX*4), Z9
 	VCVTDQ2PD 64(AX)(CX*4), Z10
@@ -12048,7 +12543,7 @@ l352:
 	VMAXPD    Z4, Z11, Z4
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, cols+8(FP)
-	JL        l352
+	JL        l360
 	MOVQ      least+16(FP), AX
 	VMOVUPD   Z1, (AX)
 	VMOVUPD   Z2, 64(AX)
@@ -12072,7 +12567,7 @@ avx2:
 	MOVQ         values+0(FP), AX
 	MOVQ         $0x00000000, CX
 
-l353:
+l361:
 	VMOVDQU   (AX)(CX*4), X4
 	VCVTDQ2PD X4, Y4
 	VMOVDQU   16(AX)(CX*4), X5
@@ -12083,7 +12578,7 @@ l353:
 	VMAXPD    Y2, Y5, Y2
 	ADDQ      $0x00000008, CX
 	CMPQ      CX, cols+8(FP)
-	JL        l353
+	JL        l361
 	MOVQ      least+16(FP), AX
 	VMOVUPD   Y1, (AX)
 	VMOVUPD   Y0, 32(AX)

@@ -44,6 +44,12 @@ func mixBestDiagonalsVector(rows, cols, steps, ahead int, ends, sources *int, m 
 func retreatVector(m *float64, mStride, rows, cols int, ahead int, table *float64, tableStride int, tie float64, trail *int32)
 
 //go:noescape
+func forwardRowVector(rows int, weights *float64, weightsStride int, places *float64, prior, logs, next *float64, logFloor, flush float64, out *float64)
+
+//go:noescape
+func bestRowVector(rows int, weights *float64, weightsStride int, places *float64, scores, logs *float64, tie float64, from *int32, out *float64)
+
+//go:noescape
 func mixWideVector(rows, cols, steps int, ends *int, arcs *arc, m *float64, mStride, mStep int, src *float64, srcStride, srcStep int, tile *float64, tileStride, tileStep int)
 
 //go:noescape

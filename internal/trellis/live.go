@@ -18,6 +18,7 @@ type Live struct {
 	mixed      []float64
 	sums       [2]kernel.Recursion // by direction
 	best, wide kernel.Recursion
+	found      kernel.Extremes
 	sources    []int32
 
 	row      piece
@@ -35,7 +36,7 @@ type Belief []float64
 // Use readies it for a graph, and for a reader whose one column is the row at hand.
 func (l *Live) Use(g *Graph, r Reader, exact bool) {
 	l.ctx, l.graph, l.reader, l.single, l.exact = context.Background(), g, r, true, exact
-	l.logs = kernel.Matrix{Values: resized(l.logs.Values, g.nodes), Rows: g.nodes, Cols: 1, Stride: 1}
+	l.logs = kernel.Matrix{Values: resized(l.logs.Values, kernel.Plane(g.nodes, 1)), Rows: g.nodes, Cols: 1, Stride: 1}
 	l.mixed = resized(l.mixed, kernel.Plane(g.nodes, 1))
 	l.sources, l.in, l.out = resized(l.sources, kernel.Plane(g.nodes, 1)), resized(l.in, g.nodes), resized(l.out, g.nodes)
 	l.sums[forward].Weights, l.sums[backward].Weights, l.best.Weights = nil, nil, nil
@@ -85,14 +86,12 @@ func (v vector) reaches(least kernel.Wide) bool {
 	return true
 }
 
-// mix returns the sums along the edges, which last until the next call.
-func (l *Live) mix(values []float64, dir direction) []float64 {
+func (l *Live) summing(dir direction) *kernel.Recursion {
 	r := &l.sums[dir]
 	if r.Weights == nil {
 		r.Weights, r.Lanes = l.graph.weights(dir), 1
 	}
-	r.MixRow(l.mixed, values)
-	return l.mixed[:l.graph.nodes]
+	return r
 }
 
 // mixWide replaces v by the sums along the edges or, if there is room for their sources, by the best terms.

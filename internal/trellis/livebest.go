@@ -1,6 +1,10 @@
 package trellis
 
-import "github.com/trellis-go/hmm/internal/kernel"
+import (
+	"math"
+
+	"github.com/trellis-go/hmm/internal/kernel"
+)
 
 // A stream's scores are logs while none is further behind the best than this, where rounding is far below a tie.
 const farBehind = largeScore / 8
@@ -12,9 +16,13 @@ var leastWideScore = kernel.WideExp(-farBehind)
 // and each node's best source, or -1 for a node that no path is in. They last until the next step.
 func (l *Live) Best(scores Belief) (log float64, next Belief, sources []int32) {
 	sources = l.sources[:l.graph.nodes]
-	if len(scores) == l.graph.nodes {
-		if log, ok := l.bestPlainly(scores); ok {
-			return log, l.logs.Values, sources
+	if r, found := &l.best, &l.found; len(scores) == len(sources) {
+		if r.Weights == nil {
+			r.Weights, r.Lanes, r.Logs, r.Tie, r.From = l.graph.logWeights(), 1, true, Tie, l.sources
+		}
+		l.reader.LogDensities(l.logs)
+		if r.BestRow(found, scores, l.logs.Values, l.mixed); found.Least >= -farBehind && math.Abs(found.Top) <= farBehind {
+			return found.Top, l.logs.Values[:len(scores)], sources
 		}
 	}
 	prior := l.graph.start
@@ -36,28 +44,6 @@ func (l *Live) Best(scores Belief) (log float64, next Belief, sources []int32) {
 		l.next = shares.keep(l.next)
 	}
 	return log, l.next, sources
-}
-
-func (l *Live) bestPlainly(scores Belief) (top float64, ok bool) {
-	r := &l.best
-	if r.Weights == nil {
-		r.Weights, r.Lanes, r.Logs, r.Tie, r.From = l.graph.logWeights(), 1, true, Tie, l.sources
-	}
-	r.MixRow(l.mixed, scores)
-	l.reader.LogDensities(l.logs)
-	values, top := l.logs.Values, logZero
-	for node, prior := range l.mixed[:len(values)] {
-		values[node] += prior
-		top = max(top, values[node])
-	}
-	for node, score := range values {
-		if values[node] = score - top; score == logZero {
-			l.sources[node] = -1
-		} else if values[node] < -farBehind {
-			return 0, false
-		}
-	}
-	return top, top >= -farBehind && top <= farBehind
 }
 
 // Leader returns the best of the allowed nodes, which are all if that is nil, and the log of its score.

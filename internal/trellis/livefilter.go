@@ -9,8 +9,9 @@ import (
 // A stream's prior is in float64s while each that is not 0 is at least leastPrior. The floor, which is
 // below 2^-333, then adds less than rounding does to the next prior, if a row has a share of at least leastTotal.
 const (
-	leastPrior = 0x1p-200
-	leastTotal = 0x1p-64
+	leastPrior  = 0x1p-200
+	leastTotal  = 0x1p-64
+	mayBeRaised = leastPrior * leastTotal * leastTotal // a term below this is dropped, which changes as little
 )
 
 var leastWidePrior = kernel.Widen(leastPrior)
@@ -28,9 +29,11 @@ func (g *Graph) Begin(old Belief) Belief {
 // Filter takes a step of the forward algorithm, and returns the row's log-likelihood. Unless that is -Inf,
 // it also returns the nodes' probabilities and the next row's prior, which last until the next step.
 func (l *Live) Filter(prior Belief) (log float64, filtered, next Belief) {
-	if !l.exact && !l.graph.isWide(prior) {
-		if log, next, ok := l.filterPlainly(prior); ok {
-			return log, l.logs.Values, next
+	if nodes, found := l.graph.nodes, &l.found; !l.exact && len(prior) == nodes {
+		l.reader.LogDensities(l.logs)
+		l.summing(forward).ForwardRow(found, prior, l.logs.Values, l.mixed, l.graph.logFloor, mayBeRaised)
+		if found.Total >= leastTotal && found.Least >= leastPrior && math.Abs(found.Top) <= largeLog {
+			return found.Top + kernel.QuickLog(found.Total), l.logs.Values[:nodes], l.mixed[:nodes]
 		}
 	}
 	shares, log := l.weighWide(l.in.widen(prior, kernel.Widen))
@@ -39,42 +42,6 @@ func (l *Live) Filter(prior Belief) (log float64, filtered, next Belief) {
 	}
 	filtered, next = l.predict(shares)
 	return log, filtered, next
-}
-
-func (l *Live) filterPlainly(prior Belief) (log float64, next Belief, ok bool) {
-	l.reader.LogDensities(l.logs)
-	values, least, total := l.logs.Values[:len(prior)], math.Inf(1), 0.0
-	for i, p := range prior {
-		if p == 0 {
-			values[i] = logZero
-		}
-		least = min(least, -values[i]) // which Go compiles to fewer instructions than max
-	}
-	top := -least
-	if !(top <= largeLog && top >= -largeLog) {
-		return 0, nil, false
-	}
-	kernel.ExpEach(values, top, l.graph.logFloor)
-	for i, p := range prior {
-		values[i] *= p
-		total += values[i]
-	}
-	scale := 1 / total
-	next = l.mix(values, forward)[:len(prior)]
-	for i, p := range next {
-		if next[i] = p * scale; p*scale < leastPrior && p != 0 {
-			return 0, nil, false
-		}
-		switch x := values[i]; {
-		case x == total: // so that a certain node has exactly 1
-			values[i] = 1
-		case x < leastPrior*leastTotal*leastTotal: // which the floor may have raised
-			values[i] = 0
-		default:
-			values[i] = x * scale
-		}
-	}
-	return top + kernel.QuickLog(total), next, total >= leastTotal
 }
 
 // predict returns a row's probabilities and the next one's prior, both in float64s or both in wides.
@@ -162,7 +129,8 @@ func (l *Live) Retreat(filtered, next Belief, after []float64) []float64 {
 			values[j] = after[j] / p
 		}
 	}
-	smoothed, total := l.mix(values, backward), 0.0
+	smoothed, total := l.mixed[:len(values)], 0.0
+	l.summing(backward).MixRow(l.mixed, values)
 	for i, x := range filtered[:len(smoothed)] {
 		smoothed[i] *= x
 		total += smoothed[i]

@@ -12,9 +12,10 @@ type Survivors struct {
 
 	// Stay 0 stands for none. It heads a ring of the stays that start after the first undecided row,
 	// in order. The others are roots, and have no parent.
-	stays      []stay
-	unused     int32   // the first of a list
-	tips, next []int32 // by node, the stay that its path is in
+	stays  []stay
+	unused int32   // the first of a list
+	tips   []int32 // by node, the stay that its path is in
+	moved  []int32 // room for nodes, each with its next tip
 
 	roots         []int32 // how many there are, by state
 	distinct, sum int     // of the states that have any
@@ -35,15 +36,19 @@ type Decision struct {
 
 func (s *Survivors) prepare(g *Graph) {
 	if s.stays == nil {
-		room := make([]int32, 2*g.nodes+g.States())
-		s.stays, s.tips, s.next, s.roots = make([]stay, 1), room[:g.nodes], room[g.nodes:2*g.nodes], room[2*g.nodes:]
+		room := make([]int32, 3*g.nodes+g.States())
+		s.stays, s.tips, s.moved, s.roots = make([]stay, 1), room[:g.nodes], room[g.nodes:3*g.nodes], room[3*g.nodes:]
 	}
 }
 
 // Extend adds a row, given the sources that [Live.Best] found.
 func (s *Survivors) Extend(g *Graph, sources []int32) {
 	s.prepare(g)
+	moved := s.moved[:0]
 	for node, source := range sources {
+		if int(source) == node && s.tips[node] != 0 {
+			continue
+		}
 		var tip int32
 		if source >= 0 {
 			tip = s.tips[source]
@@ -52,12 +57,14 @@ func (s *Survivors) Extend(g *Graph, sources []int32) {
 			}
 			s.stays[tip].holders++
 		}
-		s.next[node] = tip
+		moved = append(moved, int32(node), tip)
 	}
-	for _, tip := range s.tips {
-		s.release(tip)
+	for k := 0; k < len(moved); k += 2 {
+		node, tip := moved[k], moved[k+1]
+		s.release(s.tips[node])
+		s.tips[node] = tip
 	}
-	s.tips, s.next, s.Rows = s.next, s.tips, s.Rows+1
+	s.Rows++
 }
 
 // begin returns a new stay, which none may start after.

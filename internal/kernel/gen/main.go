@@ -30,6 +30,8 @@ var kernels = []struct {
 	{"mixMaxDiagonalsVector", mixParameters, inDiagonals.mixMax},
 	{"mixBestDiagonalsVector", bestParameters, inDiagonals.mixBest},
 	{"retreatVector", matrixParameters + ", ahead int, table *float64, tableStride int, tie float64, trail *int32", retreat},
+	{"forwardRowVector", rowParameters + "prior, logs, next *float64, logFloor, flush float64, out *float64", forwardRow},
+	{"bestRowVector", rowParameters + "scores, logs *float64, tie float64, from *int32, out *float64", bestRow},
 	{"mixWideVector", "rows, cols, steps int, ends *int, arcs *arc, " + stepping("m", "src", "tile"), mixWide},
 	{"weighWideVector", matrixParameters + ", a *float64, aStride int", weighWide},
 	{"expWideVector", matrixParameters + ", a *float64, aStride, again int, skipped *float64", expWide},
@@ -64,6 +66,7 @@ var kernels = []struct {
 const (
 	matrixParameters    = "m *float64, mStride, rows, cols int"
 	binaryParameters    = matrixParameters + ", a *float64, aStride int, b *float64, bStride int"
+	rowParameters       = "rows int, weights *float64, weightsStride int, places *float64, "
 	transposeParameters = "dstAt, srcAt *int, rows, cols int, "
 )
 

@@ -48,16 +48,23 @@ func totals(rows []vec) vec {
 	return rows[0]
 }
 
-// addTotal adds all of v's values to one float64 in memory.
-func addTotal(to Mem, v vec) {
-	sum := v[:1]
+// across returns a register whose every lane has all of v's values combined.
+func across(v vec, combine func(a, b vec) vec) vec {
+	all := v[:1]
 	for k := 1; k < len(v); k++ {
-		sum = add(sum, v[k:k+1])
+		all = combine(all, v[k:k+1])
 	}
 	for lanes, split := target.lanes, pairs; lanes > 1; lanes, split = lanes/2, halves {
-		sum = add(split(sum, sum))
+		all = combine(split(all, all))
 	}
-	low := sum[0].(reg.VecVirtual).AsX()
+	return all
+}
+
+func storeFirst(to Mem, v vec) { VMOVSD(v[0].(reg.VecVirtual).AsX(), to) }
+
+// addTotal adds all of v's values to one float64 in memory.
+func addTotal(to Mem, v vec) {
+	low := across(v, add)[0].(reg.VecVirtual).AsX()
 	VADDSD(to, low, low)
 	VMOVSD(low, to)
 }

@@ -127,6 +127,9 @@ func div(a, b vec) vec { return binary(VDIVPD, a, b) }
 func and(a, b vec) vec { return binary(VANDPD, a, b) }
 func or(a, b vec) vec  { return binary(VORPD, a, b) }
 
+func higher(a, b vec) vec { return binary(VMAXPD, a, b) }
+func lower(a, b vec) vec  { return binary(VMINPD, a, b) }
+
 // atLeast is max(v, bound), and NaN where v is.
 func atLeast(v, bound vec) vec { return binary(VMAXPD, bound, v) }
 
