@@ -4,6 +4,8 @@
 //   - Which states produced it? [Model.Viterbi] and [Model.Posterior].
 //   - Which model explains the data? Package fit, which repeats [Model.Expect] and [Model.Maximize].
 //
+// For rows that arrive one at a time there are a [Filter], which also forecasts, a [Smoother] and a [Decoder].
+//
 // [Model.Tables] has every quantity of the textbooks. [Model.BestPaths], [Model.DrawPaths] and
 // [Model.Pointwise] give other paths than the best, and [Model.ScorePaths] scores any.
 //

@@ -147,6 +147,68 @@ func ExampleModel_Maximize() {
 	// Output: [0.5138605 0.1116428 0.3744967]
 }
 
+func ExampleFilter() {
+	model, err := hmm.New(
+		hmm.Markov([]float64{.9, .1}, [][]float64{{.95, .05}, {.2, .8}}),
+		emit.Gaussian{Column: "wind", Mean: []float64{3, 17}, SD: []float64{1.5, 6}},
+	)
+	if err != nil {
+		log.Fatal(err)
+	}
+	filter := model.Filter()
+	for _, wind := range []float64{2, 7, 60} {
+		estimate, err := filter.Update(wind)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("storm %.2f, surprise %.1f\n", estimate.Probabilities[1], -estimate.LogLikelihood)
+	}
+	// Output:
+	// storm 0.00, surprise 1.7
+	// storm 0.11, surprise 4.8
+	// storm 1.00, surprise 30.4
+}
+
+func ExampleFilter_Forecast() {
+	filter := evenBoxes.Filter()
+	red, _ := evenBoxes.Code("ball", "red")
+	if _, err := filter.Update(red); err != nil {
+		log.Fatal(err)
+	}
+	for forecast, err := range filter.Forecast(2, nil) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("boxes %.3f, colours %.3f\n", forecast.Probabilities, forecast.Columns[0].Probabilities)
+	}
+	// Output:
+	// boxes [0.285 0.341 0.374], colours [0.541 0.459]
+	// boxes [0.320 0.340 0.341], colours [0.534 0.466]
+}
+
+func ExampleDecoder() {
+	decoder, err := evenBoxes.Decoder(0)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, colour := range []string{"red", "red", "red", "white"} {
+		code, _ := evenBoxes.Code("ball", colour)
+		decisions, err := decoder.Update(code)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%s: %+v\n", colour, decisions)
+	}
+	rest, _, _ := decoder.Rest()
+	fmt.Printf("end: %+v\n", rest)
+	// Output:
+	// red: []
+	// red: [{Start:0 End:1 State:2 Forced:false}]
+	// red: [{Start:1 End:2 State:2 Forced:false}]
+	// white: [{Start:2 End:3 State:2 Forced:false}]
+	// end: [{Start:3 End:4 State:1 Forced:false}]
+}
+
 func ExampleModel_Feed() {
 	filter := evenBoxes.Filter()
 	for range 2 {

@@ -12,9 +12,7 @@ import (
 func familyCosts() error {
 	fmt.Print("Our nanoseconds a row, and that as a multiple of the Gaussian's.\n\n")
 	return printCosts("Family", []variant{
-		emitting("gaussian", func(n ramp) hmm.Emission {
-			return emit.Gaussian{Column: "x", Mean: n.over(0, float64(n)), SD: n.over(1, 1.5)}
-		}),
+		emitting("gaussian", plainGaussian),
 		emitting("student", func(n ramp) hmm.Emission {
 			return emit.Student{Column: "x", Mean: n.over(0, float64(n)), Scale: n.over(1, 1.5), DF: n.over(3, 10)}
 		}),
@@ -69,6 +67,10 @@ func emitting(name string, emission emitter) variant {
 
 func orZero(positive emitter) emitter {
 	return func(n ramp) hmm.Emission { return emit.WithZeros{Zero: n.over(0.2, 0.05), Positive: positive(n)} }
+}
+
+func plainGaussian(n ramp) hmm.Emission {
+	return emit.Gaussian{Column: "x", Mean: n.over(0, float64(n)), SD: n.over(1, 1.5)}
 }
 
 func lognormal(n ramp) hmm.Emission {

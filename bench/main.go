@@ -40,6 +40,7 @@ var allSuites = []suite{
 	{"files", "Reading and writing files", files},
 	{"fits", "Finding the best fit", fits},
 	{"models", "Other families and chains", models},
+	{"live", "Streams", live},
 }
 
 var (

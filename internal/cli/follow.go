@@ -37,19 +37,18 @@ type following struct {
 
 	relay   table.Relay
 	lineup  lineup
-	streams []*followed // from the first that is not known to be finished
-	first   int         // the index of that
-	lengths []int       // of the sequences, if a first pass has counted them
-	left    int         // and then the rows to come
+	answer  func(values []float64) // the lineup's
+	streams []*followed            // from the first that is not known to be finished
+	first   int                    // the index of that
+	lengths []int                  // of the sequences, if a first pass has counted them
+	left    int                    // and then the rows to come
 }
 
 type followed struct {
-	follower
+	follower        // nil once it has finished
 	name     string // in JSON
 	rows     int
-	finished bool
-	turns    turns
-	answer   func(values []float64)
+	turns    *turns // nil unless rows wait
 }
 
 func (f *inferenceFlags) follow(ctx context.Context, a *app, args []string, newJob func(*hmm.Model) liveJob) error {
@@ -68,6 +67,7 @@ func (f *inferenceFlags) follow(ctx context.Context, a *app, args []string, newJ
 	}
 	// A sequence that has fallen silent would hold up all others' rows, unless it is known to have ended.
 	o.Live, w.lineup = true, lineup{write: w.write, ordered: w.waits}
+	w.answer = w.lineup.answer
 	if w.waits && o.Sequence != "" && slices.ContainsFunc(args[1:], readOnce) {
 		w.lineup.ordered = false
 	} else if w.waits && o.Sequence != "" {

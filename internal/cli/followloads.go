@@ -85,8 +85,7 @@ func (w *following) answerLoad(t *table.Table, lines [][]byte) error {
 	}
 	for _, sequence := range t.Sequences {
 		if sequence.Index == w.first+len(w.streams) {
-			s := &followed{follower: w.follower(), name: jsonString(sequence.Name)}
-			s.answer, w.streams = func(values []float64) { w.lineup.answer(s, values) }, append(w.streams, s)
+			w.streams = append(w.streams, w.newStream(sequence.Name))
 		}
 	}
 	if err := w.checkMemory(); err != nil {
@@ -98,12 +97,12 @@ func (w *following) answerLoad(t *table.Table, lines [][]byte) error {
 			break
 		}
 		s := w.streams[index-w.first]
-		if s.finished {
+		if s.follower == nil {
 			return errors.New("the data has changed while it was read")
 		}
 		w.lineup.add(s, lines[0])
 		start, _ := t.Data.Span(sequence)
-		if err := s.update(rowAt(start+position), s.answer); err != nil {
+		if err := s.update(rowAt(start+position), w.answer); err != nil {
 			return explainRow(t, sequence, position, err)
 		}
 		if lines, s.rows, w.left = lines[1:], s.rows+1, w.left-1; index < len(w.lengths) && s.rows == w.lengths[index] {
@@ -124,6 +123,17 @@ func (w *following) answerLoad(t *table.Table, lines [][]byte) error {
 	return w.lineup.err
 }
 
+func (w *following) newStream(name string) *followed {
+	s := &followed{follower: w.follower()}
+	if w.json || w.waits {
+		s.name = jsonString(name)
+	}
+	if w.waits {
+		s.turns = new(turns)
+	}
+	return s
+}
+
 func (w *following) checkMemory() error {
 	const streamBytes, rowBytes = 512, 256
 	engine := engineBytes{shared: int64(len(w.streams)) * int64(streamBytes+w.bytes)}
@@ -140,11 +150,12 @@ func (w *following) checkMemory() error {
 const heldBytes = 72
 
 func (w *following) finishStream(s *followed) error {
-	if s.finished {
+	if s.follower == nil {
 		return nil
 	}
-	err := s.finish(s.answer)
-	if s.finished, s.follower = true, nil; err != nil {
+	w.lineup.current = s
+	err := s.finish(w.answer)
+	if s.follower = nil; err != nil {
 		return errNoEnd(s.name)
 	}
 	return nil

@@ -9,7 +9,9 @@ type lineup struct {
 	ordered bool
 	rows    queue[waitingRow] // if ordered
 	waiting int
-	err     error // the first of writing
+	current *followed // which the answers are for
+	line    []byte    // its row's, if that does not wait
+	err     error     // the first of writing
 }
 
 type waitingRow struct {
@@ -21,13 +23,16 @@ type waitingRow struct {
 
 // turns are a sequence's rows that are not yet answered.
 type turns struct {
-	answered int
-	places   queue[int]    // in an ordered lineup
-	lines    queue[[]byte] // in another
+	places queue[int]    // in an ordered lineup
+	lines  queue[[]byte] // in another
 }
 
 func (l *lineup) add(s *followed, line []byte) {
-	if l.waiting++; !l.ordered {
+	if l.waiting, l.current = l.waiting+1, s; s.turns == nil {
+		l.line = line
+		return
+	}
+	if !l.ordered {
 		*s.turns.lines.push() = line
 		return
 	}
@@ -36,10 +41,14 @@ func (l *lineup) add(s *followed, line []byte) {
 	row.of, row.position, row.line, row.values = s, s.rows, line, row.values[:0]
 }
 
-func (l *lineup) answer(s *followed, values []float64) {
-	if !l.ordered {
-		l.pass(s, s.turns.answered, s.turns.lines.pop(), values)
-		s.turns.answered++
+func (l *lineup) answer(values []float64) {
+	s := l.current
+	if s.turns == nil {
+		l.pass(s, s.rows, &l.line, values)
+		return
+	}
+	if position := s.turns.lines.start; !l.ordered {
+		l.pass(s, position, s.turns.lines.pop(), values)
 		return
 	}
 	if place := *s.turns.places.pop(); place == l.rows.start {
@@ -63,6 +72,9 @@ func (l *lineup) pass(s *followed, position int, line *[]byte, values []float64)
 
 // detach copies the lines of a sequence's last rows, or else one that has fallen silent would keep its whole load.
 func (l *lineup) detach(s *followed, rows int) {
+	if s.turns == nil {
+		return
+	}
 	for q, k := &s.turns.lines, 1; k <= min(rows, q.end-q.start); k++ {
 		*q.at(q.end - k) = bytes.Clone(*q.at(q.end - k))
 	}
