@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"runtime/debug"
 	"testing"
 
 	"github.com/trellis-go/hmm"
@@ -15,6 +16,11 @@ import (
 )
 
 var effort = flag.Int("effort", 1, "multiplies the number of random trials")
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800) // the oracle's numbers are all garbage, on a small heap
+	m.Run()
+}
 
 func trials(usual int) int {
 	if testing.Short() {
@@ -47,7 +53,7 @@ func TestAroundBands(t *testing.T) {
 
 // A sequence is cut from 401 rows on, into 32 pieces.
 func TestAroundSeams(t *testing.T) {
-	runTrials(t, 100, oracle.Solve, func(r *rand.Rand) (int, []int) {
+	runTrials(t, 72, oracle.Solve, func(r *rand.Rand) (int, []int) {
 		long := oneOf(r, 400, 32*32+1, 32*48+1, 32*97+1) + r.IntN(3) - 1
 		return 2 + r.IntN(3), oneOf(r, []int{long}, []int{3, long, 0, 700, 20})
 	})

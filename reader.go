@@ -141,7 +141,7 @@ func (m *Model) tabulateSymbols() kernel.Matrix {
 			codes[k] = math.NaN()
 		}
 	}
-	r := reader{source: &source{model: m}, tiling: tiling{tile: [][]float64{codes}}}
+	r := reader{source: &source{model: m}, tile: [][]float64{codes}}
 	logs := kernel.Matrix{Values: table.Values, Rows: states, Cols: table.Stride, Stride: table.Stride}
 	r.emissionLogs(logs)
 	kernel.Exp(logs, table.Values[states*table.Stride:], m.graph.LogFloor())

@@ -37,7 +37,7 @@ func (n NegBinomial) Compile(states int) (hmm.Density, error) {
 	if err := cmp.Or(countMeans.checkEach("mean", n.Mean, states), shapes.checkEach("size", n.Size, states)); err != nil {
 		return nil, err
 	}
-	d := &negBinomial{natural: natural{family: "negbinomial", column: n.Column, support: counts}, mean: slices.Clone(n.Mean), size: slices.Clone(n.Size)}
+	d := &negBinomial{family: "negbinomial", column: n.Column, support: counts, mean: slices.Clone(n.Mean), size: slices.Clone(n.Size)}
 	d.natural = d.weighted(states, func(i int) []float64 {
 		mean, size := n.Mean[i], n.Size[i]
 		return []float64{-logGamma(size) - size*math.Log1p(mean/size), -math.Log1p(size / mean), -1}

@@ -46,7 +46,7 @@ func (r *regression) Maximize(sums []float64, p []hmm.Parameter) []hmm.Warning {
 		})
 	}
 	rows, moments := byState(len(grams), func(i int) float64 { return grams[i].at(0, 0) }), make([]float64, 3*len(grams))
-	together := hmm.Parameter{Values: intercept.Values, Rule: hmm.Rule{Shared: intercept.Shared || slopes.Shared}}
+	together := hmm.Parameter{Values: intercept.Values, Shared: intercept.Shared || slopes.Shared}
 	eachGroup(together, func(first, end int) {
 		for i, change := range r.leastSquares(grams[first:end], r.noise.states[first:end], intercept.Rule, slopes.Rule) {
 			i += first

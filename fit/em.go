@@ -42,7 +42,7 @@ type run struct {
 	mark, gain float64 // the objective when it was last looked at, and by how much it had then risen
 }
 
-func newRun(start *hmm.Model) *run { return &run{point: point{model: start}} }
+func newRun(start *hmm.Model) *run { return &run{model: start} }
 
 // A course is how runs are to go.
 type course struct {

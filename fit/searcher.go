@@ -28,7 +28,7 @@ const (
 )
 
 func search(ctx context.Context, o Options, d *hmm.Data, one *hmm.Model, states int, smaller *hmm.Model) (*Result, error) {
-	s := &searcher{starter: starter{states: states, leftRight: o.LeftRight}, one: one, all: newTrainer(o, d)}
+	s := &searcher{states: states, leftRight: o.LeftRight, one: one, all: newTrainer(o, d)}
 	var err error
 	if o.extends() {
 		s.pilot, err = o.pilot(ctx, d, one, states)

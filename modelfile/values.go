@@ -1,12 +1,11 @@
 package modelfile
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/trellis-go/hmm"
 )

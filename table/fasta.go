@@ -36,7 +36,7 @@ func isFASTA(start []byte) bool {
 func isFASTAComment(line []byte) bool { return line[0] == ';' || line[0] == '#' }
 
 func newFASTA(text *bufio.Reader, start []byte) *fasta {
-	f := &fasta{lines: lines{text: text}, isDNA: true}
+	f := &fasta{text: text, isDNA: true}
 	for line := range bytes.Lines(start) {
 		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '>' && !isFASTAComment(line) {
 			f.isDNA = f.isDNA && areNucleotides(string(line))

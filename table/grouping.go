@@ -33,7 +33,7 @@ func newGrouping(held *int64) grouping { return grouping{load: 1, runs: pile[run
 // start returns a new sequence, which its number names if name is empty.
 func (g *grouping) start(name string) *sequence {
 	g.started++
-	s := &sequence{Sequence: Sequence{Name: name, Index: g.started - 1, Named: name != ""}}
+	s := &sequence{Name: name, Index: g.started - 1, Named: name != ""}
 	if !s.Named {
 		s.Name = strconv.Itoa(g.started)
 	}

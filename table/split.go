@@ -33,7 +33,7 @@ type splitter struct {
 }
 
 func newSplitter(text io.Reader, delimiter byte) *splitter {
-	s := &splitter{lines: lines{text: bufio.NewReader(text)}, delimiter: delimiter}
+	s := &splitter{text: bufio.NewReader(text), delimiter: delimiter}
 	s.quoted = csv.NewReader(s)
 	s.quoted.Comma = rune(delimiter)
 	s.quoted.FieldsPerRecord = -1

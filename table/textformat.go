@@ -1,9 +1,8 @@
 package table
 
 import (
+	"encoding/json/jsontext"
 	"math"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/trellis-go/hmm/table/internal/frame"
 )

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -88,7 +87,6 @@ func (a *app) root() *cobra.Command {
 	}
 	root.PersistentFlags().StringVarP(&a.output.path, "output", "o", "", "write the result to this `file`, not to standard output")
 	root.PersistentFlags().IntVar(&a.threads, "threads", 0, "use at most `N` cores, which changes no result (default all)")
-	root.SetFlagErrorFunc(rewordNumberError)
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.AddCommand(a.score(), a.decode(), a.posterior(), a.filter(), a.forecast(), a.sample(), a.fit(), a.show(), a.explain(), a.version())
 	refuseUnknownTopics(root)
@@ -104,21 +102,6 @@ func refuseUnknownTopics(root *cobra.Command) {
 		_, _, err := root.Find(topic)
 		return err
 	}
-}
-
-// rewordNumberError replaces the words of strconv, which speak of Go.
-func rewordNumberError(_ *cobra.Command, err error) error {
-	e, ok := errors.AsType[*strconv.NumError](err)
-	if !ok {
-		return err
-	}
-	cause := "write a whole number, in digits only"
-	if errors.Is(e, strconv.ErrRange) {
-		cause = "it is too large"
-	} else if e.Func == "ParseFloat" {
-		cause = "write a number, such as 0.001"
-	}
-	return errors.New(strings.TrimSuffix(err.Error(), e.Error()) + cause)
 }
 
 // run wraps a command's work in what all commands do before and after.

@@ -32,7 +32,7 @@ func newLone(w *Weights, entries []Entry, zero float64) lone {
 		return lone{}
 	}
 	stride := Stride(Padded(w.size))
-	l := lone{bands: bands{width: 1, ends: []int{w.size}, sources: Multiples(nil, w.size, 1)}, values: Fill(Aligned(w.size*stride), zero)}
+	l := lone{width: 1, ends: []int{w.size}, sources: Multiples(nil, w.size, 1), values: Fill(Aligned(w.size*stride), zero)}
 	l.labels = labelsOf(l.sources)
 	for _, entry := range entries {
 		l.values[entry.Source*stride+entry.Row] = entry.Value

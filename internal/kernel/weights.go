@@ -42,7 +42,7 @@ func NewWeights(size int, entries []Entry, zero float64) *Weights {
 
 // inBands takes a matrix of any shape, which is then not for one lane.
 func inBands(size, sources int, entries []Entry, zero float64) *Weights {
-	w := &Weights{size: size, bands: bands{width: bandHeight}, slots: make([]int, len(entries))}
+	w := &Weights{size: size, width: bandHeight, slots: make([]int, len(entries))}
 	byBand := make([][]int, (size+bandHeight-1)/bandHeight)
 	for b := range byBand {
 		byBand[b] = make([]int, 0, bandHeight*(len(entries)/size+1))

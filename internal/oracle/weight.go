@@ -3,6 +3,7 @@ package oracle
 import (
 	"math"
 	"math/big"
+	"slices"
 )
 
 const (
@@ -105,8 +106,8 @@ func exp(x float64) weight {
 	r := newFloat(precision).Sub(big.NewFloat(x), multiple)
 
 	sum, product := newFloat(precision), newFloat(precision)
-	for n := len(inverseFactorials) - 1; n >= 0; n-- {
-		sum.Add(product.Mul(sum, r), inverseFactorials[n])
+	for _, inverseFactorial := range slices.Backward(inverseFactorials) {
+		sum.Add(product.Mul(sum, r), inverseFactorial)
 	}
 	return normalise(sum, k)
 }

@@ -64,7 +64,7 @@ func TestFalseFootersAndRareFeaturesAreRefused(t *testing.T) {
 		"no Parquet file":            edited(t, "plain", func(m *meta) { m.Schema[0].NumChildren.V = 1 << 30 }),
 		"LZO":                        edited(t, "plain", func(m *meta) { first(m).Codec = format.LZO }),
 		"changes its compression":    edited(t, "groups", func(m *meta) { m.RowGroups[2].Columns[0].MetaData.Codec = format.Gzip }),
-		"DATE stored as INT64":       edited(t, "groups", func(m *meta) { m.Schema[1].LogicalType.Value = new(format.DateType) }),
+		"stored as DOUBLE":           edited(t, "groups", func(m *meta) { first(m).Type = format.Double }),
 		"another file":               edited(t, "plain", func(m *meta) { m.RowGroups[0].Columns[0].FilePath = "part" }),
 		"days from 1970":             edited(t, "spark", func(m *meta) { m.KeyValueMetadata = nil }),
 		"more memory":                edited(t, "plain", func(m *meta) { first(m).TotalUncompressedSize = plenty + 1 }),

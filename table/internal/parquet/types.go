@@ -34,12 +34,11 @@ func suits(t parquet.Type, stored format.Type) bool {
 
 func leafTypes(file *parquet.File) (types []frame.Type) {
 	isSparks := func(note format.KeyValue) bool { return strings.HasPrefix(note.Key, "org.apache.spark.") }
-	elements, spark := file.Metadata().Schema, slices.ContainsFunc(file.Metadata().KeyValueMetadata, isSparks)
+	spark := slices.ContainsFunc(file.Metadata().KeyValueMetadata, isSparks)
 	var visit func(*parquet.Column)
 	visit = func(column *parquet.Column) {
-		_, half := elements[0].LogicalType.Value.(*format.Float16Type) // which the library does not pass on
-		if elements = elements[1:]; column.Leaf() {
-			types = append(types, typeOf(column.Type(), half, spark))
+		if column.Leaf() {
+			types = append(types, typeOf(column.Type(), spark))
 		}
 		for _, child := range column.Columns() {
 			visit(child)
@@ -49,11 +48,13 @@ func leafTypes(file *parquet.File) (types []frame.Type) {
 	return types
 }
 
-func typeOf(t parquet.Type, half, spark bool) frame.Type {
+func typeOf(t parquet.Type, spark bool) frame.Type {
 	origin, _ := origins.LoadOrStore(fmt.Sprint(t, t.Kind(), t.Length()), t)
 	switch logical := logicalOf(t).(type) {
 	case *format.StringType, *format.EnumType, *format.NullType:
 		return frame.Type{Form: frame.Cells}
+	case *format.Float16Type:
+		return frame.Type{Form: frame.Floats, Single: true}
 	case *format.DateType:
 		return frame.Type{Form: frame.Times, Tick: frame.Day}
 	case *format.TimestampType:
@@ -68,7 +69,7 @@ func typeOf(t parquet.Type, half, spark bool) frame.Type {
 	switch kind := t.Kind(); {
 	case kind == parquet.Boolean:
 		return frame.Type{Form: frame.Bools}
-	case kind == parquet.Double, kind == parquet.Float, half && t.Length() == 2:
+	case kind == parquet.Double, kind == parquet.Float:
 		return frame.Type{Form: frame.Floats, Single: kind != parquet.Double}
 	case kind == parquet.Int96 && spark: // which has no finer instants, and reaches the years 1 and 9999
 		return frame.Type{Form: frame.Times, Tick: time.Microsecond, UTC: true}

@@ -175,7 +175,7 @@ func TestRareTypesAreCopied(t *testing.T) {
 		{parquet.IntervalNode(), frame.Text, "twelve bytes"},
 		{parquet.BSON(), frame.Text, "\xff"},
 	} {
-		file := written(t, []frame.Heading{{Name: "x", Type: frame.Type{Origin: test.node.Type()}}}, single(textColumn(test.want, test.want)))
+		file := written(t, []frame.Heading{{Name: "x", Origin: test.node.Type()}}, single(textColumn(test.want, test.want)))
 		expectColumns(t, copied(t, file), []spelled{{"x", cells, test.kind, []string{test.want, test.want}}})
 	}
 }
@@ -190,7 +190,7 @@ func TestValuesThatDoNotFitAreRefused(t *testing.T) {
 		column     frame.Column
 	}{
 		{"string", "not UTF-8", textColumn("a", "\xff")},
-		{"string", "not UTF-8", frame.Column{Type: frame.Type{Form: frame.Coded}, Codes: []int32{1, 0}, Symbols: []string{"\xff", "a"}}},
+		{"string", "not UTF-8", frame.Column{Form: frame.Coded, Codes: []int32{1, 0}, Symbols: []string{"\xff", "a"}}},
 		{"date", "DATE", frame.Column{Type: times(frame.Day, false), Wholes: []int64{0, 1 << 31}}},
 		{"seconds", "TIMESTAMP", frame.Column{Type: seconds.Type, Wholes: []int64{0, 1 << 60}}},
 		{"cents", "DECIMAL(5,2)", textColumn("-1.00", "0.001")},

@@ -41,12 +41,12 @@ func write(rows int, columns ...frame.Column) ([]byte, error) {
 
 func TestEveryForm(t *testing.T) {
 	columns := []frame.Column{
-		{Type: frame.Type{Form: frame.Floats}, Floats: []float64{1e18, math.Inf(-1), math.NaN()}},
-		{Type: frame.Type{Form: frame.Wholes}, Wholes: []int64{-999_999_999_999_999, 1e15, 0}, Absent: []bool{false, false, true}},
-		{Type: frame.Type{Form: frame.Bools}, Wholes: []int64{1, 0, 0}},
-		{Type: frame.Type{Form: frame.Times, Tick: frame.Day}, Wholes: []int64{19753, -25508, -25509}},
-		{Type: frame.Type{Form: frame.Times, Tick: time.Microsecond, UTC: true}, Wholes: []int64{0, 1000, 1}},
-		{Type: frame.Type{Form: frame.Coded}, Codes: []int32{1, -1, 0}, Symbols: []string{"12", "=A1"}},
+		{Form: frame.Floats, Floats: []float64{1e18, math.Inf(-1), math.NaN()}},
+		{Form: frame.Wholes, Wholes: []int64{-999_999_999_999_999, 1e15, 0}, Absent: []bool{false, false, true}},
+		{Form: frame.Bools, Wholes: []int64{1, 0, 0}},
+		{Form: frame.Times, Tick: frame.Day, Wholes: []int64{19753, -25508, -25509}},
+		{Form: frame.Times, Tick: time.Microsecond, UTC: true, Wholes: []int64{0, 1000, 1}},
+		{Form: frame.Coded, Codes: []int32{1, -1, 0}, Symbols: []string{"12", "=A1"}},
 		cellsOf(frame.Number, "2.5e-3", "1e999", "+Inf"),
 		cellsOf(frame.Nested, "[1]", "{}", "[]"),
 	}
@@ -75,8 +75,8 @@ func TestRandomValuesComeBack(t *testing.T) {
 	const rows = 3000
 	random := rand.New(rand.NewPCG(5, 6))
 	pieces := []string{" ", "\t", "\r", "\n", "_", "._x0041_", "\x1b", "x", "<", "&", "]]>", "😀", "="}
-	numbers, texts := frame.Column{Type: frame.Type{Form: frame.Floats}}, frame.Column{}
-	times := frame.Column{Type: frame.Type{Form: frame.Times, Tick: time.Millisecond}}
+	numbers, texts := frame.Column{Form: frame.Floats}, frame.Column{}
+	times := frame.Column{Form: frame.Times, Tick: time.Millisecond}
 	want := []string{"1|'A|'B|'C"}
 	for row := range rows {
 		var text []byte
