@@ -61,6 +61,28 @@ func (c Column) Numbers() []float64 { return c.numbers }
 // Codes returns what a column of symbols holds, in the form that [Coded] takes.
 func (c Column) Codes() (symbols []string, codes []int32) { return c.symbols, c.codes }
 
+// Sorted returns a column of symbols that lists just those that its rows have, each once and in order.
+func (c Column) Sorted() Column {
+	var symbols []string
+	codes, seen := make([]int32, len(c.codes)), make([]bool, len(c.symbols))
+	for _, code := range c.codes {
+		if code >= 0 && !seen[code] {
+			symbols, seen[code] = append(symbols, c.symbols[code]), true
+		}
+	}
+	slices.Sort(symbols)
+	symbols, ranks := slices.Compact(symbols), []int32{-1}
+	for _, symbol := range c.symbols {
+		rank, _ := slices.BinarySearch(symbols, symbol)
+		ranks = append(ranks, int32(rank))
+	}
+	for row, code := range c.codes {
+		codes[row] = ranks[code+1]
+	}
+	c.symbols, c.codes = symbols, codes
+	return c
+}
+
 // Slice returns the rows from start up to end, in the same memory. Like indexes, they must be in range.
 func (c Column) Slice(start, end int) Column {
 	if c.symbolic {

@@ -60,6 +60,23 @@ type Splitter interface {
 	LogTerm(b *Block, term int) (more bool)
 }
 
+// A Contextual is a [Density] that also depends on the state before, if the chain is a [SecondOrder].
+type Contextual interface {
+	// Paired returns the density under a chain that tells these moves apart. From is -1 for a sequence's first row.
+	Paired(moves []Edge) PairDensity
+}
+
+// A PairDensity is also given blocks that have values for each move, in place of each state.
+type PairDensity interface {
+	Density
+	// LogRatios sets, for each move, the log of what it multiplies its state's density by. That is finite.
+	LogRatios(b *Block)
+	// AccumulateMoves follows Accumulate, with each move's probability at each row.
+	AccumulateMoves(sums []float64, b *Block)
+	// SampleAfter takes the place of Sample.
+	SampleAfter(row []float64, move int, r *rand.Rand)
+}
+
 // A Block is some hundred rows of data, in no particular order, and a value for each state at each.
 type Block struct {
 	// Columns has a column for each field, and must not be changed. A symbol is its index among the

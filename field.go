@@ -7,6 +7,8 @@ type Field struct {
 	Column   string
 	Symbolic bool
 	Symbols  []string // the symbols that the model knows
+	// Classify, if it is set, gives the index of the symbol that stands for one that is not among them.
+	Classify func(symbol string) int
 
 	// Given says that the model depends on these numbers, and does not explain them. They may be those of
 	// Lag rows before, which are missing at the start of each sequence. Typical stands in for them in a simulation.
@@ -20,6 +22,13 @@ type field struct {
 	codes  map[string]int // of the symbols
 	column int            // among the model's
 	inPast int            // where a past has its value, if it has a lag
+}
+
+func (f *field) code(symbol string) (code int, known bool) {
+	if code, known = f.codes[symbol]; !known && f.Classify != nil && symbol != "" {
+		return f.Classify(symbol), true
+	}
+	return code, known
 }
 
 // place adds fields and statistics. Columns has the index of each column so far.

@@ -136,7 +136,7 @@ func (c *forecaster) advance(step int) (Forecast, error) {
 			if field := &c.fields[k]; !field.Given {
 				column := ColumnForecast{Column: field.Column, Mean: math.NaN(), SD: math.NaN()}
 				if field.Symbolic {
-					column.Probabilities = c.symbols(f, k, forecast.Probabilities)
+					column.Probabilities = c.symbols(f, k, forecast.Probabilities, nodes)
 				} else if steered || c.looksAhead(f.fields, step) || !c.describe(&column, f, k, forecast.Probabilities) {
 					err = c.simulate(&column, field.column, step)
 				}
@@ -208,10 +208,14 @@ func (c *forecaster) simulate(forecast *ColumnForecast, column, step int) error 
 }
 
 // symbols returns each one's probability.
-func (c *forecaster) symbols(f factor, field int, states []float64) []float64 {
+func (c *forecaster) symbols(f factor, field int, states, nodes []float64) []float64 {
 	const part = 8 * kernel.Lanes
 	probabilities := make([]float64, len(c.fields[field].Symbols))
 	b := Block{Values: make([]float64, len(states)*part), Stride: part}
+	var ratios []float64
+	if f.context != nil {
+		ratios = make([]float64, len(nodes)*part)
+	}
 	for _, x := range c.values[f.fields.start:f.fields.end] {
 		b.Columns = append(b.Columns, kernel.Fill(make([]float64, min(part, len(probabilities))), x))
 	}
@@ -224,8 +228,16 @@ func (c *forecaster) symbols(f factor, field int, states []float64) []float64 {
 			b.Columns[field-f.fields.start][t] = float64(first + t)
 		}
 		f.LogDensities(&b)
-		for state, p := range states {
-			logs := b.State(state)
+		whole, shares := &b, states
+		if f.context != nil {
+			whole, shares = b.Inner(b.Columns, ratios, part), nodes
+			f.context.LogRatios(whole)
+			for node := range nodes {
+				floats.Add(whole.State(node), b.State(c.graph.StateOf(node)))
+			}
+		}
+		for k, p := range shares {
+			logs := whole.State(k)
 			for t, log := range logs {
 				logs[t] = math.Exp(log)
 			}

@@ -56,6 +56,17 @@ func rememberMoves(part string, m *markov) (lastMoves, error) {
 	return newLastMoves(part, m.moves.Start(), m.moves.Edges(), func(_, next trellis.Edge) float64 { return next.Probability })
 }
 
+// byNode returns each node's move, which is from -1 at a first row.
+func (l lastMoves) byNode() []Edge {
+	moves := make([]Edge, len(l.moveOf))
+	for node, k := range l.moveOf {
+		if moves[node] = (Edge{From: -1, To: l.StateOf(node)}); k >= 0 {
+			moves[node].From = l.moves[k].From
+		}
+	}
+	return moves
+}
+
 // byMove returns the counts of the states' starts and moves.
 func (l lastMoves) byMove(counts *trellis.Counts) *trellis.Counts {
 	folded := &trellis.Counts{Start: startsByState(l.Graph, counts), Moves: make([]float64, len(l.moves))}

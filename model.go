@@ -37,7 +37,8 @@ type Model struct {
 	sums    int    // of them all
 	rules   []Rule // for each parameter; nil if none was ever set
 
-	identity *identity
+	contextual bool // some factor has a context
+	identity   *identity
 
 	// For a model that reads just one column of symbols, what kernel.Exp makes of each symbol's
 	// log-densities, with the offsets as a last row. Nil for other models.
@@ -48,6 +49,7 @@ type Model struct {
 type factor struct {
 	Density
 	place
+	context PairDensity // the density, if it heeds the chain's last move
 }
 
 type placedWeigher struct {
@@ -82,14 +84,14 @@ func New(chain Chain, emissions ...Emission) (*Model, error) {
 	for i := range m.states {
 		m.states[i] = strconv.Itoa(i + 1)
 	}
-	columns := make(map[string]int)
-	for k, emission := range emissions {
-		if err := m.add(emission, columns); err != nil {
-			return nil, within(fmt.Sprintf("emissions[%d]", k), err)
-		}
-	}
 	if e, ok := compiled.(ending); ok {
 		compiled, m.ends = e.machine, e.byNode()
+	}
+	columns := make(map[string]int)
+	for k, emission := range emissions {
+		if err := m.add(emission, compiled, columns); err != nil {
+			return nil, within(fmt.Sprintf("emissions[%d]", k), err)
+		}
 	}
 	if w, ok := compiled.(weigher); ok {
 		if err := m.addWeigher(w, columns); err != nil {
@@ -105,7 +107,7 @@ func New(chain Chain, emissions ...Emission) (*Model, error) {
 	return m, nil
 }
 
-func (m *Model) add(emission Emission, columns map[string]int) error {
+func (m *Model) add(emission Emission, chain machine, columns map[string]int) error {
 	if emission == nil {
 		return errors.New("is nil")
 	}
@@ -113,8 +115,15 @@ func (m *Model) add(emission Emission, columns map[string]int) error {
 	if err != nil {
 		return err
 	}
-	at, err := m.place(density.Fields(), density.Statistics(), columns)
-	m.factors = append(m.factors, factor{density, at})
+	f := factor{Density: density}
+	if pairs, ok := chain.(*secondOrder); ok {
+		if c, ok := density.(Contextual); ok {
+			f.context, m.contextual = c.Paired(pairs.nodes.byNode()), true
+			f.Density = f.context
+		}
+	}
+	f.place, err = m.place(f.Fields(), f.Statistics(), columns)
+	m.factors = append(m.factors, f)
 	return err
 }
 
@@ -199,6 +208,9 @@ func (m *Model) Fields() []Field {
 	}
 	return fields
 }
+
+// Lags returns how many earlier rows a row's emissions depend on.
+func (m *Model) Lags() int { return m.orZero().lags }
 
 // Nodes returns how many histories the chain tells apart, by which time and memory go. For a [Matrix] or
 // a [Sparse] chain those are its states.

@@ -15,10 +15,11 @@ type Parameter struct {
 	Part   int    // from 1: a mixture's component, a [Logit]'s covariate, or 1 for what a [SecondOrder] has After; else 0
 	Domain Domain
 
-	// Values has a row for each state, but only one for "start", and one for each pair of states for
-	// After. A row of "transitions" in a [Sparse] chain has the edges that leave its state.
+	// Values has a row for each state, but only one for "start". A row of "transitions" in a [Sparse]
+	// chain has the edges that leave its state.
 	Values [][]float64
-	Scales []float64 // unless Probabilities: for each value, row by row, a change that one observation could about show
+	ByPair bool      // its rows are for each state i and next state j, at i·states + j
+	Scales []float64 // unless Probabilities or Counts: for each value, row by row, a change that one observation could about show
 	Least  float64   // for Positive: the least that training gives
 	Most   float64   // and, unless it is 0, the most
 	Idle   int       // how many of the numbers that would be free change nothing
@@ -36,6 +37,7 @@ const (
 	Positive             // or 0
 	Probabilities        // each row sums to 1
 	Covariance           // each row is a positive definite matrix, row by row
+	Counts               // from 0 up, of which the density makes a distribution for each row
 )
 
 // MaxWeight is the most that a prior may weigh.
@@ -68,6 +70,8 @@ func (p Parameter) Free() int {
 		return simplex.Free(rows...) + len(rows) - p.Idle
 	case Covariance:
 		return len(rows)*(width+int(math.Sqrt(float64(width))))/2 - p.Idle
+	case Counts:
+		return len(rows)*(width-1) - p.Idle
 	default:
 		return len(rows)*width - p.Idle
 	}

@@ -38,9 +38,10 @@ func (m *Model) ScorePaths(ctx context.Context, d *Data, paths []Path) ([]PathSc
 		possible         int // rows
 	}
 	tallies, s, node := make([]tally, len(paths)), 0, 0
+	var room kernel.Buffer
 	err = source.eachBlock(ctx, func(r *reader, b block) {
-		densities := r.byState.Matrix(len(m.states), b.Cols)
-		r.emissionLogs(densities)
+		densities := room.Matrix(b.Rows, b.Cols)
+		r.nodeLogs(densities)
 		r.chainLogs(b.Matrix)
 		for row := b.first; row < b.first+b.rows; row++ {
 			for row == d.bounds[s+1] {
@@ -50,9 +51,8 @@ func (m *Model) ScorePaths(ctx context.Context, d *Data, paths []Path) ([]PathSc
 			if t == 0 {
 				node = -1
 			}
-			state := int(paths[s].States[t])
-			node, _, probability = m.graph.Move(node, state)
-			move, density := kernel.LogOf(probability)+b.Row(node)[row-b.first], orImpossible(densities.Row(state)[row-b.first])
+			node, _, probability = m.graph.Move(node, int(paths[s].States[t]))
+			move, density := kernel.LogOf(probability)+b.Row(node)[row-b.first], orImpossible(densities.Row(node)[row-b.first])
 			sum.moves.Add(move)
 			sum.densities.Add(density)
 			if sum.possible == t && !math.IsInf(move+density, -1) {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"runtime/debug"
+	"slices"
 	"testing"
 
 	"github.com/trellis-go/hmm"

@@ -70,15 +70,33 @@ func (r *reader) LogTerms(m kernel.Matrix, written func()) {
 		r.chainLogs(m)
 		written()
 	}
+	for _, f := range r.model.factors {
+		if f.context != nil {
+			f.context.LogRatios(r.blockFor(f.fields, m))
+			written()
+		}
+	}
 }
 
 func (r *reader) LogDensities(m kernel.Matrix) {
-	states := r.states(m)
-	r.emissionLogs(states)
-	if r.model.graph.Spread(m, states); r.weighsNodes() {
+	if r.nodeLogs(m); r.weighsNodes() {
 		weights := r.byNode.Matrix(m.Rows, m.Cols)
 		r.chainLogs(weights)
 		kernel.Add(m, m, weights)
+	}
+}
+
+// nodeLogs writes the emissions' log-densities for each node.
+func (r *reader) nodeLogs(m kernel.Matrix) {
+	states := r.states(m)
+	r.emissionLogs(states)
+	r.model.graph.Spread(m, states)
+	for k := 0; r.model.contextual && k < len(r.model.factors); k++ {
+		if f := &r.model.factors[k]; f.context != nil {
+			ratios := r.byNode.Matrix(m.Rows, m.Cols)
+			f.context.LogRatios(r.blockFor(f.fields, ratios))
+			kernel.Add(m, m, ratios)
+		}
 	}
 }
 
@@ -113,7 +131,7 @@ func (r *reader) chainLogs(m kernel.Matrix) {
 }
 
 func (r *reader) Densities(m kernel.Matrix, offsets []float64) {
-	if r.weighsNodes() {
+	if r.weighsNodes() || r.model.contextual {
 		r.LogDensities(m)
 		kernel.Exp(m, offsets, r.model.graph.LogFloor())
 		return
@@ -154,7 +172,9 @@ func (r *reader) Accumulate(statistics []float64, weights kernel.Matrix) {
 		r.model.graph.Fold(states, weights)
 	}
 	for _, f := range r.model.factors {
-		f.Accumulate(f.own(statistics), r.blockFor(f.fields, states))
+		if f.Accumulate(f.own(statistics), r.blockFor(f.fields, states)); f.context != nil {
+			f.context.AccumulateMoves(f.own(statistics), r.blockFor(f.fields, weights))
+		}
 	}
 	if w := r.model.weigher; w.weigher != nil {
 		w.accumulate(w.own(statistics), r.blockFor(w.place.fields, weights))

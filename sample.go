@@ -71,7 +71,7 @@ func (s *Sampler) Next(rows int) (*Data, []int32) {
 			s.node = s.to[s.node][s.moves[s.node].Draw(s.random)]
 		}
 		states[t] = int32(s.model.graph.StateOf(int(s.node)))
-		s.emit(columns, t, int(states[t]))
+		s.emit(columns, t, int(s.node))
 	}
 	return Sequence(columns...), states
 }
@@ -93,13 +93,13 @@ func (m *Model) blankColumns(rows int) []Column {
 }
 
 // emit draws the values at t.
-func (s *Sampler) emit(columns []Column, t, state int) {
+func (s *Sampler) emit(columns []Column, t, node int) {
 	for k := range columns {
 		if s.model.columns[k].Given {
 			s.row[k] = columns[k].numbers[t]
 		}
 	}
-	s.model.draw(s.row, s.values, s.past, state, s.random)
+	s.model.draw(s.row, s.values, s.past, node, s.random)
 	for k := range columns {
 		if c := &columns[k]; c.symbolic {
 			c.codes[t] = int32(s.row[k])
@@ -110,11 +110,14 @@ func (s *Sampler) emit(columns []Column, t, state int) {
 }
 
 // draw completes a row that has its given columns, and adds it to the past. Values is room for each field's.
-func (m *Model) draw(row, values []float64, p past, state int, random *rand.Rand) {
+func (m *Model) draw(row, values []float64, p past, node int, random *rand.Rand) {
 	for _, f := range m.factors {
 		own, fields := values[f.fields.start:f.fields.end], m.fields[f.fields.start:f.fields.end]
-		p.fill(own, fields, row)
-		f.Sample(own, state, random)
+		if p.fill(own, fields, row); f.context != nil {
+			f.context.SampleAfter(own, node, random)
+		} else {
+			f.Sample(own, m.graph.StateOf(node), random)
+		}
 		for k := range fields {
 			if !fields[k].Given {
 				row[fields[k].column] = own[k]
@@ -150,8 +153,10 @@ func (m *Model) Simulate(ctx context.Context, like *Data, seed uint64, options .
 	for sequence, draw := range draws {
 		s.Restart()
 		paths[sequence] = slices.Collect(draw)[0].States
+		node := -1
 		for position, state := range paths[sequence] {
-			s.emit(d.columns, d.bounds[sequence]+position, int(state))
+			node, _, _ = m.graph.Move(node, int(state))
+			s.emit(d.columns, d.bounds[sequence]+position, node)
 		}
 	}
 	return d, paths, nil

@@ -67,7 +67,7 @@ func (c SecondOrder) Equilibrium() ([]float64, error) {
 func (s *secondOrder) graph() *trellis.Graph { return s.nodes.Graph }
 
 func (s *secondOrder) parameters() []Parameter {
-	after := Parameter{Name: "transitions", Part: 1, Domain: Probabilities, Values: simplex.Clone(s.after), Idle: simplex.Free(s.after...)}
+	after := Parameter{Name: "transitions", Part: 1, ByPair: true, Domain: Probabilities, Values: simplex.Clone(s.after), Idle: simplex.Free(s.after...)}
 	for _, move := range s.nodes.moves { // the other rows follow a move that is never made
 		after.Idle -= simplex.Free(s.after[move.From*s.nodes.States()+move.To])
 	}

@@ -40,7 +40,7 @@ func (s *simulation) reach(step int) error {
 		for k, path := range s.paths {
 			own := path[len(s.origin):]
 			copy(own, row)
-			s.draw(own, values, path[:len(s.origin)], s.graph.StateOf(s.nodes[k]), s.random)
+			s.draw(own, values, path[:len(s.origin)], s.nodes[k], s.random)
 		}
 	}
 	return nil

@@ -101,7 +101,7 @@ func (f field) recode(c Column) (kernel.Matrix, error) {
 	codes := table.Row(0)
 	for k, symbol := range c.symbols {
 		codes[k] = unknown
-		if code, ok := f.codes[symbol]; ok {
+		if code, ok := f.code(symbol); ok {
 			codes[k] = float64(code)
 		}
 	}

@@ -123,7 +123,7 @@ func (m *Model) Code(column, symbol string) (float64, error) {
 	fields := m.orZero().fields
 	for k := range fields {
 		f := &fields[k]
-		switch code, known := f.codes[symbol]; {
+		switch code, known := f.code(symbol); {
 		case f.Column != column || !f.Symbolic:
 		case known:
 			return float64(code), nil

@@ -1,10 +1,9 @@
 package emit
 
 import (
-	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/trellis-go/hmm"
@@ -35,27 +34,8 @@ func (c Categorical) Compile(states int) (hmm.Density, error) {
 	if fault != nil {
 		return nil, (*hmm.ModelError)(fault)
 	}
-	d := &categorical{Categorical: Categorical{c.Column, slices.Clone(c.Symbols), rows}, logs: kernel.NewTable(states, len(c.Symbols))}
-	for i, row := range rows {
-		logs := d.logs.Row(i)
-		for k, p := range row {
-			logs[k] = kernel.LogOf(p)
-		}
-	}
-	d.lotteries = sync.OnceValue(func() (lotteries []simplex.Lottery) {
-		for _, row := range rows {
-			lotteries = append(lotteries, simplex.NewLottery(row))
-		}
-		return lotteries
-	})
-	return d, nil
-}
-
-func checkSize(states, symbols int) error {
-	if most := min(hmm.MaxSymbols, hmm.MaxTable/max(states, 1)); symbols == 0 || symbols > most {
-		return fmt.Errorf("has %d symbols, but a model of %d states can have from 1 to %d", symbols, states, most)
-	}
-	return nil
+	lotteries := sync.OnceValue(func() []simplex.Lottery { return lotteriesOf(rows) })
+	return &categorical{Categorical{c.Column, slices.Clone(c.Symbols), rows}, logTable(rows), lotteries}, nil
 }
 
 func (c *categorical) Parameters() []hmm.Parameter {
@@ -84,17 +64,13 @@ func (c *categorical) Sample(row []float64, state int, r *rand.Rand) {
 func (c *categorical) Statistics() int { return (c.logs.Cols + 1) * c.logs.Rows }
 
 func (c *categorical) Accumulate(sums []float64, b *hmm.Block) {
-	counts := kernel.Matrix{Values: sums, Rows: c.logs.Cols + 1, Cols: c.logs.Rows, Stride: c.logs.Rows}
-	kernel.Tally(counts, matrixOf(b, c.logs.Rows), b.Columns[0], b.Scratch)
+	tally(sums, c.logs.Cols, c.logs.Rows, b, b.Columns[0])
 }
 
 func (c *categorical) Maximize(sums []float64, p []hmm.Parameter) (warnings []hmm.Warning) {
 	counts := make([][]float64, c.logs.Rows)
 	for i := range counts {
-		counts[i] = make([]float64, len(c.Symbols))
-		for k := range counts[i] {
-			counts[i][k] = sums[k*len(counts)+i]
-		}
+		counts[i] = tallied(sums, c.logs.Cols, len(counts), i)
 	}
 	for _, i := range p[0].Estimate(counts) {
 		warnings = append(warnings, hmm.Warning{Kind: hmm.NoValues, State: i, Column: c.Column})
@@ -104,27 +80,11 @@ func (c *categorical) Maximize(sums []float64, p []hmm.Parameter) (warnings []hm
 
 // Typical implements fit.Family. The symbols are those of the data, sorted.
 func (c Categorical) Typical(d *hmm.Data) (hmm.Emission, error) {
-	column, err := d.Column(hmm.Field{Column: c.Column, Symbolic: true})
+	frequency, err := frequencies(d, c.Column)
 	if err != nil {
 		return nil, err
 	}
-	names, codes := column.Codes()
-	byCode, frequency := make([]float64, len(names)+1), map[string]float64{}
-	for _, code := range codes {
-		byCode[code+1]++
-	}
-	for code, n := range byCode[1:] {
-		if n > 0 {
-			frequency[names[code]] += n
-		}
-	}
-	if len(frequency) == 0 {
-		return nil, noValues(c.Column)
-	}
-	symbols, counts := slices.Sorted(maps.Keys(frequency)), make([]float64, len(frequency))
-	for k, symbol := range symbols {
-		counts[k] = frequency[symbol]
-	}
+	symbols, counts := sortedBy(frequency, strings.Compare)
 	shares, _ := simplex.Estimate(counts, nil)
 	return Categorical{c.Column, symbols, [][]float64{shares}}, nil
 }

@@ -22,6 +22,7 @@ var (
 	reals         = support{least: -1e140, most: 1e140, words: "a number up to ±1e140"}
 	shapes        = support{least: 1e-12, most: 1e9, words: "from 1e-12 to 1e9"}
 	probabilities = support{least: 0, most: 1, words: "from 0 to 1"}
+	tokenCounts   = support{least: 0, most: 1e15, words: "from 0 to 1e15"}
 	// Beyond these, log Γ loses more than 1e-5 to rounding.
 	counts = support{least: 0, most: 1e9, whole: true, words: "a whole number from 0 to 1e9"}
 )

@@ -33,7 +33,10 @@ func (o Options) checkChain() error {
 func (o Options) pilot(ctx context.Context, d *hmm.Data, one *hmm.Model, states int) (*hmm.Model, error) {
 	const restarts = 8
 	plain := Options{Method: Accelerated, Restarts: min(cmp.Or(o.Restarts, restarts), restarts), MaxIterations: 100, Tolerance: sameOptimum,
-		Seed: o.Seed, LeftRight: o.LeftRight, Ends: o.Ends, Share: o.Share, Threads: o.Threads, anyNames: true}
+		Seed: o.Seed, LeftRight: o.LeftRight, Ends: o.Ends, Share: o.Share, Threads: o.Threads, anyNames: true, Labels: o.Labels, names: o.names, inClass: o.inClass}
+	if o.Restarts == 0 && o.Labels != "" {
+		plain.Restarts = 0 // since one may do
+	}
 	result, err := search(ctx, plain, d, one, states, nil)
 	if err != nil {
 		return nil, err
@@ -42,18 +45,18 @@ func (o Options) pilot(ctx context.Context, d *hmm.Data, one *hmm.Model, states 
 }
 
 // extended returns the chain that the options ask for, with the moves of a matrix, all alike.
-func (o Options) extended(ctx context.Context, plain hmm.Matrix, d *hmm.Data, pilot *hmm.Model) (hmm.Chain, error) {
+func (t *trainer) extended(ctx context.Context, plain hmm.Matrix, pilot *hmm.Model) (hmm.Chain, error) {
 	switch states := len(plain.Start); {
-	case o.Order == 2:
+	case t.Order == 2:
 		return hmm.SecondOrder{Start: plain.Start, Transitions: plain.Transitions, After: slices.Repeat([][][]float64{plain.Transitions}, states)}, nil
-	case o.Durations != nil:
-		return o.withDurations(ctx, plain, d, pilot)
-	case len(o.TransitionsOn) > 0:
+	case t.Durations != nil:
+		return t.withDurations(ctx, plain, pilot)
+	case len(t.TransitionsOn) > 0:
 		chain := hmm.Logit{Start: plain.Start, Transitions: plain.Transitions}
-		for _, column := range o.TransitionsOn {
+		for _, column := range t.TransitionsOn {
 			chain.Covariates = append(chain.Covariates, hmm.Covariate{Column: column, Center: math.NaN(), Effects: simplex.InRows(make([]float64, states*states), states)})
 		}
-		return chain, measure(chain.Covariates, d)
+		return chain, measure(chain.Covariates, t.data)
 	}
 	return plain, nil
 }
@@ -84,16 +87,16 @@ func measure(covariates []hmm.Covariate, d *hmm.Data) error {
 }
 
 // withDurations makes the stays typical of those on the pilot's best paths.
-func (o Options) withDurations(ctx context.Context, plain hmm.Matrix, d *hmm.Data, pilot *hmm.Model) (hmm.Chain, error) {
-	paths, err := pilot.Viterbi(ctx, d, hmm.Threads(o.Threads))
+func (t *trainer) withDurations(ctx context.Context, plain hmm.Matrix, pilot *hmm.Model) (hmm.Chain, error) {
+	paths, err := t.labels.bestPaths(ctx, pilot, t.Threads)
 	if err != nil {
 		return nil, err
 	}
 	var ages []float64
 	longestSequence, rows, stays := 1, make([]int, len(plain.Start)), make([]int, len(plain.Start))
 	for _, path := range paths {
-		for t, state := range path.States {
-			if t == 0 || state != path.States[t-1] {
+		for k, state := range path.States {
+			if k == 0 || state != path.States[k-1] {
 				ages, stays[state] = append(ages, -1), stays[state]+1
 			}
 			ages[len(ages)-1]++
@@ -101,7 +104,7 @@ func (o Options) withDurations(ctx context.Context, plain hmm.Matrix, d *hmm.Dat
 		}
 		longestSequence = max(longestSequence, len(path.States))
 	}
-	one, err := typical(hmm.Sequence(hmm.Numbers(hmm.StayColumn, ages...)), []Family{o.Durations})
+	one, err := typical(hmm.Sequence(hmm.Numbers(hmm.StayColumn, ages...)), []Family{t.Durations})
 	if err == nil {
 		one, err = copies(one, len(plain.Start), false)
 	}
@@ -119,7 +122,7 @@ func (o Options) withDurations(ctx context.Context, plain hmm.Matrix, d *hmm.Dat
 	for i := range rows {
 		worthwhile = min(max(worthwhile, 2*rows[i]/max(stays[i], 1)), 2000)
 	}
-	longest := cmp.Or(o.LongestStay, min(2*int(slices.Max(ages))+12, longestSequence+1, worthwhile))
+	longest := cmp.Or(t.LongestStay, min(2*int(slices.Max(ages))+12, longestSequence+1, worthwhile))
 	return hmm.SemiMarkov{Start: plain.Start, Transitions: plain.Transitions, Stays: one.Emissions()[0], Longest: longest}, nil
 }
 

@@ -68,14 +68,20 @@ type blank struct {
 	free       int
 }
 
-func (o Options) blank(ctx context.Context, one, pilot *hmm.Model, states int, d *hmm.Data) (blank, error) {
-	m, err := copies(one, states, o.LeftRight)
+func (t *trainer) blank(ctx context.Context, one, pilot *hmm.Model, states int) (blank, error) {
+	m, err := copies(one, states, t.LeftRight)
+	if err == nil && t.Labels != "" {
+		m, err = m.WithStates(t.names...)
+	}
 	if err != nil {
 		return blank{}, err
 	}
-	chain, err := o.extended(ctx, m.Chain().(hmm.Matrix), d, pilot)
+	chain, err := t.extended(ctx, m.Chain().(hmm.Matrix), pilot)
 	if err == nil {
-		m, err = o.prepare(m, chain, m.Emissions(), d)
+		m, err = t.prepare(m, chain, m.Emissions(), t.data)
+	}
+	if err == nil {
+		m, err = t.smoothed(ctx, m, pilot)
 	}
 	parameters := m.Parameters()
 	return blank{m, parameters, freeIn(parameters)}, err
@@ -86,7 +92,7 @@ func (o Options) blank(ctx context.Context, one, pilot *hmm.Model, states int, d
 func pickStates(parameters []hmm.Parameter, states []int) []hmm.Parameter {
 	for k, p := range parameters {
 		switch {
-		case ofChain(p) && p.Part > 0 && p.Domain == hmm.Probabilities: // a row for each pair
+		case p.ByPair:
 			var pairs []int
 			for _, i := range states {
 				for _, j := range states {

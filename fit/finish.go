@@ -33,7 +33,7 @@ func (s *searcher) finish(ctx context.Context) (*Result, error) {
 			return nil, stopped
 		}
 	}
-	if !s.leftRight {
+	if !s.leftRight && s.all.Labels == "" {
 		err = winner.sortStates()
 	}
 	result, failure := s.all.result(ctx, winner, s.blank.free)

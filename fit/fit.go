@@ -27,13 +27,20 @@ func From(ctx context.Context, start *hmm.Model, d *hmm.Data, o Options) (*Resul
 		return nil, errors.New("a model that is given keeps its own topology and kind of chain")
 	}
 	emissions, err := bounded(start, d)
+	if o.names = start.States(); err == nil {
+		err = o.checkLabels(ctx, start, d)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if start, err = o.prepare(start, start.Chain(), emissions, d); err != nil {
+	t := newTrainer(o, d)
+	if start, err = o.prepare(start, start.Chain(), emissions, d); err == nil {
+		start, err = t.smoothed(ctx, start, start)
+	}
+	if err != nil {
 		return nil, err
 	}
-	t, r := newTrainer(o, d), newRun(start)
+	r := newRun(start)
 	if o.Method == Online {
 		err = t.trainOnline(ctx, r, false)
 	} else {

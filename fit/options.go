@@ -29,10 +29,15 @@ type Options struct {
 	Restarts int
 	Seed     uint64
 
+	// Labels names a column of symbols that has each row's state, or is missing where that is not known. In a [Search]
+	// the states take the labels' names, and for [From] they must have them. Each row of probabilities that has no prior
+	// then gets one imagined observation, spread evenly.
+	Labels string
+
 	Start Start
 	// LeftRight has [Search] fit a chain that starts in its first state, and stays or moves to the next.
 	LeftRight bool
-	// Ends are the states that a sequence must finish in. A [Search] takes them only with LeftRight.
+	// Ends are the states that a sequence must finish in. A [Search] takes them only with LeftRight or Labels.
 	Ends []int
 
 	// [Search] fits a chain of one of these kinds in place of a matrix.
@@ -59,7 +64,9 @@ type Options struct {
 	// Progress is called after each update, from one goroutine at a time.
 	Progress func(Progress)
 
-	anyNames bool // Share may name parameters that the model lacks
+	anyNames bool     // Share may name parameters that the model lacks
+	names    []string // of the states, if there are Labels
+	inClass  bool     // the data is one of several classes
 }
 
 // A Method is a way to train.
@@ -99,6 +106,8 @@ func (o Options) withDefaults() (Options, error) {
 		return o, errors.New("the numbers of iterations, restarts and threads cannot be negative, nor the tolerance NaN")
 	case o.Method < Accelerated || o.Method > Online || o.Start < 0 || o.Start > Stationary:
 		return o, errors.New("there is no such method, or kind of start")
+	case o.Labels != "" && o.Method == Online:
+		return o, errors.New("online training takes no labels")
 	case o.More != nil && o.Method != Online:
 		return o, errors.New("only online training takes more rows")
 	}

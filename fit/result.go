@@ -13,7 +13,7 @@ import (
 
 // A Report is what a model file keeps of the fit that made it.
 type Report struct {
-	// LogLikelihood is that of the training data, under the model as it is and with no prior. It is NaN,
+	// LogLikelihood is that of the training data, under the model as it is, without priors or labels. It is NaN,
 	// as AIC and BIC then are, if online training has let rows go; see [Report.SetLogLikelihood].
 	LogLikelihood float64
 	Parameters    int     // the free ones, with those that were fitted as 0
@@ -34,6 +34,7 @@ type Result struct {
 	Model *hmm.Model
 	Report
 	Rows       int
+	Labeled    int       // of those rows
 	Shares     []float64 // each state's expected share of the rows
 	Restarts   int       // the starts that were tried
 	Agreed     int       // those that reached this optimum
@@ -55,16 +56,11 @@ func Pick(results []*Result) *Result {
 
 // result is that of a fit with this run alone. It is made even if the context has ended.
 func (t *trainer) result(ctx context.Context, r *run, parameters int) (*Result, error) {
-	statistics := r.statistics
-	if t.Method == Viterbi || r.online && statistics.Rows <= t.data.Rows() {
-		var err error
-		if statistics, err = r.model.Expect(context.WithoutCancel(ctx), t.data, hmm.Threads(t.Threads)); err != nil {
-			return nil, err
-		}
-	} else if r.online {
-		statistics.LogLikelihood = math.NaN()
+	statistics, err := t.plainStatistics(context.WithoutCancel(ctx), r)
+	if err != nil {
+		return nil, err
 	}
-	result := &Result{Model: r.model, Rows: statistics.Rows, Shares: slices.Clone(statistics.Visits), Restarts: 1, Agreed: 1, Collapsed: r.collapsed()}
+	result := &Result{Model: r.model, Labeled: t.labels.known, Rows: statistics.Rows, Shares: slices.Clone(statistics.Visits), Restarts: 1, Agreed: 1, Collapsed: r.collapsed()}
 	floats.Scale(1/float64(result.Rows), result.Shares)
 	result.Report = Report{Parameters: parameters, Iterations: r.iterations, Converged: r.converged, Warnings: stateWarnings(r.model, r.warnings, statistics.Visits)}
 	result.SetLogLikelihood(statistics.LogLikelihood, result.Rows)
@@ -72,4 +68,23 @@ func (t *trainer) result(ctx context.Context, r *run, parameters int) (*Result, 
 		result.Warnings = append(result.Warnings, "training reached its limit of updates before it converged; allow more, or go on from this model")
 	}
 	return result, nil
+}
+
+// plainStatistics has the likelihood of the rows alone, by all paths.
+func (t *trainer) plainStatistics(ctx context.Context, r *run) (*hmm.Statistics, error) {
+	switch statistics := *r.statistics; {
+	case t.Labels != "":
+		scores, err := r.model.Score(ctx, t.data, hmm.Threads(t.Threads))
+		statistics.LogLikelihood = 0
+		for _, score := range scores {
+			statistics.LogLikelihood += score.LogLikelihood
+		}
+		return &statistics, err
+	case t.Method == Viterbi || r.online && statistics.Rows <= t.data.Rows():
+		return r.model.Expect(ctx, t.data, hmm.Threads(t.Threads))
+	case r.online:
+		statistics.LogLikelihood = math.NaN()
+		return &statistics, nil
+	}
+	return r.statistics, nil
 }

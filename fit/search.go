@@ -10,7 +10,8 @@ import (
 )
 
 // Search learns a model of so many states, with an emission from each family. Unless the chain is
-// left-right, its states are ordered by the first family's mean.
+// left-right, its states are ordered by the first family's mean, or by their labels' names.
+// With [Options.Labels], 0 states are as many as there are labels; any more have no label.
 //
 // It tries starts in rounds: first fresh ones, then also variations of the best so far. On large data
 // it does so on a sample, and only the best few are trained on all rows.
@@ -23,22 +24,39 @@ func Search(ctx context.Context, d *hmm.Data, states int, families []Family, o O
 }
 
 // Compare is [Search] for each number of states from fewest to most. [Pick] chooses among the results.
-func Compare(ctx context.Context, d *hmm.Data, fewest, most int, families []Family, o Options) (results []*Result, err error) {
+func Compare(ctx context.Context, d *hmm.Data, fewest, most int, families []Family, o Options) ([]*Result, error) {
+	o, one, err := o.beginSearch(ctx, d, fewest, most, families)
+	if err != nil {
+		return nil, err
+	}
+	return o.compare(ctx, d, one, fewest, most)
+}
+
+// beginSearch checks all that it can before any training, and returns a model of one state.
+func (o Options) beginSearch(ctx context.Context, d *hmm.Data, fewest, most int, families []Family) (_ Options, one *hmm.Model, err error) {
 	if o, err = o.withDefaults(); err == nil {
-		err = cmp.Or(checkRows(d), o.checkSearch(d, fewest, most))
+		err = cmp.Or(checkRows(d), o.checkSearch(fewest, most))
 	}
+	if err == nil {
+		one, err = typical(d, families)
+	}
+	if err == nil {
+		_, err = one.Score(ctx, d, hmm.Threads(o.Threads)) // finds a value that no state can have
+	}
+	return o, one, err
+}
+
+func (o Options) compare(ctx context.Context, d *hmm.Data, one *hmm.Model, fewest, most int) (results []*Result, _ error) {
+	labels, err := o.labelNames(d, fewest, most)
 	if err != nil {
 		return nil, err
 	}
-	one, err := typical(d, families)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := one.Score(ctx, d, hmm.Threads(o.Threads)); err != nil { // finds a value that no state can have
-		return nil, err
+	if fewest, most = max(fewest, len(labels)), max(most, len(labels)); most > d.Rows() {
+		return nil, &hmm.DataError{Row: -1, Cause: fmt.Sprintf("%d rows have too few distinct values for %d states", d.Rows(), most)}
 	}
 	var smaller *hmm.Model
 	for states := fewest; states <= most; states++ {
+		o.names = withOthers(labels, states)
 		result, err := search(ctx, o, d, one, states, smaller)
 		if result != nil {
 			results, smaller = append(results, result), result.Model
@@ -52,22 +70,20 @@ func Compare(ctx context.Context, d *hmm.Data, fewest, most int, families []Fami
 	return results, nil
 }
 
-func (o Options) checkSearch(d *hmm.Data, fewest, most int) error {
+func (o Options) checkSearch(fewest, most int) error {
 	switch {
-	case fewest < 1:
+	case fewest < 0 || fewest == 0 && o.Labels == "":
 		return fmt.Errorf("cannot fit %d states", fewest)
 	case most > hmm.MaxStates:
 		return fmt.Errorf("cannot fit %d states: the limit is %d", most, hmm.MaxStates)
 	case fewest > most:
 		return fmt.Errorf("there is no number of states from %d to %d", fewest, most)
-	case most > d.Rows():
-		return &hmm.DataError{Row: -1, Cause: fmt.Sprintf("%d rows have too few distinct values for %d states", d.Rows(), most)}
 	case len(o.Freeze) > 0 || o.PriorModel != nil:
 		return errors.New("frozen parameters and a prior's model need a model to start from")
 	case o.LeftRight && o.Start == Stationary:
 		return errors.New("a left-right chain starts in its first state, and so cannot be stationary")
-	case o.Ends != nil && (!o.LeftRight || fewest < most):
-		return errors.New("end states need a left-right chain of one number of states, or a model to start from, since other states have no place until they are fitted")
+	case o.Ends != nil && (!o.LeftRight && o.Labels == "" || fewest < most):
+		return errors.New("end states need labels or a left-right chain, with one number of states, or a model to start from, since other states have no place until they are fitted")
 	case o.More != nil && fewest < most:
 		return errors.New("rows that are seen once can train only one number of states")
 	}

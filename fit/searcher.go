@@ -30,16 +30,16 @@ const (
 func search(ctx context.Context, o Options, d *hmm.Data, one *hmm.Model, states int, smaller *hmm.Model) (*Result, error) {
 	s := &searcher{states: states, leftRight: o.LeftRight, one: one, all: newTrainer(o, d)}
 	var err error
-	if o.extends() {
+	if o.extends() && !s.all.labels.complete() {
 		s.pilot, err = o.pilot(ctx, d, one, states)
 	}
 	if err == nil {
-		s.blank, err = o.blank(ctx, one, s.pilot, states, d)
+		s.blank, err = s.all.blank(ctx, one, s.pilot, states)
 	}
 	if err != nil {
 		return nil, err
 	}
-	s.settles = o.extends() || components(s.blank.parameters) > 1
+	s.settles = s.pilot != nil || components(s.blank.parameters) > 1
 	stopped := s.chooseSample(ctx)
 	if stopped == nil {
 		stopped = s.explore(ctx, smaller)
@@ -55,10 +55,15 @@ func search(ctx context.Context, o Options, d *hmm.Data, one *hmm.Model, states 
 func (s *searcher) chooseSample(ctx context.Context) error {
 	const fewestRows, rowsPerParameter, scouts = 1 << 16, 200, 8
 	o, d, rows := s.all.Options, s.all.data, max(fewestRows, rowsPerParameter*s.blank.free)
-	if d.Rows() <= 2*rows {
+	switch {
+	case o.Restarts <= 1 && s.all.labels.suffice(s.blank):
+		s.sample, s.data, s.labels, s.budget = s.all, d, s.all.labels, newBudget(s.blank, d, 1)
+		return nil
+	case d.Rows() <= 2*rows:
 		return s.begin(d, o.Restarts)
 	}
 	sampling := newSampling(d, rows, o.LeftRight, rand.New(rand.NewPCG(o.Seed, math.MaxUint64)))
+	sampling.takeLabeled(s.all.labels)
 	if sample := sampling.sample(); sample != d && s.states > 1 {
 		if err := s.begin(sample, min(cmp.Or(o.Restarts, scouts), scouts)); err != nil {
 			return err
@@ -82,7 +87,7 @@ func (s *searcher) begin(sample *hmm.Data, restarts int) (err error) {
 	if s.sample = s.all; sample != s.all.data {
 		s.sample = newTrainer(s.all.Options, sample)
 	}
-	s.data, s.budget, s.best, s.ends = sample, newBudget(s.blank, sample, restarts), nil, nil
+	s.data, s.labels, s.budget, s.best, s.ends = sample, s.sample.labels, newBudget(s.blank, sample, restarts), nil, nil
 	s.features, err = newFeatures(s.blank.Model, sample)
 	return err
 }
@@ -129,6 +134,8 @@ func (s *searcher) start(ctx context.Context, k int, smaller *hmm.Model) (*hmm.M
 	switch r := rand.New(rand.NewPCG(s.all.Seed, uint64(k))); {
 	case k == 0 && s.pilot != nil:
 		return s.following(ctx, s.pilot, r)
+	case k == 0 && s.labels.known > 0:
+		return s.taught(ctx, r)
 	case k == 0:
 		return s.plain(ctx, r)
 	case s.states == 1:

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/kernel"
 	"github.com/trellis-go/hmm/internal/simplex"
 )
 
@@ -16,6 +17,7 @@ import (
 type starter struct {
 	blank     blank
 	data      *hmm.Data
+	labels    labeling
 	features  features
 	states    int
 	leftRight bool
@@ -47,9 +49,35 @@ func (s *starter) plain(ctx context.Context, r *rand.Rand) (*hmm.Model, error) {
 	return s.soften(counted, 0.1, 1)
 }
 
+// taught returns the start that the labelled rows give.
+func (s *starter) taught(ctx context.Context, r *rand.Rand) (*hmm.Model, error) {
+	if s.labels.complete() {
+		return s.counted(ctx, slices.Clone(s.labels.states), r)
+	}
+	// A labelled stretch can begin anywhere, also in a left-right chain.
+	parameters := s.blank.Parameters()
+	if start := parameters[0].Values[0]; isStart(parameters[0]) {
+		kernel.Fill(start, 1/float64(len(start)))
+	}
+	open, err := s.blank.WithParameters(parameters)
+	if err != nil {
+		return nil, err
+	}
+	stretches := s.labels.stretches()
+	labeled := subset(s.data, stretches)
+	counted, err := update(ctx, open, labeled, pathsOf(labeled, gather(s.labels.states, stretches)))
+	if err == nil && s.settles {
+		counted, err = s.scatter(counted, r)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.soften(counted, 0.02, 1)
+}
+
 // following returns a start that has another model's states.
 func (s *starter) following(ctx context.Context, other *hmm.Model, r *rand.Rand) (*hmm.Model, error) {
-	paths, err := other.Viterbi(ctx, s.data, hmm.Threads(1))
+	paths, err := s.labels.bestPaths(ctx, other, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +95,7 @@ func (s *starter) following(ctx context.Context, other *hmm.Model, r *rand.Rand)
 // varied returns a start that has the parent's states, but for one that is split in two. Unless the
 // parent has a state too few, two neighbouring ones are merged to make room.
 func (s *starter) varied(ctx context.Context, parent *hmm.Model, r *rand.Rand) (*hmm.Model, error) {
-	paths, err := parent.Viterbi(ctx, s.data, hmm.Threads(1))
+	paths, err := s.labels.bestPaths(ctx, parent, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -118,16 +146,16 @@ func (s *starter) split(labels []int32, label int32, parts int, r *rand.Rand) {
 }
 
 func (s *starter) counted(ctx context.Context, labels []int32, r *rand.Rand) (*hmm.Model, error) {
-	paths := make([]hmm.Path, s.data.Len())
-	for k := range paths {
-		start, end := s.data.Span(k)
-		paths[k].States = labels[start:end]
-		for t, highest := start, int32(0); t < end && s.leftRight; t++ { // a short sequence must not skip a state
-			labels[t] = min(labels[t], highest)
-			highest = labels[t] + 1
+	paths := pathsOf(s.data, labels)
+	for k := 0; k < len(paths) && s.leftRight; k++ { // a short sequence must not skip a state
+		highest := int32(0)
+		for t, state := range paths[k].States {
+			paths[k].States[t] = min(state, highest)
+			highest = paths[k].States[t] + 1
 		}
 	}
-	model, err := s.update(ctx, s.blank.Model, paths)
+	s.labels.impose(labels, !s.leftRight)
+	model, err := update(ctx, s.blank.Model, s.data, paths)
 	if !s.settles || err != nil {
 		return model, err
 	}
@@ -135,15 +163,15 @@ func (s *starter) counted(ctx context.Context, labels []int32, r *rand.Rand) (*h
 	model, err = s.scatter(model, r)
 	for k := 0; k < updates && err == nil; k++ {
 		if model, err = s.soften(model, revival, 1); err == nil {
-			model, err = s.update(ctx, model, paths)
+			model, err = update(ctx, model, s.data, paths)
 		}
 	}
 	return model, err
 }
 
 // update counts along paths. If a stay on them is impossible, as a Binomial can make it, the model stays as it is.
-func (s *starter) update(ctx context.Context, m *hmm.Model, paths []hmm.Path) (*hmm.Model, error) {
-	statistics, err := m.Count(ctx, s.data, paths)
+func update(ctx context.Context, m *hmm.Model, d *hmm.Data, paths []hmm.Path) (*hmm.Model, error) {
+	statistics, err := m.Count(ctx, d, paths)
 	if _, impossible := errors.AsType[*hmm.ImpossibleError](err); impossible {
 		return m, nil
 	} else if err != nil {

@@ -76,6 +76,19 @@ func (s sampling) take(order []int, rows int) {
 	}
 }
 
+// takeLabeled takes some stretches that have each label, without which a state would not know its name.
+func (s sampling) takeLabeled(l labeling) {
+	const each = 2
+	taken := make([]int, l.count)
+	for k := 0; k < len(s.stretches) && l.known > 0; k++ {
+		for _, state := range slices.Compact(slices.Sorted(slices.Values(l.states[s.stretches[k].start:s.stretches[k].end]))) {
+			if state >= 0 && taken[state] < each {
+				s.taken[k], taken[state] = true, taken[state]+1
+			}
+		}
+	}
+}
+
 // takeWorst takes the stretches that a model explains worst. A rare state is most likely there.
 func (s sampling) takeWorst(ctx context.Context, m *hmm.Model, rows, threads int) error {
 	lengths, order := make([]int, len(s.stretches)), make([]int, len(s.stretches))

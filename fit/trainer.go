@@ -13,13 +13,16 @@ import (
 type trainer struct {
 	Options
 	data   *hmm.Data
+	labels labeling
 	passes atomic.Int64 // over the data, so far
 
 	mutex sync.Mutex
 	share float64 // of the search that is done
 }
 
-func newTrainer(o Options, d *hmm.Data) *trainer { return &trainer{Options: o, data: d} }
+func newTrainer(o Options, d *hmm.Data) *trainer {
+	return &trainer{Options: o, data: d, labels: o.labeling(d)}
+}
 
 // rowsPerThread is about where one more thread starts to speed up a single run.
 const rowsPerThread = 100_000
@@ -29,11 +32,17 @@ const rowsPerThread = 100_000
 func (t *trainer) each(n int, do func(k int, expect expectation) error) error {
 	within := min(t.data.Rows()/rowsPerThread+1, t.Threads)
 	together := max(min(t.Threads/within, n), 1)
-	errs, expect := make([]error, n), t.expectation(t.Threads/together) // in a fixed order, whichever thread meets one first
+	expect := t.expectation(t.Threads / together)
+	return inParallel(n, together, func(k int) error { return do(k, expect) })
+}
+
+// inParallel returns the error of the lowest number, whichever thread meets one first.
+func inParallel(n, together int, do func(k int) error) error {
+	errs := make([]error, n)
 	var next atomic.Int64
 	work := func() {
 		for k := int(next.Add(1)) - 1; k < n; k = int(next.Add(1)) - 1 {
-			errs[k] = do(k, expect)
+			errs[k] = do(k)
 		}
 	}
 	var others sync.WaitGroup
@@ -47,10 +56,14 @@ func (t *trainer) each(n int, do func(k int, expect expectation) error) error {
 
 func (t *trainer) expectation(threads int) expectation {
 	return func(ctx context.Context, m *hmm.Model) (*hmm.Statistics, error) {
-		if t.passes.Add(1); t.Method != Viterbi {
-			return m.Expect(ctx, t.data, hmm.Threads(threads))
+		if t.passes.Add(1); t.Method != Viterbi && !t.labels.complete() {
+			labeled, err := t.labels.on(m)
+			if err != nil {
+				return nil, err
+			}
+			return labeled.Expect(ctx, t.data, hmm.Threads(threads))
 		}
-		paths, err := m.Viterbi(ctx, t.data, hmm.Threads(threads))
+		paths, err := t.labels.scoredPaths(ctx, m, threads)
 		if err != nil {
 			return nil, err
 		}

@@ -12,13 +12,14 @@ const format = 1
 
 // A document is a file's content before hmm.New has checked it.
 type document struct {
-	format    int
-	states    []string
-	sequence  string
-	missing   []string
-	chain     chain
-	emissions []hmm.Emission
-	fit       *fit.Report
+	format        int
+	states        []string
+	sequence      string
+	missing       []string
+	labels, class string
+	chain         chain
+	emissions     []hmm.Emission
+	fit           *fit.Report
 }
 
 func (doc *document) members() object {
@@ -27,6 +28,8 @@ func (doc *document) members() object {
 		optional("states", names, &doc.states),
 		optional("sequence", name, &doc.sequence).omittedIf(doc.sequence == ""),
 		optional("missing", names, &doc.missing).omittedIf(len(doc.missing) == 0),
+		optional("labels", name, &doc.labels).omittedIf(doc.labels == ""),
+		optional("class", name, &doc.class).omittedIf(doc.class == ""),
 		doc.chain.startMember(),
 		optional("transitions", matrix, &doc.chain.transitions).omittedIf(doc.chain.transitions == nil),
 		doc.chain.edgesMember(doc.states),

@@ -9,6 +9,11 @@ import (
 // families lists every emission family that a file can hold, with its keys.
 var families = append(slices.Clip(components), familyOf("mixture", func(e *emit.Mixture) object {
 	return object{required("weights", byState, &e.Weights), required("components", listOf(components.codec(), emit.MaxComponents, oneALine), &e.Components)}
+}), familyOf("token", func(e *emit.Token) object {
+	return object{
+		column(&e.Column), required("words", names, &e.Words), required("counts", byState, &e.Counts),
+		optional("first", matrix, &e.First).omittedIf(e.First == nil), optional("after", matrices, &e.After).omittedIf(e.After == nil),
+	}
 }))
 
 var emission = families.codec()

@@ -23,6 +23,8 @@ type File struct {
 	Model    *hmm.Model
 	Sequence string      // the column that groups rows into sequences, if any
 	Missing  []string    // further texts that stand for a missing value in the data
+	Labels   string      // the column whose labels the states were learnt from, if any
+	Class    string      // the class that it was fitted to, if any
 	Fit      *fit.Report // how the model was fitted, if it was
 }
 
@@ -47,7 +49,7 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &File{Model: model, Sequence: doc.sequence, Missing: doc.missing, Fit: doc.fit}, nil
+	return &File{Model: model, Sequence: doc.sequence, Missing: doc.missing, Labels: doc.labels, Class: doc.class, Fit: doc.fit}, nil
 }
 
 // Write writes a file from which [Read] gets back every bit. If there is no such file, as for an
@@ -61,7 +63,7 @@ func Write(w io.Writer, f *File) error {
 		return err
 	}
 	e := encoder{limit: MaxBytes}
-	doc := document{format, f.Model.States(), f.Sequence, f.Missing, chain, f.Model.Emissions(), f.Fit}
+	doc := document{format, f.Model.States(), f.Sequence, f.Missing, f.Labels, f.Class, chain, f.Model.Emissions(), f.Fit}
 	doc.members().write(&e)
 	e.newline()
 	if e.err != nil {

@@ -23,7 +23,7 @@ func newColumn(f hmm.Field, r *reader) *column {
 	c := &column{name: f.Column, missing: r.missing}
 	c.numbers.held, c.codes.held = &r.memory.load, &r.memory.load
 	if f.Symbolic {
-		c.alphabet = newAlphabet(f.Symbols, r)
+		c.alphabet = newAlphabet(f, r)
 	}
 	return c
 }

@@ -26,6 +26,7 @@ type conllu struct {
 	open   bool   // a blank line has yet to end the sentence
 	fields []int
 
+	kept    *conlluText // may be nil
 	current *sequence
 	onEnd   func() // of a sentence
 }
@@ -36,7 +37,7 @@ var conlluStart = regexp.MustCompile(`^\s*(#.*\n\s*)*(1|1-\d+|0\.1)(\t[^\t\n]*){
 func isCoNLLU(start []byte) bool { return conlluStart.Match(start) }
 
 func newCoNLLU(r *reader, text *bufio.Reader) (format, error) {
-	c := &conllu{text: newSplitter(text, '\t'), onEnd: func() {}}
+	c := &conllu{text: newSplitter(text, '\t'), kept: r.conllu, onEnd: func() {}}
 	c.read = c.readWord
 	return c, c.fill(r.headRows(func([]byte) bool { return false }))
 }
@@ -47,9 +48,11 @@ func (c *conllu) header() *header { return newHeader(conlluColumns) }
 func (c *conllu) readWord() (typedRow, error) {
 	for {
 		line, err := c.text.next()
-		switch {
-		case err != nil:
+		if err != nil {
+			c.kept.endSentence()
 			return typedRow{}, err
+		}
+		switch c.kept.add(line); {
 		case len(trim(line)) == 0:
 			c.words, c.open = 0, false
 			c.onEnd()
@@ -71,6 +74,7 @@ func (c *conllu) readWord() (typedRow, error) {
 		case string(cells[conlluID]) != strconv.Itoa(c.words+1):
 			err = fmt.Errorf("has the id %s, but is word %d of its sentence; a word or a blank line may be lost", quote(cells[conlluID]), c.words+1)
 		default:
+			c.kept.markWord(line)
 			return c.word(cells), nil
 		}
 		return typedRow{}, &Error{Line: c.text.number, Err: err}

@@ -36,8 +36,9 @@ type Options struct {
 	Dates     DateOrder
 	Header    Header
 
-	KeepCells bool  // keep the input's cells for [Table.NewWriter]
-	Memory    int64 // the most bytes to hold; 0 means DefaultMemory
+	KeepCells  bool  // keep the input's cells for [Table.NewWriter]
+	KeepCoNLLU bool  // take only CoNLL-U, and keep its lines for [Table.WriteCoNLLU]
+	Memory     int64 // the most bytes to hold; 0 means DefaultMemory
 
 	// Live is for [Loads] of rows that are still being written. A load then ends whenever more input must be
 	// read, and before a fault. How the text is laid out is judged from the lines that have come.

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -96,15 +97,24 @@ func (w markingWriter) Write(p []byte) (int, error) {
 	return n, err
 }
 
-func (o *output) open(to io.Writer) (err error) {
-	switch o.to, o.part = (markingWriter{to}), o.emptied(new(part)); o.compression {
+// compress sets where the bytes go.
+func (o *output) compress(to io.Writer) {
+	switch o.to = to; o.compression {
 	case ".gz":
-		packer := gzip.NewWriter(o.to)
+		packer := gzip.NewWriter(to)
 		o.to, o.closers = packer, []io.Closer{packer}
 	case ".zst":
-		packer, _ := zstd.NewWriter(o.to, zstd.WithEncoderConcurrency(1)) // only an option could be wrong
+		packer, _ := zstd.NewWriter(to, zstd.WithEncoderConcurrency(1)) // only an option could be wrong
 		o.to, o.closers = packer, []io.Closer{packer}
 	}
+}
+
+func (o *output) open(to io.Writer) (err error) {
+	if o.extension == ".conllu" {
+		return errors.New("CoNLL-U can hold only a state for each word, and not this table")
+	}
+	o.compress(markingWriter{to})
+	o.part = o.emptied(new(part))
 	if o.delimiter == 0 {
 		if err := o.checkNames(); err != nil {
 			return err

@@ -52,13 +52,16 @@ type reader struct {
 	grouping grouping
 	times    []moment
 	origins  []origin
-	cells    *cells // nil unless they are kept
+	cells    *cells      // nil unless they are kept
+	conllu   *conlluText // likewise
 }
 
 func newReader(o Options, sources []Source) *reader {
 	o.Memory = cmp.Or(o.Memory, DefaultMemory)
 	r := &reader{Options: o, sources: sources, several: len(sources) > 1, missing: newMissingValues(o.Missing)}
-	r.grouping = newGrouping(&r.memory.load)
+	if r.grouping = newGrouping(&r.memory.load); o.KeepCoNLLU {
+		r.conllu = &conlluText{held: &r.memory.lasting}
+	}
 	return r
 }
 
@@ -144,6 +147,9 @@ func (r *reader) open() (err error) {
 	if r.format, err = r.sources[0].open(r); err != nil {
 		return r.inSource(err)
 	}
+	if _, ok := r.format.(*conllu); r.KeepCoNLLU && !ok {
+		return r.inSource(errors.New("is not CoNLL-U, and so cannot be written as that"))
+	}
 	h := r.format.header()
 	b, err := h.keys(&r.Options)
 	if err != nil {
@@ -227,7 +233,7 @@ func (r *reader) onLine(line int) {
 
 // take returns the load, and starts the next.
 func (r *reader) take() (*Table, error) {
-	t := &Table{Finished: r.grouping.finished, origins: r.origins, cells: r.cells}
+	t := &Table{Finished: r.grouping.finished, origins: r.origins, cells: r.cells, conllu: r.conllu}
 	var lengths []int
 	rows := r.grouping.rows
 	t.Sequences, lengths, t.order = r.grouping.take(r.times)

@@ -3,10 +3,10 @@ package table
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/respell"
 )
 
 const (
@@ -23,16 +23,18 @@ func notUTF8(text []byte) error { return settledBy("Encoding", "%s is not UTF-8"
 type alphabet struct {
 	symbols        []string
 	codes          map[string]int32
-	oneByte        [256]int32 // spares the map for the commonest symbols
-	open           bool       // it takes new symbols
-	literal        bool       // the source is no table, so that NA is a word and a space is a symbol
+	oneByte        [256]int32       // spares the map for the commonest symbols
+	open           bool             // it takes new symbols
+	literal        bool             // the source is no table, so that NA is a word and a space is a symbol
+	classify       func(string) int // gives any other symbol a code; may be nil
 	unknownMissing bool
 	missing        missingValues
 	held           *int64
 }
 
-func newAlphabet(known []string, r *reader) *alphabet {
-	a := &alphabet{codes: map[string]int32{}, open: len(known) == 0, unknownMissing: r.UnknownMissing, missing: r.missing, held: &r.memory.lasting}
+func newAlphabet(f hmm.Field, r *reader) *alphabet {
+	known := f.Symbols
+	a := &alphabet{codes: make(map[string]int32, len(known)), open: len(known) == 0, classify: f.Classify, unknownMissing: r.UnknownMissing, missing: r.missing, held: &r.memory.lasting}
 	for c := range a.oneByte {
 		a.oneByte[c] = unseen
 	}
@@ -64,7 +66,7 @@ func (a *alphabet) code(cell []byte) (int32, error) {
 	if code, ok := a.codes[string(cell)]; ok {
 		return code, nil
 	}
-	if !a.open {
+	if !a.open && !a.literal && a.classify == nil {
 		if code, ok := a.respelled(string(cell)); ok {
 			return code, nil
 		}
@@ -76,6 +78,8 @@ func (a *alphabet) code(cell []byte) (int32, error) {
 		return missing, nil
 	case !utf8.Valid(cell):
 		return 0, notUTF8(cell)
+	case !a.open && a.classify != nil:
+		return int32(a.classify(string(cell))), nil
 	case !a.open && a.unknownMissing:
 		return missing, nil
 	case !a.open:
@@ -92,18 +96,8 @@ func (a *alphabet) code(cell []byte) (int32, error) {
 
 // respelled finds a whole number or a truth value as another program spells it, such as 1.0 for 1.
 func (a *alphabet) respelled(cell string) (code int32, ok bool) {
-	var spellings []string
-	switch whole := strings.TrimSuffix(cell, ".0"); {
-	case a.literal:
-	case strings.EqualFold(cell, "true"):
-		spellings = []string{"true", "True", "TRUE"}
-	case strings.EqualFold(cell, "false"):
-		spellings = []string{"false", "False", "FALSE"}
-	case whole != "" && strings.Trim(whole, "-0123456789") == "":
-		spellings = []string{whole, whole + ".0"}
-	}
-	for _, spelling := range spellings {
-		if code, ok = a.codes[spelling]; ok {
+	for _, other := range respell.Alike(cell) {
+		if code, ok = a.codes[other]; ok {
 			a.set(cell, code)
 			break
 		}

@@ -39,6 +39,7 @@ type Table struct {
 	order   []int32 // for each row of the input, its row in Data; nil where they are the same
 	origins []origin
 	cells   *cells
+	conllu  *conlluText
 }
 
 // A Sequence identifies a sequence across loads.

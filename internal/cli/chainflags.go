@@ -17,7 +17,7 @@ func (f *fitFlags) registerChain(cmd *cobra.Command) {
 	set.IntVar(&f.Order, "order", 1, "let the next state depend on the last `1|2` states")
 	set.StringVar(&f.durations, "durations", "", "give the lengths of stays this `family`: poisson, negbinomial, or a mixture such as 2*poisson")
 	set.IntVar(&f.LongestStay, "longest-stay", 0, "with durations, let stays go on geometrically after `D` rows (default by the stays in a plain fit)")
-	set.StringSliceVar(&f.ends, "end", nil, "with left-right or --from, make sequences finish in one of these `states`, or in the last")
+	set.StringSliceVar(&f.ends, "end", nil, "with left-right, --labels or --from, make sequences finish in one of these `states`, or in the last")
 }
 
 func (f *fitFlags) settleChain() error {
@@ -36,8 +36,8 @@ func (f *fitFlags) settleChain() error {
 		return errors.New("a chain with --transitions-on, --order 2 or --durations has a free --start")
 	case given("longest-stay") && (!given("durations") && f.from == "" || f.LongestStay < 1):
 		return errors.New("--longest-stay needs --durations or --from, and must be at least 1")
-	case f.ends != nil && f.from == "" && (f.topology != "left-right" || f.states.fewest < f.states.most):
-		return errors.New("--end needs --from, or --topology left-right with one number of --states, since other states have no names until they are fitted")
+	case f.ends != nil && f.from == "" && (f.topology != "left-right" && f.labels == "" || f.states.fewest < f.states.most):
+		return errors.New("--end needs --from, or else --labels or --topology left-right with one number of --states, since other states have no names until they are fitted")
 	case f.method == "online" && (f.ends != nil || given("durations")):
 		return errors.New("--method online cuts sequences anywhere, so it takes no --durations or --end")
 	case !given("durations"):
@@ -51,10 +51,9 @@ func (f *fitFlags) settleChain() error {
 	return nil
 }
 
-// settleEnds finds the states of --end among a model's, or else among those that are numbered from 1.
-func (f *fitFlags) settleEnds(given *hmm.Model) error {
-	states := given.States()
-	for given == nil && f.ends != nil && len(states) < f.states.most {
+// settleEnds finds the states of --end among these, or else among those that are numbered from 1.
+func (f *fitFlags) settleEnds(states []string) error {
+	for numbered := states == nil; numbered && f.ends != nil && len(states) < f.states.most; {
 		states = append(states, strconv.Itoa(len(states)+1))
 	}
 	for _, name := range f.ends {

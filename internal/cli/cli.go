@@ -88,7 +88,7 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().StringVarP(&a.output.path, "output", "o", "", "write the result to this `file`, not to standard output")
 	root.PersistentFlags().IntVar(&a.threads, "threads", 0, "use at most `N` cores, which changes no result (default all)")
 	root.SetVersionTemplate("{{.Version}}\n")
-	root.AddCommand(a.score(), a.decode(), a.posterior(), a.filter(), a.forecast(), a.sample(), a.fit(), a.show(), a.explain(), a.version())
+	root.AddCommand(a.score(), a.decode(), a.posterior(), a.filter(), a.forecast(), a.sample(), a.fit(), a.evaluate(), a.classify(), a.show(), a.explain(), a.version())
 	refuseUnknownTopics(root)
 	return root
 }

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +24,8 @@ type decodeFlags struct {
 	segments  bool
 	online    bool
 	maxDelay  int
+	conllu    bool
+	field     string
 }
 
 func (a *app) decode() *cobra.Command {
@@ -37,8 +41,9 @@ With --online, each row is written as soon as no later one can change its state.
   hmm decode boxes.json --obs red,white,red --top 4 --json
   hmm decode nile.json nile.csv -o regimes.csv
   hmm decode lambda.json lambda.fa --segments -o lambda.bed
+  hmm decode tagger.json text.conllu -o tagged.conllu
   tail -n +1 -f log.csv | hmm decode latency.json - --online --max-delay 20`,
-		PreRunE: func(*cobra.Command, []string) error { return flags.check() },
+		PreRunE: func(*cobra.Command, []string) error { return flags.check(a.output.path) },
 		RunE:    a.run(func(ctx context.Context, args []string) error { return flags.run(ctx, a, args) }),
 	})
 	set := cmd.Flags()
@@ -49,12 +54,19 @@ With --online, each row is written as soon as no later one can change its state.
 	set.BoolVar(&flags.segments, "segments", false, "write runs of one state with their mean probability; BED for FASTA")
 	set.BoolVar(&flags.online, "online", false, "decode rows as they arrive; --json then has an object for each row")
 	set.IntVar(&flags.maxDelay, "max-delay", 0, "with --online, force a row's state once `D` more have come, and mark it")
+	set.BoolVar(&flags.conllu, "conllu", false, "write CoNLL-U input again with the states in it, as -o FILE.conllu does")
+	set.StringVar(&flags.field, "field", "", "the `field` of CoNLL-U that takes the states, such as xpos (default the model's labels)")
 	return cmd
 }
 
-func (f *decodeFlags) check() error {
+func (f *decodeFlags) check(output string) error {
 	given := f.command.Flags().Changed
-	switch {
+	format, _ := table.Format(output)
+	switch f.conllu = f.conllu || given("field") || format == ".conllu"; {
+	case f.conllu && (f.top+f.draw > 0 || f.segments || f.online || f.json):
+		return errors.New("CoNLL-U has one state for each word, so it takes no --top, --draw, --segments, --online or --json")
+	case f.conllu && slices.Contains([]string{".csv", ".tsv", ".jsonl", ".parquet", ".xlsx"}, format):
+		return fmt.Errorf("-o cannot end in %s for CoNLL-U", format)
 	case given("top") && (f.top < 1 || f.top > hmm.MaxBestPaths):
 		return fmt.Errorf("--top must be from 1 to the limit of %d", hmm.MaxBestPaths)
 	case given("draw") && f.draw < 1:
@@ -102,9 +114,13 @@ func (f *decodeFlags) run(ctx context.Context, a *app, args []string) error {
 	if f.online {
 		return f.follow(ctx, a, args, func(m *hmm.Model) liveJob { return decodeJob(m, f.maxDelay) })
 	}
-	file, t, err := f.readAll(ctx, a, args, !f.json && !f.segments)
+	f.given.KeepCoNLLU = f.conllu
+	file, t, err := f.readAll(ctx, a, args, !f.json && !f.segments && !f.conllu)
 	if err != nil {
 		return err
+	}
+	if f.field = strings.ToLower(cmp.Or(f.field, file.Labels)); f.conllu && !slices.Contains(table.CoNLLUFields(), f.field) {
+		return usagef("say with --field which field of CoNLL-U takes the states: %s", listed(table.CoNLLUFields()))
 	}
 	d := &decoding{app: a, model: file.Model, table: t}
 	if err := f.checkMemory(d); err != nil {
@@ -115,6 +131,8 @@ func (f *decodeFlags) run(ctx context.Context, a *app, args []string) error {
 		return t.Explain(err)
 	case f.segments:
 		return t.Explain(d.writeSegments(ctx, f.json))
+	case f.conllu:
+		return t.WriteCoNLLU(a.output.Writer, a.output.path, f.field, d.model.States(), d.only)
 	case f.json:
 		return d.writeJSON()
 	}

@@ -32,6 +32,10 @@ func describeChain(w io.Writer, states []string, chain hmm.Chain, shares []float
 			fmt.Fprintf(w, "\nChange of the log-odds for each unit of %s, whose center is %s\n%s", table.Printable(c.Column), rounded([]float64{c.Center}, []float64{c.Spread})[0], g)
 		}
 	case hmm.SecondOrder:
+		if len(states) > widestMatrix {
+			fmt.Fprintf(w, "\nThe first move of a sequence; the model file has those after each pair of states\n%s", transitions)
+			break
+		}
 		var pairs []string
 		for k := range len(states) * len(states) {
 			pairs = append(pairs, states[k/len(states)]+", "+states[k%len(states)])

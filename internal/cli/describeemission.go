@@ -11,6 +11,7 @@ import (
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
 	"github.com/trellis-go/hmm/internal/display"
+	"github.com/trellis-go/hmm/internal/simplex"
 	"github.com/trellis-go/hmm/modelfile"
 	"github.com/trellis-go/hmm/table"
 )
@@ -39,6 +40,9 @@ func describeEmission(w io.Writer, states []string, e hmm.Emission, title string
 	switch e := e.(type) {
 	case emit.Categorical:
 		g = distributions(states, e.Symbols, display.ChancesOf(e.Probabilities))
+	case emit.Token:
+		shares := encodeAll(e.Counts, func(row []float64) []float64 { shares, _ := simplex.Estimate(row, row); return shares })
+		heading, g = heading+", each word's share of the counts", distributions(states, e.Words, display.ChancesOf(shares))
 	case emit.Binomial:
 		heading += ", of " + cmp.Or(table.Printable(e.TrialsColumn), fmt.Sprint(e.Trials)) + " trials"
 	case emit.Gamma:
@@ -76,7 +80,7 @@ func addParameter(g *grid, p hmm.Parameter, fields []hmm.Field) {
 			}
 			g.addColumn(f.Column, rounded(at(k), slices.Repeat([]float64{largest(at(k))}, len(p.Values))))
 		}
-	case width > 1:
+	case width > 1 || p.Domain == hmm.Counts:
 	case p.Domain == hmm.Positive:
 		g.addColumn(p.Name, rounded(at(0), at(0)))
 	default:

@@ -18,6 +18,7 @@ type columnFlags struct {
 	emissions              emissions
 	lags                   int
 	regressors, covariates []string
+	labels, by             string
 }
 
 // emissions is the value of --emit.
@@ -84,7 +85,7 @@ func (c *columnFlags) areKnown() bool {
 func (c *columnFlags) fields() (fields []hmm.Field) {
 	for _, e := range c.emissions {
 		for _, column := range e.columns {
-			fields = append(fields, hmm.Field{Column: column, Symbolic: e.is("categorical")})
+			fields = append(fields, hmm.Field{Column: column, Symbolic: e.is("categorical") || e.is("token")})
 		}
 	}
 	for _, column := range c.given() {
@@ -122,6 +123,9 @@ func (c *columnFlags) families() (all []fit.Family, _ error) {
 
 // choose expands patterns, and stands in for --emit where the data leaves no choice.
 func (c *columnFlags) choose(columns []table.Column) (_ []hmm.Field, err error) {
+	columns = slices.DeleteFunc(columns, func(column table.Column) bool {
+		return strings.EqualFold(column.Name, c.labels) || strings.EqualFold(column.Name, c.by)
+	})
 	lists := []*[]string{&c.regressors, &c.covariates}
 	for k := range c.emissions {
 		lists = append(lists, &c.emissions[k].columns)
@@ -140,7 +144,10 @@ func (c *columnFlags) choose(columns []table.Column) (_ []hmm.Field, err error) 
 			return column.Kind == table.Dates || slices.ContainsFunc(c.given(), func(name string) bool { return strings.EqualFold(name, column.Name) })
 		}))
 	}
-	return c.fields(), err
+	if err != nil {
+		return nil, err
+	}
+	return withKeys(c.fields(), c.labels, c.by)
 }
 
 // expand replaces each pattern by the columns that match it and are not yet taken, in the data's order.
@@ -179,6 +186,9 @@ func (c *columnFlags) guess(columns []table.Column) error {
 	if len(columns) == 1 && len(suitable[columns[0].Kind]) == 1 {
 		c.emissions = emissions{{[]string{columns[0].Name}, recipe{components: suitable[columns[0].Kind]}}}
 		return nil
+	}
+	if len(columns) == 0 {
+		return errors.New("the data has no other column to model")
 	}
 	const most = 30
 	suggestions := grid{textColumns: 3}

@@ -34,6 +34,7 @@ var families = map[string]func(s subject) fit.Family{
 	"negbinomial": func(s subject) fit.Family { return emit.NegBinomial{Column: s.column} },
 	"poisson":     func(s subject) fit.Family { return emit.Poisson{Column: s.column} },
 	"student":     func(s subject) fit.Family { return emit.Student{Column: s.column} },
+	"token":       func(s subject) fit.Family { return emit.Token{Column: s.column} },
 	"vonmises":    func(s subject) fit.Family { return emit.VonMises{Column: s.column} },
 	"binomial": func(s subject) fit.Family {
 		trials, _ := strconv.Atoi(s.trials)
@@ -81,6 +82,8 @@ func parseRecipe(text string) (r recipe, _ error) {
 	switch trials, err := strconv.Atoi(r.trials); {
 	case len(r.components) == 0 || len(r.components) > emit.MaxComponents:
 		return r, fmt.Errorf("a mixture has from 1 to %d components", emit.MaxComponents)
+	case len(r.components) > 1 && slices.Contains(r.components, "token"):
+		return r, errors.New("token cannot be in a mixture, which would be one distribution over words again")
 	case r.trials != "" && !slices.Contains(r.components, "binomial") || err == nil && trials < 1:
 		return r, errors.New("only binomial takes a number of trials, from 1, or their column, as in binomial:10")
 	case slices.ContainsFunc(r.components, func(name string) bool { return kindOfValue(name) != kindOfValue(r.components[0]) }):

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -17,15 +19,17 @@ import (
 func (a *app) fit() *cobra.Command {
 	f := &fitting{app: a}
 	cmd := &cobra.Command{
-		Use:   "fit DATA... (--states N | --from MODEL)",
+		Use:   "fit DATA... (--states N | --labels COLUMN | --from MODEL)",
 		Short: "Learn a model from data",
 		Long: `Learn a model from data, by EM from many starts. The model goes to -o or to
 standard output, and a summary to standard error. Ctrl-C saves the best so far.`,
 		Example: `  hmm fit nile.csv --emit volume=gaussian --states 2 -o nile.json
   hmm fit lambda.fa --states 1-3 -o lambda.json
   hmm fit nile.csv --emit volume=gaussian --states 2 --share sd --start stationary
+  hmm fit train.conllu --emit form=token --labels upos --order 2 -o tagger.json
+  hmm fit train.csv --emit 'c*=gaussian' --sequence utterance --states 5 --by speaker -o speakers
   hmm fit --obs red,white,red --from boxes.json --max-iter 1 --tol 0`,
-		PreRunE: func(*cobra.Command, []string) error { return f.settle() },
+		PreRunE: func(*cobra.Command, []string) error { return cmp.Or(f.settle(), f.settleFolder()) },
 		RunE:    a.run(f.run),
 	}
 	f.register(cmd)
@@ -36,14 +40,32 @@ standard output, and a summary to standard error. Ctrl-C saves the best so far.`
 type fitting struct {
 	*app
 	fitFlags
-	given   *hmm.Model // that of --from, or nil
-	reading table.Options
-	latest  *table.Table // the rows that training has come to
+	given       *hmm.Model // that of --from, or nil
+	givenLabels string     // the column that its states are from
+	reading     table.Options
+	labelled    int          // states
+	folder      folder       // of --by
+	latest      *table.Table // the rows that training has come to
+}
+
+// settleFolder takes -o for the folder of --by.
+func (f *fitting) settleFolder() error {
+	if f.by == "" {
+		return nil
+	}
+	if f.output.path == "" || f.output.path == "-" {
+		return errors.New("--by writes a model for each class, so it needs a folder: -o DIR")
+	}
+	f.folder, f.output.path = folder(filepath.Clean(f.output.path)), ""
+	return nil
 }
 
 func (f *fitting) run(ctx context.Context, paths []string) error {
 	if err := f.readModels(); err != nil {
 		return err
+	}
+	if f.by != "" {
+		return f.byClass(ctx, paths)
 	}
 	train := f.trainInMemory
 	if f.Method == fit.Online {
@@ -54,7 +76,7 @@ func (f *fitting) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	best := fit.Pick(results)
-	file := &modelfile.File{Model: best.Model, Sequence: f.reading.Sequence, Missing: f.reading.Missing, Fit: &best.Report}
+	file := f.fileOf(best)
 	if err != nil {
 		return f.saveInterrupted(file)
 	}
@@ -69,6 +91,10 @@ func (f *fitting) run(ctx context.Context, paths []string) error {
 	return f.compare(ctx, results, best)
 }
 
+func (f *fitting) fileOf(r *fit.Result) *modelfile.File {
+	return &modelfile.File{Model: r.Model, Sequence: f.reading.Sequence, Missing: f.reading.Missing, Labels: cmp.Or(f.labels, f.givenLabels), Fit: &r.Report}
+}
+
 func (f *fitting) readModels() (err error) {
 	if f.from == "" {
 		f.reading = f.options(f.app, nil)
@@ -80,7 +106,7 @@ func (f *fitting) readModels() (err error) {
 		if err != nil {
 			return err
 		}
-		f.given, f.reading = file.Model, f.options(f.app, file)
+		f.given, f.givenLabels, f.reading = file.Model, file.Labels, f.options(f.app, file)
 		if n := len(f.given.States()); f.states.most != 0 && f.states != (stateRange{n, n}) {
 			return usagef("--states must be left out or be %d, as %s has", n, f.from)
 		}
@@ -92,13 +118,22 @@ func (f *fitting) readModels() (err error) {
 		}
 		f.PriorModel = file.Model
 	}
-	return cmp.Or(f.settleEnds(f.given), f.output.spare(f.heldOut))
+	if f.reading.Fields != nil {
+		f.reading.Fields, err = withKeys(f.reading.Fields, f.labels, f.by)
+	}
+	if k := slices.IndexFunc(f.reading.Fields, func(field hmm.Field) bool { return field.Column == f.labels }); k >= 0 {
+		f.reading.Fields[k].Symbols = f.given.States()
+	}
+	if f.labels == "" || f.given != nil {
+		err = cmp.Or(err, f.settleEnds(f.given.States()))
+	}
+	return cmp.Or(err, f.output.spare(f.heldOut))
 }
 
 // checkHeldOut looks at the start of each file now, and not after all the training.
 func (f *fitting) checkHeldOut(ctx context.Context) error {
 	o := f.reading
-	if o.Warn = nil; f.given == nil {
+	if o.Warn, o.Fields = nil, f.given.Fields(); f.given == nil {
 		o.Fields = f.fields()
 	}
 	for _, path := range f.heldOut {
@@ -123,27 +158,50 @@ func (f *fitting) trainInMemory(ctx context.Context, paths []string) (results []
 }
 
 // train returns results beside an error only if it was interrupted.
-func (f *fitting) train() (results []*fit.Result, err error) {
-	d := f.latest.Data
+func (f *fitting) train() (results []*fit.Result, _ error) {
+	err := f.learn(func(ctx context.Context, families []fit.Family) (err error) {
+		if f.given == nil {
+			results, err = fit.Compare(ctx, f.latest.Data, f.states.fewest, f.states.most, families, f.Options)
+			return err
+		}
+		result, err := fit.From(ctx, f.given, f.latest.Data, f.Options)
+		if result != nil {
+			results = []*fit.Result{result}
+		}
+		return err
+	})
+	return results, err
+}
+
+// learn does what every kind of training needs before and after.
+func (f *fitting) learn(train func(context.Context, []fit.Family) error) error {
 	families, err := f.families()
-	if err := cmp.Or(err, f.checkMemory(d), f.checkHeldOut(f.interrupted)); err != nil {
-		return nil, err
+	if err := cmp.Or(err, f.settleLabels(), f.checkMemory(f.latest.Data), f.checkHeldOut(f.interrupted)); err != nil {
+		return err
 	}
 	progress, stop := showProgress()
 	defer stop()
 	f.Threads, f.Progress, f.TransitionsOn = f.threads, progress, f.covariates
 	ctx := f.interruptible()
-	if f.given == nil {
-		results, err = fit.Compare(ctx, d, f.states.fewest, f.states.most, families, f.Options)
-	} else if result, failure := fit.From(ctx, f.given, d, f.Options); result != nil {
-		results, err = []*fit.Result{result}, failure
-	} else {
-		err = failure
+	if err = train(ctx, families); errors.Is(err, fit.ErrNoParameter) {
+		return usageError{err}
 	}
-	if errors.Is(err, fit.ErrNoParameter) {
-		return nil, usageError{err}
+	return f.latest.Explain(cmp.Or(err, ctx.Err()))
+}
+
+// settleLabels does what had to wait for the names of the states.
+func (f *fitting) settleLabels() error {
+	if f.labels == "" || f.given != nil {
+		return nil
 	}
-	return results, f.latest.Explain(cmp.Or(err, ctx.Err()))
+	if f.by != "" && f.ends != nil {
+		return usagef("--end cannot go with both --labels and --by, since each class has states of its own")
+	}
+	names, err := fit.Labels(f.latest.Data, f.labels, f.LeftRight && f.by == "")
+	if f.labelled = len(names); err != nil {
+		return f.latest.Explain(err)
+	}
+	return f.settleEnds(names)
 }
 
 // checkMemory refuses a model whose copies and statistics will not fit.
@@ -152,7 +210,7 @@ func (f *fitting) checkMemory(d *hmm.Data) error {
 		sharedBytes, runBytes = 250, 160 // for each parameter
 		mostRuns              = 12       // held at once where they are large: the finalists, and each revived
 	)
-	states, runs := f.states.most, min(cmp.Or(f.Restarts, mostRuns), mostRuns)
+	states, runs := max(f.states.most, f.labelled), min(cmp.Or(f.Restarts, mostRuns), mostRuns)
 	nodes, moves := states, states*states
 	switch {
 	case f.given != nil:

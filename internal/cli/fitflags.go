@@ -36,6 +36,8 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 	set.IntVar(&f.lags, "lags", 0, "regress each gaussian column on its last `P` values")
 	set.StringSliceVar(&f.regressors, "regress-on", nil, "regress each gaussian column on these `columns`")
 	f.registerChain(cmd)
+	set.StringVar(&f.labels, "labels", "", "learn from the known states in this `column`, which name them; rows without one are inferred")
+	set.StringVar(&f.by, "by", "", "fit a model for each value of this `column`, to the folder that -o names")
 	set.StringVar(&f.from, "from", "", "start from this `model`, once, and keep its structure, names and zeros")
 	set.StringVar(&f.method, "method", "auto", "the training method: `auto|baum-welch|viterbi|online`")
 	set.IntVar(&f.MaxIterations, "max-iter", fit.DefaultMaxIterations, "make at most `K` updates from each start")
@@ -53,6 +55,8 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 
 // settle checks the flags, and turns them into the library's options.
 func (f *fitFlags) settle() error {
+	f.labels, f.by = strings.TrimSpace(f.labels), strings.TrimSpace(f.by)
+	f.Labels = f.labels
 	methods := []string{fit.Accelerated: "auto", fit.BaumWelch: "baum-welch", fit.Viterbi: "viterbi", fit.Online: "online"}
 	err := cmp.Or(checkChoice("method", f.method, methods...), checkChoice("start", f.start, "free", "stationary"),
 		checkChoice("topology", f.topology, "full", "left-right"), f.checkCombination(), f.settleChain())
@@ -71,8 +75,14 @@ func (f *fitFlags) settle() error {
 
 func (f *fitFlags) checkCombination() error {
 	switch given := f.command.Flags().Changed; {
-	case f.from == "" && !given("states"):
-		return errors.New("give the number of states with --states N, or a model to start from with --from")
+	case given("labels") && f.labels == "" || given("by") && f.by == "" || f.by != "" && strings.EqualFold(f.by, f.labels):
+		return errors.New("--labels and --by each need a column of their own")
+	case f.from == "" && f.labels == "" && !given("states"):
+		return errors.New("give the number of states with --states N, known states with --labels, or a model to start from with --from")
+	case f.method == "online" && f.labels+f.by != "":
+		return errors.New("--method online takes no --labels or --by, which need all rows to know the states and the classes")
+	case f.by != "" && f.heldOut != nil:
+		return errors.New("--by takes no --held-out; hmm classify scores other data under each class")
 	case f.from != "" && (given("emit") || given("topology") || f.Restarts > 1):
 		return errors.New("--from starts once and keeps the model's structure, so it takes no --emit, --topology or --restarts")
 	case f.from == "" && (given("freeze") || given("prior-model")):

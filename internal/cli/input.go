@@ -37,7 +37,7 @@ func (d *dataFlags) register(cmd *cobra.Command, before int) {
 	d.shaping.register(cmd)
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) < before {
-			return errNoModel
+			return fmt.Errorf("%s is missing", strings.Fields(cmd.Use)[1])
 		}
 		return d.check(args[before:])
 	}

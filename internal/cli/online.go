@@ -62,7 +62,8 @@ func (f *fitting) checkNewSymbols(d *hmm.Data, first []hmm.Column) error {
 	for k, column := range d.Columns() {
 		known, _ := first[k].Codes()
 		symbols, codes := column.Codes()
-		for row := 0; row < len(codes) && len(symbols) > len(known); row++ {
+		takesAny := slices.ContainsFunc(f.emissions, func(e emission) bool { return e.is("token") && slices.Contains(e.columns, column.Name()) })
+		for row := 0; row < len(codes) && len(symbols) > len(known) && !takesAny; row++ {
 			if int(codes[row]) < len(known) {
 				continue
 			}

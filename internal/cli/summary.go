@@ -14,6 +14,9 @@ import (
 // summarize tells people what a fit found.
 func (f *fitting) summarize(w io.Writer, r *fit.Result) {
 	fmt.Fprintf(w, "Fitted %s to %s in %s", count(len(r.Shares), "state"), count(r.Rows, "row"), count(f.latest.Finished, "sequence"))
+	if r.Labeled > 0 {
+		fmt.Fprintf(w, ", with labels on %s", count(r.Labeled, "row"))
+	}
 	switch {
 	case r.Restarts > 1 && r.Sampled:
 		fmt.Fprintf(w, ".\nOf %d starts on a sample, %d reached the fit that led to this one", r.Restarts, r.Agreed)

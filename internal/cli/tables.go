@@ -25,10 +25,18 @@ func decodedColumn(inputColumns []string, m *hmm.Model) table.Column {
 func (o *output) checkFormat(json bool) error {
 	format, err := table.Format(o.path)
 	compressed := table.IsCompressed(o.path)
-	if err == nil && (json && (format == ".parquet" || format == ".xlsx") || compressed && (json || format == ".bed")) {
+	if err == nil && (json && (format == ".parquet" || format == ".xlsx" || format == ".conllu") || compressed && (json || format == ".bed")) {
 		return fmt.Errorf("-o cannot end in %s for this result, which is plain text and not a table", filepath.Ext(o.path))
 	}
 	return err
+}
+
+// checkText is checkFormat for a result that is never a table.
+func (o *output) checkText() error {
+	if err := o.checkFormat(true); err != nil {
+		return usageError{err}
+	}
+	return nil
 }
 
 // newTable makes the output a table of results, beside the input's cells unless that is nil.

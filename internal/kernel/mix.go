@@ -86,6 +86,9 @@ func (r *Recursion) best(prior []float64, priorStride int, latest []float64, str
 
 // Best returns a row's best source and its score, among logs that are stride values apart.
 func (w *Weights) Best(row int, logs []float64, stride int, tie float64) (int32, float64) {
+	if period := len(w.strands); period > 0 {
+		w, row = w.strands[row%period], row/period
+	}
 	start, end := w.band(row)
 	weights, bar, best := w.values[start:end], math.Inf(-1), 0
 	for k, source := range w.sources[start:end] {

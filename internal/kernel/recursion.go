@@ -147,6 +147,9 @@ func (r *Recursion) rest(tile, priors *Matrix, width, steps int) run {
 func (r *Recursion) run(s *run) {
 	switch w := r.Weights; {
 	case !vectorized(r.Lanes):
+	case w != nil && w.strands != nil && s.from == nil:
+		r.runStrands(s)
+		return
 	case w != nil:
 		r.runVector(s, &w.bands, w.size, w.size, r.Lanes, &s.latest, &track{values: w.flat(), stride: bandHeight})
 		return

@@ -22,7 +22,8 @@ type Weights struct {
 	values [][bandHeight]float64 // for each source
 	slots  []int                 // where each entry is in the flat values
 
-	lone lone // for one lane
+	lone    lone       // for one lane
+	strands []*Weights // the same matrix, where strand k has every so many rows from row k; may be nil
 }
 
 type bands struct {

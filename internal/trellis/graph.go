@@ -47,7 +47,16 @@ func (l *lazy[T]) get(make func() T) T {
 }
 
 func (g *Graph) weights(dir direction) *kernel.Weights {
-	return g.scaledForm[dir].get(func() *kernel.Weights { return kernel.NewWeights(g.nodes, g.entries(dir, raisedWeight), 0) })
+	return g.scaledForm[dir].get(func() *kernel.Weights { return g.newWeights(dir, raisedWeight, 0) })
+}
+
+func (g *Graph) newWeights(dir direction, value func(weight float64) float64, zero float64) *kernel.Weights {
+	entries := g.entries(dir, value)
+	w := kernel.NewWeights(g.nodes, entries, zero)
+	if period := g.nodes / g.States(); dir == forward && period == g.States()+1 { // each node stands for a move
+		return w.InStrands(period, entries, zero)
+	}
+	return w
 }
 
 func (g *Graph) arcs(dir direction) *kernel.Arcs {
@@ -57,7 +66,7 @@ func (g *Graph) arcs(dir direction) *kernel.Arcs {
 }
 
 func (g *Graph) logWeights() *kernel.Weights {
-	return g.logForm.get(func() *kernel.Weights { return kernel.NewWeights(g.nodes, g.entries(forward, kernel.LogOf), logZero) })
+	return g.logForm.get(func() *kernel.Weights { return g.newWeights(forward, kernel.LogOf, logZero) })
 }
 
 func (g *Graph) leads() []float64 { return g.stayLeads.get(g.findLeads) }

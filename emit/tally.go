@@ -1,0 +1,104 @@
+package emit
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/kernel"
+	"github.com/trellis-go/hmm/internal/simplex"
+)
+
+// What the families of symbols have in common.
+
+func checkSize(states, symbols int) error {
+	if most := min(hmm.MaxSymbols, hmm.MaxTable/max(states, 1)); symbols == 0 || symbols > most {
+		return fmt.Errorf("has %d symbols, but a model of %d states can have from 1 to %d", symbols, states, most)
+	}
+	return nil
+}
+
+func logTable(rows [][]float64) kernel.Matrix {
+	table := kernel.NewTable(len(rows), len(rows[0]))
+	for i, row := range rows {
+		logs := table.Row(i)
+		for k, p := range row {
+			logs[k] = kernel.LogOf(p)
+		}
+	}
+	return table
+}
+
+func lotteriesOf(rows [][]float64) (lotteries []simplex.Lottery) {
+	for _, row := range rows {
+		lotteries = append(lotteries, simplex.NewLottery(row))
+	}
+	return lotteries
+}
+
+// frequencies counts the rows that have each of a column's symbols.
+func frequencies(d *hmm.Data, name string) (map[string]float64, error) {
+	column, err := d.Column(hmm.Field{Column: name, Symbolic: true})
+	if err != nil {
+		return nil, err
+	}
+	names, codes := column.Codes()
+	byCode, frequency := make([]float64, len(names)+1), map[string]float64{}
+	for _, code := range codes {
+		byCode[code+1]++
+	}
+	for code, n := range byCode[1:] {
+		if n > 0 {
+			frequency[names[code]] += n
+		}
+	}
+	if len(frequency) == 0 {
+		return nil, noValues(name)
+	}
+	return frequency, nil
+}
+
+func sortedBy(frequency map[string]float64, compare func(a, b string) int) (symbols []string, counts []float64) {
+	symbols = slices.SortedFunc(maps.Keys(frequency), compare)
+	for _, symbol := range symbols {
+		counts = append(counts, frequency[symbol])
+	}
+	return symbols, counts
+}
+
+// tally adds a block to the sums, which have each state's count for each outcome, and a spare row for missing ones.
+func tally(sums []float64, outcomes, states int, b *hmm.Block, codes []float64) {
+	kernel.Tally(kernel.Matrix{Values: sums, Rows: outcomes + 1, Cols: states, Stride: states}, matrixOf(b, states), codes, b.Scratch)
+}
+
+// tallyAs takes each symbol's outcome from a table, beyond which it is missing.
+func tallyAs(sums []float64, outcomes, states int, b *hmm.Block, outcomeOf kernel.Matrix) {
+	codes := b.Inner(nil, nil, 0).Scratch(b.Rows()) // since the block's own is for tally
+	kernel.Lookup(kernel.Repeated(codes, 1), b.Columns[0], outcomeOf, math.NaN())
+	tally(sums, outcomes, states, b, codes)
+}
+
+// tallied returns one state's counts.
+func tallied(sums []float64, outcomes, states, state int) []float64 {
+	counts := make([]float64, outcomes)
+	for k := range counts {
+		counts[k] = sums[k*states+state]
+	}
+	return counts
+}
+
+// share gives all rows their mean, if they are to be the same.
+func share(p hmm.Parameter) {
+	if !p.Shared || p.Frozen {
+		return
+	}
+	mean := make([]float64, len(p.Values[0]))
+	for i, row := range p.Values {
+		floats.AddScaled(mean, 1/float64(len(p.Values)), row)
+		p.Values[i] = mean
+	}
+}

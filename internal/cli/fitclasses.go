@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/trellis-go/hmm/fit"
+	"github.com/trellis-go/hmm/modelfile"
+	"github.com/trellis-go/hmm/table"
+)
+
+// byClass is fit --by.
+func (f *fitting) byClass(ctx context.Context, paths []string) (err error) {
+	if err := f.folder.check(); err != nil {
+		return err
+	}
+	o := f.reading
+	if o.Sequence == "" { // so that each class's dates are checked and sorted apart
+		o.Sequence, o.SequenceOptional = f.by, true
+	}
+	if f.latest, err = table.Read(ctx, o, f.sources(paths)...); err != nil {
+		return err
+	}
+	var classes []fit.Class
+	err = f.learn(func(ctx context.Context, families []fit.Family) (err error) {
+		if f.given != nil {
+			classes, err = fit.ClassesFrom(ctx, f.given, f.latest.Data, f.by, f.Options)
+		} else {
+			classes, err = fit.Classes(ctx, f.latest.Data, f.by, f.states.fewest, f.states.most, families, f.Options)
+		}
+		return err
+	})
+	if f.interrupted.Err() != nil {
+		note("interrupted; no model is saved, since classes that are not all trained cannot be compared")
+	}
+	if err != nil {
+		return err
+	}
+	stems, err := f.folder.write(encodeAll(classes, func(c fit.Class) *modelfile.File {
+		file := f.fileOf(c.Result)
+		file.Class = c.Name
+		return file
+	}), append(paths, f.from, f.priorModel))
+	if err != nil {
+		return err
+	}
+	f.summarizeClasses(classes, stems)
+	return f.folder.warnOfOthers(stems)
+}
+
+func (f *fitting) summarizeClasses(classes []fit.Class, stems []string) {
+	g := grid{textColumns: 1}
+	g.add("model", "sequences", "rows", "states", "log-likelihood", "agreed")
+	for k, c := range classes {
+		g.add(f.folder.path(stems[k]), fmt.Sprint(c.Sequences), fmt.Sprint(c.Rows), fmt.Sprint(len(c.Shares)),
+			fmt.Sprintf("%.4f", c.LogLikelihood), fmt.Sprintf("%d of %d", c.Agreed, c.Restarts))
+	}
+	fmt.Fprintf(os.Stderr, "Fitted %s, one for each value of %s.\n\n%s", count(len(classes), "model"), table.Printable(f.by), g)
+	for _, c := range classes {
+		for _, warning := range c.Warnings {
+			fmt.Fprintf(os.Stderr, "Warning: class %q: %s\n", c.Name, table.Printable(warning))
+		}
+	}
+}
