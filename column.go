@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/trellis-go/hmm/internal/kernel"
 )
@@ -63,18 +64,20 @@ func (c Column) Codes() (symbols []string, codes []int32) { return c.symbols, c.
 
 // Sorted returns a column of symbols that lists just those that its rows have, each once and in order.
 func (c Column) Sorted() Column {
-	var symbols []string
-	codes, seen := make([]int32, len(c.codes)), make([]bool, len(c.symbols))
+	var used []int32
+	codes, ranks := make([]int32, len(c.codes)), slices.Repeat([]int32{-1}, 1+len(c.symbols))
 	for _, code := range c.codes {
-		if code >= 0 && !seen[code] {
-			symbols, seen[code] = append(symbols, c.symbols[code]), true
+		if code >= 0 && ranks[code+1] < 0 {
+			used, ranks[code+1] = append(used, code), 0
 		}
 	}
-	slices.Sort(symbols)
-	symbols, ranks := slices.Compact(symbols), []int32{-1}
-	for _, symbol := range c.symbols {
-		rank, _ := slices.BinarySearch(symbols, symbol)
-		ranks = append(ranks, int32(rank))
+	slices.SortFunc(used, func(a, b int32) int { return strings.Compare(c.symbols[a], c.symbols[b]) })
+	var symbols []string
+	for k, code := range used {
+		if k == 0 || c.symbols[code] != c.symbols[used[k-1]] {
+			symbols = append(symbols, c.symbols[code])
+		}
+		ranks[code+1] = int32(len(symbols) - 1)
 	}
 	for row, code := range c.codes {
 		codes[row] = ranks[code+1]

@@ -59,6 +59,7 @@ type forecaster struct {
 	values     []float64 // by field, in the current step
 	moments    *moments  // these two are nil unless some column depends on values to come
 	simulation *simulation
+	heavy      bool // some column has had no SD, which no simulation of those that depend on it would show
 }
 
 func (f *Filter) newForecaster(steps int, given *Data, shares []float64) (*forecaster, error) {
@@ -182,7 +183,7 @@ func (c *forecaster) describe(column *ColumnForecast, f factor, field int, proba
 		return false
 	}
 	whole := mixed(parts)
-	column.Mean, column.SD = whole.Mean, whole.SD
+	column.Mean, column.SD, c.heavy = whole.Mean, whole.SD, c.heavy || !(whole.SD <= math.MaxFloat64)
 	for k := 0; k < len(c.shares) && parts[0].CDF != nil; k++ {
 		column.Quantiles[k] = whole.quantile(c.shares[k])
 	}
@@ -193,7 +194,7 @@ func (c *forecaster) simulate(forecast *ColumnForecast, column, step int) error 
 	if c.moments != nil {
 		forecast.Mean, forecast.SD = c.moments.of(column)
 	}
-	forecast.SimulatedMoments, forecast.SimulatedQuantiles = math.IsNaN(forecast.SD), len(c.shares) > 0
+	forecast.SimulatedMoments, forecast.SimulatedQuantiles = math.IsNaN(forecast.SD) && !c.heavy, len(c.shares) > 0
 	if !forecast.SimulatedMoments && !forecast.SimulatedQuantiles {
 		return nil
 	}
@@ -203,6 +204,9 @@ func (c *forecaster) simulate(forecast *ColumnForecast, column, step int) error 
 	mean, sd, quantiles := c.simulation.describe(column)
 	if forecast.Quantiles = quantiles; forecast.SimulatedMoments {
 		forecast.Mean, forecast.SD = mean, sd
+	}
+	if math.IsNaN(mean) {
+		forecast.SimulatedMoments, forecast.SimulatedQuantiles = false, false
 	}
 	return nil
 }

@@ -165,3 +165,23 @@ func TestBadForecastsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestASimulationDoesNotMakeUpFigures(t *testing.T) {
+	last := func(steps int, emissions ...hmm.Emission) (column hmm.ColumnForecast) {
+		f := must(hmm.New(hmm.Markov([]float64{1}, [][]float64{{1}}), emissions...)).Filter()
+		must(f.Update([]float64{1, 1}[:len(emissions)]...))
+		for forecast, err := range f.Forecast(steps, nil, 0.5, 1e-6) {
+			column = must(forecast, err).Columns[len(emissions)-1]
+		}
+		return column
+	}
+	cauchy := emit.Student{Column: "x", Mean: []float64{3}, Scale: []float64{1}, DF: []float64{1}}
+	y := last(1, cauchy, emit.Regression{Column: "y", On: []string{"x"}, Intercept: []float64{0}, Slopes: [][]float64{{1}}, SD: []float64{1}})
+	if !math.IsNaN(y.Mean) || y.SD <= math.MaxFloat64 || !(math.Abs(y.Quantiles[0]-3) < 0.1) || !math.IsNaN(y.Quantiles[1]) {
+		t.Errorf("a regression on Cauchy values gives %+v", y)
+	}
+	y = last(4, emit.Regression{Column: "y", Lags: 1, Intercept: []float64{0}, Slopes: [][]float64{{1e36}}, SD: []float64{1}})
+	if !(math.Abs(y.Mean/1e144-1) < 1e-9) || !math.IsNaN(y.Quantiles[0]) || y.SimulatedQuantiles {
+		t.Errorf("an explosive regression gives %+v", y)
+	}
+}

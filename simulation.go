@@ -107,19 +107,21 @@ func (s *simulation) probabilities() []float64 {
 	return shares
 }
 
-// describe gives NaN if some path has no value.
+// describe gives NaN if some path has no value or has outgrown the numbers, and for a quantile that few paths are beyond.
 func (s *simulation) describe(column int) (mean, sd float64, quantiles []float64) {
+	const largest, fewestBeyond = 1e140, 8
 	values := make([]float64, Simulations)
 	for k, path := range s.paths {
-		values[k] = path[len(s.origin)+column]
+		if values[k] = path[len(s.origin)+column]; math.Abs(values[k]) >= largest {
+			values[k] = math.NaN()
+		}
 	}
 	slices.Sort(values)
-	mean = floats.Sum(values) / Simulations
-	for _, share := range s.shares {
-		quantiles = append(quantiles, values[int(math.Ceil(share*Simulations))-1])
-	}
-	if math.IsNaN(mean) {
-		kernel.Fill(quantiles, mean)
+	mean, quantiles = floats.Sum(values)/Simulations, kernel.Fill(make([]float64, len(s.shares)), math.NaN())
+	for k, share := range s.shares {
+		if min(share, 1-share)*Simulations >= fewestBeyond && !math.IsNaN(mean) {
+			quantiles[k] = values[int(math.Ceil(share*Simulations))-1]
+		}
 	}
 	floats.AddConst(-mean, values)
 	return mean, floats.Norm(values, 2) / math.Sqrt(Simulations-1), quantiles

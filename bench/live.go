@@ -72,13 +72,18 @@ func printRowCosts(v variant, n int) error {
 		return err
 	}
 	rows := min(s.data.Rows(), 50_000)
+	var values []float64
+	for row := range rows {
+		values = append(values, rowAt(row)...)
+	}
+	width := len(values) / rows
 	var runners []runner
 	for _, kind := range streamKinds {
 		runners = append(runners, runner{run: func() (float64, error) {
 			next, _ := kind.open(s.model)
 			return clock(rows, func() (err error) {
 				for row := 0; row < rows && err == nil; row++ {
-					err = next(rowAt(row))
+					err = next(values[row*width:][:width])
 				}
 				return err
 			})
@@ -142,6 +147,7 @@ func printCrowds() error {
 func heapBytes() float64 {
 	var stats runtime.MemStats
 	runtime.GC()
+	runtime.GC() // which empties the pools
 	runtime.ReadMemStats(&stats)
 	return float64(stats.HeapAlloc)
 }

@@ -3,7 +3,6 @@ package emit
 import (
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/trellis-go/hmm"
@@ -80,11 +79,10 @@ func (c *categorical) Maximize(sums []float64, p []hmm.Parameter) (warnings []hm
 
 // Typical implements fit.Family. The symbols are those of the data, sorted.
 func (c Categorical) Typical(d *hmm.Data) (hmm.Emission, error) {
-	frequency, err := frequencies(d, c.Column)
+	symbols, counts, err := frequencies(d, c.Column)
 	if err != nil {
 		return nil, err
 	}
-	symbols, counts := sortedBy(frequency, strings.Compare)
 	shares, _ := simplex.Estimate(counts, nil)
 	return Categorical{c.Column, symbols, [][]float64{shares}}, nil
 }

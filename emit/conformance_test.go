@@ -171,6 +171,33 @@ func TestSamplesAgreeWithTheDensity(t *testing.T) {
 	})
 }
 
+// A labelled fit is the maximum of P(rows, labels), with the prior, and so at least that of the truth.
+func TestLabelsTeachEachFamily(t *testing.T) {
+	eachSpecimen(t, func(t *testing.T, s specimen, m *hmm.Model) {
+		data, path := m.Sampler(4).Next(3000)
+		restarts := 0
+		if _, slow := s.emission.(emit.Mixture); slow {
+			restarts = 24
+		}
+		for _, every := range []int{1, 20, 500} {
+			known := slices.Clone(path)
+			for row := range known {
+				if row%every > 0 && row != slices.Index(path, 1) {
+					known[row] = -1
+				}
+			}
+			labeled := hmm.Sequence(append(data.Columns(), hmm.Coded("state", m.States(), known))...)
+			found := must(fit.Search(t.Context(), labeled, 0, []fit.Family{s.emission.(fit.Family)}, fit.Options{Labels: "state", Restarts: restarts})).Model
+			joint := func(m *hmm.Model) float64 {
+				return must(must(m.Labeled("state")).Score(t.Context(), labeled))[0].LogLikelihood
+			}
+			if got, want := joint(found), joint(m); got < want-1 {
+				t.Errorf("with a label on one row in %d, the fit has %v and the truth %v", every, got, want)
+			}
+		}
+	})
+}
+
 // withGaps returns a sample in which a twentieth of each column is missing.
 func withGaps(m *hmm.Model, lengths ...int) *hmm.Data {
 	rows, r := 0, rand.New(rand.NewPCG(2, 2))

@@ -2,9 +2,7 @@ package emit
 
 import (
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -40,34 +38,21 @@ func lotteriesOf(rows [][]float64) (lotteries []simplex.Lottery) {
 	return lotteries
 }
 
-// frequencies counts the rows that have each of a column's symbols.
-func frequencies(d *hmm.Data, name string) (map[string]float64, error) {
+// frequencies returns a column's symbols in order, and the rows that have each.
+func frequencies(d *hmm.Data, name string) (symbols []string, counts []float64, _ error) {
 	column, err := d.Column(hmm.Field{Column: name, Symbolic: true})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	names, codes := column.Codes()
-	byCode, frequency := make([]float64, len(names)+1), map[string]float64{}
+	symbols, codes := column.Sorted().Codes()
+	if len(symbols) == 0 {
+		return nil, nil, noValues(name)
+	}
+	counts = make([]float64, 1+len(symbols))
 	for _, code := range codes {
-		byCode[code+1]++
+		counts[code+1]++
 	}
-	for code, n := range byCode[1:] {
-		if n > 0 {
-			frequency[names[code]] += n
-		}
-	}
-	if len(frequency) == 0 {
-		return nil, noValues(name)
-	}
-	return frequency, nil
-}
-
-func sortedBy(frequency map[string]float64, compare func(a, b string) int) (symbols []string, counts []float64) {
-	symbols = slices.SortedFunc(maps.Keys(frequency), compare)
-	for _, symbol := range symbols {
-		counts = append(counts, frequency[symbol])
-	}
-	return symbols, counts
+	return symbols, counts[1:], nil
 }
 
 // tally adds a block to the sums, which have each state's count for each outcome, and a spare row for missing ones.

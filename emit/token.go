@@ -26,6 +26,8 @@ type Token struct {
 	// their shape and broad ending. Both may be nil, and other chains ignore them.
 	First [][]float64
 	After [][][]float64
+
+	earlier *lexicon // spares each update the making of another
 }
 
 type token struct {
@@ -42,11 +44,13 @@ func (t Token) Compile(states int) (hmm.Density, error) {
 	if err := checkSize(states, len(t.Words)); err != nil {
 		return nil, &hmm.ModelError{Part: "words", Cause: err.Error()}
 	}
-	lexicon := newLexicon(t.Words)
-	if err := cmp.Or(checkWords(t.Words), checkCounts("counts", t.Counts, states, len(t.Words)), t.checkPairs(states, lexicon.broads)); err != nil {
+	if t.earlier == nil || !slices.Equal(t.earlier.symbols[:t.earlier.words], t.Words) {
+		t.earlier = newLexicon(t.Words)
+	}
+	if err := cmp.Or(checkWords(t.Words), checkCounts("counts", t.Counts, states, len(t.Words)), t.checkPairs(states, t.earlier.broads)); err != nil {
 		return nil, err
 	}
-	d := &token{Token: t.with(t.parameters()), lexicon: lexicon}
+	d := &token{Token: t.with(t.parameters()), lexicon: t.earlier}
 	d.probabilities = d.smoothed(t.Counts)
 	d.logs, d.wordOf = logTable(d.probabilities), kernel.NewTable(1, len(t.Words))
 	for k := range t.Words {
@@ -77,7 +81,7 @@ func (t Token) parameters() []hmm.Parameter {
 }
 
 func (t Token) with(p []hmm.Parameter) Token {
-	next := Token{Column: t.Column, Words: slices.Clone(t.Words), Counts: p[0].Values}
+	next := Token{Column: t.Column, Words: slices.Clone(t.Words), Counts: p[0].Values, earlier: t.earlier}
 	if len(p) > 1 {
 		next.First, next.After = p[1].Values, slices.Collect(slices.Chunk(p[2].Values, len(p[1].Values)))
 	}
@@ -131,12 +135,13 @@ func counted(sums []float64, outcomes, states, state int) []float64 {
 
 // Typical implements fit.Family. The words are those of the data.
 func (t Token) Typical(d *hmm.Data) (hmm.Emission, error) {
-	frequency, err := frequencies(d, t.Column)
+	words, counts, err := frequencies(d, t.Column)
 	if err != nil {
 		return nil, err
 	}
-	words, counts := sortedBy(frequency, func(a, b string) int { return cmp.Or(cmp.Compare(frequency[b], frequency[a]), cmp.Compare(a, b)) })
-	return Token{Column: t.Column, Words: words, Counts: [][]float64{counts}}, nil
+	order := kernel.Multiples(nil, len(words), 1)
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), a-b) })
+	return Token{Column: t.Column, Words: simplex.Pick(words, order), Counts: [][]float64{simplex.Pick(counts, order)}}, nil
 }
 
 // Means implements fit.Family. A state's mean is that of its word's rank.

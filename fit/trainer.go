@@ -56,7 +56,8 @@ func inParallel(n, together int, do func(k int) error) error {
 
 func (t *trainer) expectation(threads int) expectation {
 	return func(ctx context.Context, m *hmm.Model) (*hmm.Statistics, error) {
-		if t.passes.Add(1); t.Method != Viterbi && !t.labels.complete() {
+		const fewNodes = 16 // for which the recursions, in their vectors, outrun counting
+		if t.passes.Add(1); t.Method != Viterbi && (!t.labels.complete() || m.Nodes() <= fewNodes) {
 			labeled, err := t.labels.on(m)
 			if err != nil {
 				return nil, err

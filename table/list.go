@@ -35,6 +35,9 @@ func splitList(text []byte, fields []hmm.Field) ([][]byte, error) {
 	if len(fields) > 0 {
 		field = fields[0]
 	}
+	if words := bytes.Fields(text); field.Classify != nil && len(words) > 1 { // a sentence, in which a comma is a word
+		return words, nil
+	}
 	inSymbol := func(part string) bool {
 		return slices.ContainsFunc(field.Symbols, func(symbol string) bool { return strings.Contains(symbol, part) })
 	}

@@ -3,6 +3,8 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"io"
 	"slices"
@@ -72,11 +74,25 @@ func (r *reader) showsRow(lines []byte) bool {
 	case isFASTA(lines) || isCoNLLU(lines):
 		return true
 	case isJSON(lines): // whose first objects may leave out what is missing
-		lacks := func(f hmm.Field) bool { return !bytes.Contains(bytes.ToLower(lines), []byte(`"`+fold(f.Column)+`"`)) }
+		keys := keysIn(lines)
+		lacks := func(f hmm.Field) bool { return !keys.has(f.Column) }
 		return !slices.ContainsFunc(r.Fields, lacks) || bytes.Count(lines, []byte("\n")) >= surelyRows
 	}
 	l := r.findLayout(lines)
 	return l != nil && (l.hasFields && len(l.rows) > 0 || len(l.rows) >= surelyRows || slices.ContainsFunc(l.rows, r.isData) || r.Header == NoHeader)
+}
+
+// keysIn returns those of the lines that are JSON objects.
+func keysIn(lines []byte) *header {
+	keys := newHeader(nil)
+	for line := range bytes.Lines(lines) {
+		var members map[string]jsontext.Value
+		_ = json.Unmarshal(withoutNonFinite(line), &members) // a fault is told when the line is read
+		for key := range members {
+			keys.add(key)
+		}
+	}
+	return keys
 }
 
 // headRows returns how many rows a format may look at before it reads any.

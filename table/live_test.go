@@ -44,6 +44,7 @@ func TestLiveRowsComeBeforeTheNextRead(t *testing.T) {
 		"a quoted line end":  {fields(wait), []string{"wait,note\n1,a\n2,\"b\n", "c\"\n"}, "read|1: 1|read|1: 2|ended 1"},
 		"JSON Lines":         {fields(wait), []string{"{\"wait\":1}\n\n", "{\"wait\":2}\n"}, "read|1: 1|read|1: 2|ended 1"},
 		"a late key":         {fields(wait), []string{"{\"n\":1}\n", "{\"wait\":2}\n"}, "read|read|1: ? 2|ended 1"},
+		"a key as a value":   {fields(wait), []string{`{"n":"wait"}` + "\n", `{"w\u0061it":2}` + "\n", `{"wait":3}` + "\n"}, "read|read|1: ? 2|read|1: 3|ended 1"},
 		"FASTA":              {fields(base), []string{">a\nAC\n", ">b\nG\n"}, "read|a: A C|read|b: G|ended 1|ended 2"},
 		"CoNLL-U":            {fields(form), []string{sentence + "\n", sentence + "\n"}, "read|1: red|ended 1|read|2: red|ended 2"},
 		"words":              {table.Options{Fields: []hmm.Field{ball}, Text: table.Words}, []string{"red white\n", "red "}, "read|1: red white|ended 1|read|2: red|ended 2"},

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -53,5 +55,51 @@ func TestRounding(t *testing.T) {
 		if diff := cmp.Diff(c.want, c.got); diff != "" {
 			t.Error(diff)
 		}
+	}
+}
+
+func TestEachClassHasAFileNameOfItsOwn(t *testing.T) {
+	long, taken := strings.Repeat("é", 200), map[string]string{}
+	for _, class := range []string{"a", "A", "%41", ".", "..", "../a", `a\b`, "/", "c:", "nul", "a\x00", "a\n", "é", "e\u0301", long, long + "a"} {
+		for _, strict := range []bool{false, true} {
+			name := stemOf(class, strict) + modelExtension
+			if !filepath.IsLocal(name) || filepath.Base(name) != name || name[0] == '.' || len(name) > 255 {
+				t.Errorf("%q gets the name %q", class, name)
+			}
+		}
+		folded := strings.ToLower(stemOf(class, true))
+		if other, ok := taken[folded]; ok {
+			t.Errorf("%q and %q share a name", class, other)
+		}
+		taken[folded] = class
+	}
+}
+
+// Sequence 0 pauses twice, each time for more rows than the lineup holds.
+func TestALineupKeepsItsOrderInBoundedMemory(t *testing.T) {
+	written, streams := 0, []*followed{{name: "0", turns: new(turns)}, {name: "1", turns: new(turns)}}
+	l := lineup{ordered: true, write: func(_ string, _ int, line []byte, values []float64) error {
+		if string(line) != fmt.Sprint(written) || values[0] != float64(written) {
+			return fmt.Errorf("row %d is %s, with %v", written, line, values)
+		}
+		written++
+		return nil
+	}}
+	const rows = 7 * mostAnswered
+	latest := []int{-1, -1}
+	for row := range rows + 2 {
+		k := min(row%(3*mostAnswered), 1)
+		if row >= rows {
+			k, l.current = row-rows, streams[row-rows]
+		} else {
+			l.add(streams[k], fmt.Append(nil, row))
+		}
+		if latest[k] >= 0 {
+			l.answer([]float64{float64(latest[k])})
+		}
+		latest[k] = row
+	}
+	if l.err != nil || written != rows || len(l.rows.ring) > 2*mostAnswered || l.older != nil {
+		t.Errorf("%d rows were written through a ring of %d, with the error %v", written, len(l.rows.ring), l.err)
 	}
 }

@@ -68,19 +68,16 @@ func (f *inferenceFlags) follow(ctx context.Context, a *app, args []string, newJ
 	// A sequence that has fallen silent would hold up all others' rows, unless it is known to have ended.
 	o.Live, w.lineup = true, lineup{write: w.write, ordered: w.waits}
 	w.answer = w.lineup.answer
-	if w.waits && o.Sequence != "" && slices.ContainsFunc(args[1:], readOnce) {
-		w.lineup.ordered = false
-	} else if w.waits && o.Sequence != "" {
-		if err := w.countRows(ctx, o, sources); err != nil {
-			return err
-		}
+	if w.waits && o.Sequence != "" {
+		w.lineup.ordered = !slices.ContainsFunc(args[1:], readOnce) && w.countRows(ctx, o, sources)
 	}
+	defer func() { w.lineup.older.close() }()
 	err = w.answerLoads(ctx, o, sources)
 	return cmp.Or(err, w.flush()) // so that the rows before a fault have their answers
 }
 
-func errNoEnd(sequence string) error {
-	return fmt.Errorf("sequence %s has probability 0: no path of it finishes in an end state", sequence)
+func errNoEnd(sequence string, rows int) error {
+	return fmt.Errorf("sequence %s has probability 0: no path of it finishes in an end state at position %d", sequence, rows)
 }
 
 // explainRow places a stream's error at a row of a load.
@@ -92,9 +89,9 @@ func explainRow(t *table.Table, sequence, position int, err error) error {
 	return t.Explain(&hmm.ImpossibleError{Sequence: sequence, Position: position})
 }
 
-func (w *following) write(s *followed, position int, line []byte, values []float64) error {
+func (w *following) write(name string, position int, line []byte, values []float64) error {
 	if w.json {
-		return w.writeJSON(s.name, position, values)
+		return w.writeJSON(name, position, values)
 	}
 	return w.relay.WriteAfter(line, values...)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,11 +9,13 @@ import (
 	"github.com/trellis-go/hmm/table"
 )
 
-func (w *following) countRows(ctx context.Context, o table.Options, sources []table.Source) error {
+// countRows gives up at a fault, which the next pass then meets as it would on a pipe.
+func (w *following) countRows(ctx context.Context, o table.Options, sources []table.Source) bool {
 	o.KeepCells, o.Warn = false, nil
 	for t, err := range table.Loads(ctx, o, sources...) {
 		if err != nil {
-			return err
+			w.lengths = nil
+			return false
 		}
 		for s, sequence := range t.Sequences {
 			if sequence.Index == len(w.lengths) {
@@ -23,7 +26,7 @@ func (w *following) countRows(ctx context.Context, o table.Options, sources []ta
 		}
 		w.left += t.Data.Rows()
 	}
-	return nil
+	return true
 }
 
 // A load has a line for each row of the input, which is nil in JSON.
@@ -116,11 +119,9 @@ func (w *following) answerLoad(t *table.Table, lines [][]byte) error {
 		w.lineup.detach(w.streams[sequence.Index-w.first], end-start)
 	}
 	for ; w.first < t.Finished; w.first, w.streams[0], w.streams = w.first+1, nil, w.streams[1:] {
-		if err := w.finishStream(w.streams[0]); err != nil {
-			return err
-		}
+		err = cmp.Or(err, w.finishStream(w.streams[0])) // the others still get their last rows
 	}
-	return w.lineup.err
+	return cmp.Or(err, w.lineup.err)
 }
 
 func (w *following) newStream(name string) *followed {
@@ -156,7 +157,7 @@ func (w *following) finishStream(s *followed) error {
 	w.lineup.current = s
 	err := s.finish(w.answer)
 	if s.follower = nil; err != nil {
-		return errNoEnd(s.name)
+		return errNoEnd(s.name, s.rows)
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ func (w *following) answerAll(t *table.Table) error {
 			}
 		}
 		if names[s] = jsonString(t.Sequences[s].Name); f.finish(keep) != nil {
-			return errNoEnd(names[s])
+			return errNoEnd(names[s], end-start)
 		}
 	}
 	if !w.json {

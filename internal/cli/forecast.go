@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,9 +17,10 @@ import (
 
 type forecastFlags struct {
 	inferenceFlags
-	steps  int
-	shares []float64
-	given  string
+	steps     int
+	quantiles []string
+	shares    []float64
+	given     string
 }
 
 func (a *app) forecast() *cobra.Command {
@@ -36,7 +39,7 @@ or the probability of each of its symbols.`,
 	})
 	set := cmd.Flags()
 	set.IntVar(&flags.steps, "steps", 1, "forecast `H` rows")
-	set.Float64SliceVar(&flags.shares, "quantiles", []float64{0.05, 0.5, 0.95}, "give the quantiles of this `list` of shares")
+	set.StringSliceVar(&flags.quantiles, "quantiles", []string{"0.05", "0.5", "0.95"}, "give the quantiles of this `list` of shares; --quantiles= gives none")
 	set.StringVar(&flags.given, "given", "", "take the regressors and covariates of the rows to come from this `file`")
 	set.Lookup("quantiles").DefValue = "0.05,0.5,0.95"
 	set.Lookup("json").Usage = "write JSON Lines, an object for each step, and not a table"
@@ -47,8 +50,11 @@ func (f *forecastFlags) check() error {
 	if f.steps < 1 {
 		return errors.New("--steps must be at least 1")
 	}
-	if slices.ContainsFunc(f.shares, func(share float64) bool { return !(share > 0 && share < 1) }) {
-		return errors.New("--quantiles takes shares between 0 and 1, such as 0.05,0.95")
+	for _, text := range f.quantiles {
+		share, _ := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		if f.shares = append(f.shares, share); !(share > 0 && share < 1) {
+			return errors.New("--quantiles takes shares between 0 and 1, such as 0.05,0.95")
+		}
 	}
 	f.shares = slices.Compact(slices.Sorted(slices.Values(f.shares)))
 	return nil

@@ -15,7 +15,7 @@ func (c *forecasting) noteLimits(step int, forecast hmm.Forecast) {
 		switch {
 		case column.Probabilities != nil:
 		case math.IsNaN(column.Mean) && (len(column.Quantiles) == 0 || math.IsNaN(column.Quantiles[0])):
-			limit = "warning: %q has no forecast at step %d: a value that it depends on is missing, or the model does not say how it comes about"
+			limit = "warning: %q has no forecast at step %d: a value that it depends on is missing or too large, or the model does not say how it comes about"
 		case column.SimulatedMoments:
 			limit = fmt.Sprintf("the figures of %%q from step %%d on are those of %d simulated paths", hmm.Simulations)
 		case column.SimulatedQuantiles:

@@ -1,25 +1,33 @@
 package cli
 
-import "bytes"
+import (
+	"bytes"
+	"cmp"
+	"slices"
+)
 
 // A lineup holds the rows that wait for their answers, and writes them: each sequence's in order and, if it is
 // ordered, all in the order in which they came.
 type lineup struct {
-	write   func(s *followed, position int, line []byte, values []float64) error
+	write   func(name string, position int, line []byte, values []float64) error
 	ordered bool
 	rows    queue[waitingRow] // if ordered
-	waiting int
-	current *followed // which the answers are for
-	line    []byte    // its row's, if that does not wait
-	err     error     // the first of writing
+	older   *backlog          // may be nil
+	waiting int               // for their own answers
+	current *followed         // which the answers are for
+	line    []byte            // its row's, if that does not wait
+	err     error             // the first of writing
 }
 
 type waitingRow struct {
-	of       *followed
-	position int
-	line     []byte
-	values   []float64 // empty until it is answered
+	Name     string // its sequence's
+	Position int
+	Line     []byte
+	Values   []float64 // empty until it is answered
 }
+
+// mostAnswered is how many rows an ordered lineup holds in memory, beside those that have no answer.
+const mostAnswered = 1 << 16
 
 // turns are a sequence's rows that are not yet answered.
 type turns struct {
@@ -38,36 +46,61 @@ func (l *lineup) add(s *followed, line []byte) {
 	}
 	*s.turns.places.push() = l.rows.end
 	row := l.rows.push()
-	row.of, row.position, row.line, row.values = s, s.rows, line, row.values[:0]
+	*row = waitingRow{s.name, s.rows, line, row.Values[:0]}
+	for l.rows.end-l.rows.start > l.waiting+mostAnswered && l.err == nil {
+		if l.older == nil {
+			l.older, l.err = newBacklog(l.rows.start)
+			continue
+		}
+		oldest := l.rows.pop()
+		l.err, oldest.Line = l.older.push(oldest), nil
+	}
 }
 
 func (l *lineup) answer(values []float64) {
 	s := l.current
-	if s.turns == nil {
-		l.pass(s, s.rows, &l.line, values)
+	if l.waiting--; s.turns == nil {
+		l.pass(s.name, s.rows, &l.line, values)
 		return
 	}
 	if position := s.turns.lines.start; !l.ordered {
-		l.pass(s, position, s.turns.lines.pop(), values)
+		l.pass(s.name, position, s.turns.lines.pop(), values)
 		return
 	}
-	if place := *s.turns.places.pop(); place == l.rows.start {
+	switch place := *s.turns.places.pop(); {
+	case place < l.rows.start:
+		l.older.open[place].Values = slices.Clone(values)
+		l.catchUp()
+	case place == l.rows.start && l.older == nil:
 		row := l.rows.pop()
-		l.pass(s, row.position, &row.line, values)
-	} else {
-		l.rows.at(place).values = append(l.rows.at(place).values, values...)
+		l.pass(s.name, row.Position, &row.Line, values)
+	default:
+		l.rows.at(place).Values = append(l.rows.at(place).Values, values...)
 	}
-	for l.rows.start < l.rows.end && len(l.rows.at(l.rows.start).values) > 0 {
+	for l.older == nil && l.rows.start < l.rows.end && len(l.rows.at(l.rows.start).Values) > 0 {
 		row := l.rows.pop()
-		l.pass(row.of, row.position, &row.line, row.values)
+		l.pass(row.Name, row.Position, &row.Line, row.Values)
 	}
 }
 
-func (l *lineup) pass(s *followed, position int, line *[]byte, values []float64) {
-	if l.err == nil {
-		l.err = l.write(s, position, *line, values)
+// catchUp writes what it can of the backlog, and ends it if that is all.
+func (l *lineup) catchUp() {
+	for l.older.start < l.older.end {
+		row, err := l.older.pop()
+		if l.err = cmp.Or(l.err, err); row == nil || l.err != nil {
+			return
+		}
+		l.pass(row.Name, row.Position, &row.Line, row.Values)
 	}
-	*line, l.waiting = nil, l.waiting-1
+	l.older.close()
+	l.older = nil
+}
+
+func (l *lineup) pass(name string, position int, line *[]byte, values []float64) {
+	if l.err == nil {
+		l.err = l.write(name, position, *line, values)
+	}
+	*line = nil
 }
 
 // detach copies the lines of a sequence's last rows, or else one that has fallen silent would keep its whole load.

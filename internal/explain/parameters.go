@@ -43,6 +43,8 @@ func family(e hmm.Emission) string {
 		return name + ". A step that lacks some of the values has the density of the others."
 	case emit.Regression:
 		return name + ": it is Gaussian, and its mean is the intercept plus each slope times its regressor. A step that lacks a regressor has the factor 1."
+	case emit.Token:
+		return name + ", which smooths its counts of words. One that it never saw stands here as its shape and ending, such as " + literal("<aa:ing>") + "."
 	case emit.Precomputed:
 		return "has no parameters: it holds the log of each state's factor."
 	}
@@ -74,10 +76,12 @@ func (s *Solution) writeByName(d *document, e hmm.Emission) {
 	}
 }
 
-// titleOf names one of the values that a parameter has in each state, or returns "" if another implies it.
+// titleOf names one of the values that a parameter has in each state, or returns "" if it is not shown.
 func titleOf(p hmm.Parameter, k int, fields []hmm.Field) string {
 	n, name := len(fields), func(field int) string { return literal(fields[field].Column) }
 	switch width := len(p.Values[0]); {
+	case p.Domain == hmm.Counts:
+		return ""
 	case p.Name == "weights":
 		return fmt.Sprintf("weight (%d)", k+1)
 	case p.Name == "slopes" && fields[k+1].Lag > 0:

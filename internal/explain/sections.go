@@ -99,7 +99,7 @@ func density(emissions ...hmm.Emission) (verb string) {
 		switch e := e.(type) {
 		case emit.Gaussian, emit.MVGaussian, emit.Regression, emit.Student, emit.LogNormal, emit.Gamma, emit.Exponential, emit.Beta, emit.VonMises:
 			return "is"
-		case emit.Categorical, emit.Poisson, emit.Bernoulli, emit.Binomial, emit.NegBinomial:
+		case emit.Categorical, emit.Token, emit.Poisson, emit.Bernoulli, emit.Binomial, emit.NegBinomial:
 		case emit.Mixture:
 			verb = cmp.Or(density(e.Components...), verb)
 		default:

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/emit"
 	"github.com/trellis-go/hmm/internal/display"
 )
 
@@ -25,6 +27,9 @@ const instead = "the commands score, decode and posterior take"
 func Check(m *hmm.Model) error {
 	if kind, _ := withoutEnding(m.Chain()); is[hmm.Varying](kind) {
 		return errors.New("a function weighs the model's moves, and a worked solution needs their probabilities")
+	}
+	if kind, _ := withoutEnding(m.Chain()); is[hmm.SecondOrder](kind) && slices.ContainsFunc(m.Emissions(), func(e hmm.Emission) bool { return is[emit.Token](e) }) {
+		return errors.New("the model's words depend on the state before, and a worked solution has one factor for each state; fit it without a second order")
 	}
 	const refusal = "the model has %d %s, and a worked solution has room for %d; " + instead + " larger models"
 	if states := len(m.States()); states > MaxStates {

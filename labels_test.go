@@ -7,16 +7,15 @@ import (
 	"github.com/trellis-go/hmm/emit"
 )
 
-// Known states are one more emission, which has probability 1 for the label. With every row labelled,
-// one update gives the counted estimates.
-func TestLabelsAreAnEmission(t *testing.T) {
+// With every row labelled, one update gives the counted estimates.
+func TestLabeled(t *testing.T) {
 	names := []string{"low", "high"}
-	labels := emit.Categorical{Column: "label", Symbols: names, Probabilities: [][]float64{{1, 0}, {0, 1}}}
-	model := must(hmm.New(coin, twoBells, labels))
+	plain := must(must(hmm.New(coin, twoBells)).WithStates(names...))
+	model := must(plain.Labeled("label"))
 	values := hmm.Numbers("x", 1, 3, 10, 14, 2, 12)
 
 	statistics := must(model.Expect(t.Context(), hmm.Sequence(values, hmm.Coded("label", names, []int32{0, 0, 1, 1, 0, 1}))))
-	next, _, err := model.Maximize(statistics)
+	next, _, err := plain.Maximize(statistics)
 	if err != nil {
 		t.Fatal(err)
 	}
