@@ -196,15 +196,13 @@ DATA c0000000000000000<>+0(SB)/8, $0x0000000000000000
 GLOBL c0000000000000000<>(SB), RODATA|NOPTR, $8
 
 // func multiplyVector(m *float64, mStride int, rows int, cols int, a *float64, aStride int, b *float64, bStride int, least float64, instead float64)
-// Requires: AVX, AVX2, AVX512F, SSE2
+// Requires: AVX, AVX512F
 TEXT ·multiplyVector(SB), NOSPLIT, $0-80
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        least+64(FP), X0
-	VBROADCASTSD X0, Z0
-	MOVSD        instead+72(FP), X5
-	VBROADCASTSD X5, Z5
+	VBROADCASTSD least+64(FP), Z0
+	VBROADCASTSD instead+72(FP), Z1
 	MOVQ         mStride+8(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         m+0(FP), CX
@@ -220,39 +218,39 @@ l11:
 	MOVQ $0x00000000, R9
 
 l12:
-	VMOVUPD      (BX)(R9*8), Z6
-	VMOVUPD      64(BX)(R9*8), Z7
-	VMOVUPD      128(BX)(R9*8), Z8
-	VMOVUPD      192(BX)(R9*8), Z9
-	VMOVUPD      (DI)(R9*8), Z10
-	VMOVUPD      64(DI)(R9*8), Z11
-	VMOVUPD      128(DI)(R9*8), Z12
-	VMOVUPD      192(DI)(R9*8), Z13
-	VMULPD       Z10, Z6, Z6
-	VMULPD       Z11, Z7, Z7
-	VMULPD       Z12, Z8, Z8
-	VMULPD       Z13, Z9, Z9
-	VBROADCASTSD c0000000000000000<>+0(SB), Z10
-	VCMPPD       $0x04, Z10, Z6, K1
-	VCMPPD       $0x04, Z10, Z7, K2
-	VCMPPD       $0x04, Z10, Z8, K3
-	VCMPPD       $0x04, Z10, Z9, K4
-	VMOVAPD.Z    Z5, K1, Z10
-	VMOVAPD.Z    Z5, K2, Z11
-	VMOVAPD.Z    Z5, K3, Z12
-	VMOVAPD.Z    Z5, K4, Z13
-	VCMPPD       $0x11, Z0, Z6, K1
-	VCMPPD       $0x11, Z0, Z7, K2
-	VCMPPD       $0x11, Z0, Z8, K3
-	VCMPPD       $0x11, Z0, Z9, K4
-	VBLENDMPD    Z10, Z6, K1, Z1
-	VBLENDMPD    Z11, Z7, K2, Z2
-	VBLENDMPD    Z12, Z8, K3, Z3
-	VBLENDMPD    Z13, Z9, K4, Z4
-	VMOVUPD      Z1, (CX)(R9*8)
-	VMOVUPD      Z2, 64(CX)(R9*8)
-	VMOVUPD      Z3, 128(CX)(R9*8)
-	VMOVUPD      Z4, 192(CX)(R9*8)
+	VMOVUPD      (BX)(R9*8), Z2
+	VMOVUPD      64(BX)(R9*8), Z3
+	VMOVUPD      128(BX)(R9*8), Z4
+	VMOVUPD      192(BX)(R9*8), Z5
+	VMOVUPD      (DI)(R9*8), Z6
+	VMOVUPD      64(DI)(R9*8), Z7
+	VMOVUPD      128(DI)(R9*8), Z8
+	VMOVUPD      192(DI)(R9*8), Z9
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z7, Z3, Z3
+	VMULPD       Z8, Z4, Z4
+	VMULPD       Z9, Z5, Z5
+	VBROADCASTSD c0000000000000000<>+0(SB), Z6
+	VCMPPD       $0x04, Z6, Z2, K1
+	VCMPPD       $0x04, Z6, Z3, K2
+	VCMPPD       $0x04, Z6, Z4, K3
+	VCMPPD       $0x04, Z6, Z5, K4
+	VMOVAPD.Z    Z1, K1, Z6
+	VMOVAPD.Z    Z1, K2, Z7
+	VMOVAPD.Z    Z1, K3, Z8
+	VMOVAPD.Z    Z1, K4, Z9
+	VCMPPD       $0x11, Z0, Z2, K1
+	VCMPPD       $0x11, Z0, Z3, K2
+	VCMPPD       $0x11, Z0, Z4, K3
+	VCMPPD       $0x11, Z0, Z5, K4
+	VBLENDMPD    Z6, Z2, K1, Z10
+	VBLENDMPD    Z7, Z3, K2, Z11
+	VBLENDMPD    Z8, Z4, K3, Z12
+	VBLENDMPD    Z9, Z5, K4, Z13
+	VMOVUPD      Z10, (CX)(R9*8)
+	VMOVUPD      Z11, 64(CX)(R9*8)
+	VMOVUPD      Z12, 128(CX)(R9*8)
+	VMOVUPD      Z13, 192(CX)(R9*8)
 	ADDQ         $0x00000020, R9
 	CMPQ         R9, cols+24(FP)
 	JL           l12
@@ -266,10 +264,8 @@ l12:
 	RET
 
 avx2:
-	MOVSD        least+64(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVSD        instead+72(FP), X1
-	VBROADCASTSD X1, Y1
+	VBROADCASTSD least+64(FP), Y0
+	VBROADCASTSD instead+72(FP), Y1
 	MOVQ         mStride+8(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         m+0(FP), CX
@@ -315,30 +311,29 @@ l14:
 	RET
 
 // func measureVector(m *float64, mStride int, rows int, cols int, zero float64, sum *float64, top *float64, least *float64)
-// Requires: AVX, AVX2, AVX512F, SSE2
+// Requires: AVX, AVX512F
 TEXT ·measureVector(SB), NOSPLIT, $0-64
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        zero+32(FP), X0
-	VBROADCASTSD X0, Z0
-	VBROADCASTSD c7ff0000000000000<>+0(SB), Z5
+	VBROADCASTSD zero+32(FP), Z0
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Z1
 	MOVQ         $0x00000000, AX
 
 l15:
-	VBROADCASTSD c0000000000000000<>+0(SB), Z6
-	VMOVAPD      Z6, Z7
-	VMOVAPD      Z6, Z8
-	VMOVAPD      Z6, Z9
-	VMOVAPD      Z6, Z6
+	VBROADCASTSD c0000000000000000<>+0(SB), Z2
+	VMOVAPD      Z2, Z3
+	VMOVAPD      Z2, Z4
+	VMOVAPD      Z2, Z5
+	VMOVAPD      Z2, Z2
 	VMOVAPD      Z0, Z10
 	VMOVAPD      Z0, Z11
 	VMOVAPD      Z0, Z12
 	VMOVAPD      Z0, Z13
-	VMOVAPD      Z5, Z14
-	VMOVAPD      Z5, Z15
-	VMOVAPD      Z5, Z16
-	VMOVAPD      Z5, Z17
+	VMOVAPD      Z1, Z14
+	VMOVAPD      Z1, Z15
+	VMOVAPD      Z1, Z16
+	VMOVAPD      Z1, Z17
 	MOVQ         mStride+8(FP), CX
 	SHLQ         $0x03, CX
 	MOVQ         m+0(FP), DX
@@ -349,10 +344,10 @@ l16:
 	VMOVUPD   64(DX)(AX*8), Z19
 	VMOVUPD   128(DX)(AX*8), Z20
 	VMOVUPD   192(DX)(AX*8), Z21
-	VADDPD    Z18, Z7, Z7
-	VADDPD    Z19, Z8, Z8
-	VADDPD    Z20, Z9, Z9
-	VADDPD    Z21, Z6, Z6
+	VADDPD    Z18, Z3, Z3
+	VADDPD    Z19, Z4, Z4
+	VADDPD    Z20, Z5, Z5
+	VADDPD    Z21, Z2, Z2
 	VMAXPD    Z10, Z18, Z10
 	VMAXPD    Z11, Z19, Z11
 	VMAXPD    Z12, Z20, Z12
@@ -361,23 +356,23 @@ l16:
 	VCMPPD    $0x11, Z19, Z0, K2
 	VCMPPD    $0x11, Z20, Z0, K3
 	VCMPPD    $0x11, Z21, Z0, K4
-	VBLENDMPD Z18, Z5, K1, Z1
-	VBLENDMPD Z19, Z5, K2, Z2
-	VBLENDMPD Z20, Z5, K3, Z3
-	VBLENDMPD Z21, Z5, K4, Z4
-	VMINPD    Z14, Z1, Z14
-	VMINPD    Z15, Z2, Z15
-	VMINPD    Z16, Z3, Z16
-	VMINPD    Z17, Z4, Z17
+	VBLENDMPD Z18, Z1, K1, Z6
+	VBLENDMPD Z19, Z1, K2, Z7
+	VBLENDMPD Z20, Z1, K3, Z8
+	VBLENDMPD Z21, Z1, K4, Z9
+	VMINPD    Z14, Z6, Z14
+	VMINPD    Z15, Z7, Z15
+	VMINPD    Z16, Z8, Z16
+	VMINPD    Z17, Z9, Z17
 	ADDQ      CX, DX
 	ADDQ      $0x00000001, BX
 	CMPQ      BX, rows+16(FP)
 	JL        l16
 	MOVQ      sum+40(FP), CX
-	VMOVUPD   Z7, (CX)(AX*8)
-	VMOVUPD   Z8, 64(CX)(AX*8)
-	VMOVUPD   Z9, 128(CX)(AX*8)
-	VMOVUPD   Z6, 192(CX)(AX*8)
+	VMOVUPD   Z3, (CX)(AX*8)
+	VMOVUPD   Z4, 64(CX)(AX*8)
+	VMOVUPD   Z5, 128(CX)(AX*8)
+	VMOVUPD   Z2, 192(CX)(AX*8)
 	MOVQ      top+48(FP), CX
 	VMOVUPD   Z10, (CX)(AX*8)
 	VMOVUPD   Z11, 64(CX)(AX*8)
@@ -395,8 +390,7 @@ l16:
 	RET
 
 avx2:
-	MOVSD        zero+32(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD zero+32(FP), Y0
 	VBROADCASTSD c7ff0000000000000<>+0(SB), Y1
 	MOVQ         $0x00000000, AX
 
@@ -449,13 +443,12 @@ DATA c7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
 GLOBL c7ff0000000000000<>(SB), RODATA|NOPTR, $8
 
 // func sumVisibleVector(m *float64, mStride int, rows int, cols int, a *float64, aStride int, share float64, sums *float64)
-// Requires: AVX, AVX2, AVX512F, SSE2
+// Requires: AVX, AVX512F
 TEXT ·sumVisibleVector(SB), NOSPLIT, $0-64
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        share+48(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD share+48(FP), Z0
 	MOVQ         $0x00000000, AX
 
 l19:
@@ -518,8 +511,7 @@ l20:
 	RET
 
 avx2:
-	MOVSD        share+48(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD share+48(FP), Y0
 	MOVQ         $0x00000000, AX
 
 l21:
@@ -564,13 +556,12 @@ l22:
 	RET
 
 // func expVector(m *float64, mStride int, rows int, cols int, logFloor float64, offsets *float64)
-// Requires: AVX, AVX2, AVX512F, FMA3, SSE2
+// Requires: AVX, AVX2, AVX512F, FMA3
 TEXT ·expVector(SB), NOSPLIT, $0-48
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        logFloor+32(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD logFloor+32(FP), Z0
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z1
 	MOVQ         $0x00000000, AX
 
@@ -722,8 +713,7 @@ l25:
 	RET
 
 avx2:
-	MOVSD        logFloor+32(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD logFloor+32(FP), Y0
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y1
 	MOVQ         $0x00000000, AX
 
@@ -910,13 +900,12 @@ DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
 GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $8
 
 // func mixVector(rows int, cols int, steps int, ahead int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int, floor float64)
-// Requires: AVX, AVX2, AVX512F, FMA3, MMX+, SSE2
+// Requires: AVX, AVX512F, FMA3, MMX+
 TEXT ·mixVector(SB), NOSPLIT, $0-152
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        floor+144(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD floor+144(FP), Z0
 	MOVQ         $0x00000000, AX
 
 l29:
@@ -1654,8 +1643,7 @@ l31:
 	RET
 
 avx2:
-	MOVSD        floor+144(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD floor+144(FP), Y0
 	MOVQ         $0x00000000, AX
 
 l55:
@@ -3358,13 +3346,12 @@ l109:
 	RET
 
 // func mixBestVector(rows int, cols int, steps int, ahead int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int, tie float64, labels *float64, places *float64, from *int32, fromStride int, fromStep int)
-// Requires: AVX, AVX2, AVX512F, MMX+, SSE2
+// Requires: AVX, AVX512F, MMX+
 TEXT ·mixBestVector(SB), NOSPLIT, $0-192
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        tie+144(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD tie+144(FP), Z0
 	MOVQ         $0x00000000, AX
 
 l133:
@@ -4036,8 +4023,7 @@ l135:
 	RET
 
 avx2:
-	MOVSD        tie+144(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD tie+144(FP), Y0
 	MOVQ         $0x00000000, AX
 
 l159:
@@ -4560,13 +4546,12 @@ l161:
 	RET
 
 // func mixDiagonalsVector(rows int, cols int, steps int, ahead int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int, floor float64)
-// Requires: AVX, AVX2, AVX512F, FMA3, MMX+, SSE2
+// Requires: AVX, AVX512F, FMA3, MMX+
 TEXT ·mixDiagonalsVector(SB), NOSPLIT, $0-152
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        floor+144(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD floor+144(FP), Z0
 	MOVQ         $0x00000000, AX
 
 l185:
@@ -4708,8 +4693,7 @@ l192:
 	RET
 
 avx2:
-	MOVSD        floor+144(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD floor+144(FP), Y0
 	MOVQ         $0x00000000, AX
 
 l193:
@@ -5082,13 +5066,12 @@ l216:
 	RET
 
 // func mixBestDiagonalsVector(rows int, cols int, steps int, ahead int, ends *int, sources *int, m *float64, mStride int, mStep int, src *float64, srcStride int, srcStep int, weights *float64, weightsStride int, weightsStep int, tile *float64, tileStride int, tileStep int, tie float64, labels *float64, places *float64, from *int32, fromStride int, fromStep int)
-// Requires: AVX, AVX2, AVX512F, MMX+, SSE2
+// Requires: AVX, AVX512F, MMX+
 TEXT ·mixBestDiagonalsVector(SB), NOSPLIT, $0-192
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        tie+144(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD tie+144(FP), Z0
 	MOVQ         $0x00000000, AX
 
 l217:
@@ -5275,8 +5258,7 @@ l224:
 	RET
 
 avx2:
-	MOVSD        tie+144(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD tie+144(FP), Y0
 	MOVQ         $0x00000000, AX
 
 l225:
@@ -5424,15 +5406,14 @@ l232:
 	RET
 
 // func retreatVector(m *float64, mStride int, rows int, cols int, ahead int, table *float64, tableStride int, tie float64, trail *int32)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·retreatVector(SB), NOSPLIT, $0-72
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
 	CMPQ         rows+16(FP), $0x00000010
 	JG           l233
-	MOVSD        tie+56(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD tie+56(FP), Z0
 	MOVQ         $0x00000000, AX
 
 l234:
@@ -5528,8 +5509,7 @@ l235:
 l233:
 	CMPQ         rows+16(FP), $0x00000020
 	JG           l236
-	MOVSD        tie+56(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD tie+56(FP), Z0
 	MOVQ         $0x00000000, AX
 
 l237:
@@ -5537,24 +5517,24 @@ l237:
 	SUBQ         AX, CX
 	SUBQ         $0x00000020, CX
 	MOVQ         trail+64(FP), DX
-	VCVTDQ2PD    128(DX)(CX*4), Z5
-	VCVTDQ2PD    160(DX)(CX*4), Z6
-	VCVTDQ2PD    192(DX)(CX*4), Z7
-	VCVTDQ2PD    224(DX)(CX*4), Z8
-	VBROADCASTSD c4030000000000000<>+0(SB), Z9
-	VCMPPD       $0x11, Z9, Z5, K1
-	VCMPPD       $0x11, Z9, Z6, K2
-	VCMPPD       $0x11, Z9, Z7, K3
-	VCMPPD       $0x11, Z9, Z8, K4
-	VCVTTPD2QQ   Z5, Z5
-	VCVTTPD2QQ   Z6, Z6
-	VCVTTPD2QQ   Z7, Z7
-	VCVTTPD2QQ   Z8, Z8
-	VBROADCASTSD cfff0000000000000<>+0(SB), Z9
-	VMOVAPD      Z9, Z10
-	VMOVAPD      Z9, Z11
-	VMOVAPD      Z9, Z12
-	VMOVAPD      Z9, Z9
+	VCVTDQ2PD    128(DX)(CX*4), Z1
+	VCVTDQ2PD    160(DX)(CX*4), Z2
+	VCVTDQ2PD    192(DX)(CX*4), Z3
+	VCVTDQ2PD    224(DX)(CX*4), Z4
+	VBROADCASTSD c4030000000000000<>+0(SB), Z5
+	VCMPPD       $0x11, Z5, Z1, K1
+	VCMPPD       $0x11, Z5, Z2, K2
+	VCMPPD       $0x11, Z5, Z3, K3
+	VCMPPD       $0x11, Z5, Z4, K4
+	VCVTTPD2QQ   Z1, Z1
+	VCVTTPD2QQ   Z2, Z2
+	VCVTTPD2QQ   Z3, Z3
+	VCVTTPD2QQ   Z4, Z4
+	VBROADCASTSD cfff0000000000000<>+0(SB), Z5
+	VMOVAPD      Z5, Z10
+	VMOVAPD      Z5, Z11
+	VMOVAPD      Z5, Z12
+	VMOVAPD      Z5, Z5
 	VBROADCASTSD c0000000000000000<>+0(SB), Z13
 	VMOVAPD      Z13, Z14
 	VMOVAPD      Z13, Z15
@@ -5576,32 +5556,32 @@ l238:
 	VMOVUPD      192(SI)(CX*8), Z21
 	VMOVUPD      (R8), Z22
 	VMOVUPD      64(R8), Z23
-	VMOVAPD      Z5, Z24
+	VMOVAPD      Z1, Z24
 	VPERMI2PD    Z23, Z22, Z24
-	VMOVAPD      Z6, Z25
+	VMOVAPD      Z2, Z25
 	VPERMI2PD    Z23, Z22, Z25
-	VMOVAPD      Z7, Z26
+	VMOVAPD      Z3, Z26
 	VPERMI2PD    Z23, Z22, Z26
-	VMOVAPD      Z8, Z27
+	VMOVAPD      Z4, Z27
 	VPERMI2PD    Z23, Z22, Z27
 	VMOVUPD      128(R8), Z22
 	VMOVUPD      192(R8), Z23
-	VMOVAPD      Z5, Z28
+	VMOVAPD      Z1, Z28
 	VPERMI2PD    Z23, Z22, Z28
-	VMOVAPD      Z6, Z29
+	VMOVAPD      Z2, Z29
 	VPERMI2PD    Z23, Z22, Z29
-	VMOVAPD      Z7, Z30
+	VMOVAPD      Z3, Z30
 	VPERMI2PD    Z23, Z22, Z30
-	VMOVAPD      Z8, Z31
+	VMOVAPD      Z4, Z31
 	VPERMI2PD    Z23, Z22, Z31
-	VBLENDMPD    Z24, Z28, K1, Z1
-	VBLENDMPD    Z25, Z29, K2, Z2
-	VBLENDMPD    Z26, Z30, K3, Z3
-	VBLENDMPD    Z27, Z31, K4, Z4
-	VADDPD       Z1, Z18, Z18
-	VADDPD       Z2, Z19, Z19
-	VADDPD       Z3, Z20, Z20
-	VADDPD       Z4, Z21, Z21
+	VBLENDMPD    Z24, Z28, K1, Z6
+	VBLENDMPD    Z25, Z29, K2, Z7
+	VBLENDMPD    Z26, Z30, K3, Z8
+	VBLENDMPD    Z27, Z31, K4, Z9
+	VADDPD       Z6, Z18, Z18
+	VADDPD       Z7, Z19, Z19
+	VADDPD       Z8, Z20, Z20
+	VADDPD       Z9, Z21, Z21
 	VCMPPD       $0x11, Z18, Z10, K5
 	VADDPD       Z0, Z18, K5, Z10
 	VBLENDMPD    Z17, Z14, K5, Z14
@@ -5611,8 +5591,8 @@ l238:
 	VCMPPD       $0x11, Z20, Z12, K5
 	VADDPD       Z0, Z20, K5, Z12
 	VBLENDMPD    Z17, Z16, K5, Z16
-	VCMPPD       $0x11, Z21, Z9, K5
-	VADDPD       Z0, Z21, K5, Z9
+	VCMPPD       $0x11, Z21, Z5, K5
+	VADDPD       Z0, Z21, K5, Z5
 	VBLENDMPD    Z17, Z13, K5, Z13
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z18
 	VADDPD       Z18, Z17, Z17
@@ -5627,14 +5607,14 @@ l238:
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, rows+16(FP)
 	JL           l238
-	VCVTTPD2DQ   Z14, Y5
-	VMOVUPS      Y5, (DX)(CX*4)
-	VCVTTPD2DQ   Z15, Y5
-	VMOVUPS      Y5, 32(DX)(CX*4)
-	VCVTTPD2DQ   Z16, Y5
-	VMOVUPS      Y5, 64(DX)(CX*4)
-	VCVTTPD2DQ   Z13, Y5
-	VMOVUPS      Y5, 96(DX)(CX*4)
+	VCVTTPD2DQ   Z14, Y1
+	VMOVUPS      Y1, (DX)(CX*4)
+	VCVTTPD2DQ   Z15, Y1
+	VMOVUPS      Y1, 32(DX)(CX*4)
+	VCVTTPD2DQ   Z16, Y1
+	VMOVUPS      Y1, 64(DX)(CX*4)
+	VCVTTPD2DQ   Z13, Y1
+	VMOVUPS      Y1, 96(DX)(CX*4)
 	ADDQ         $0x00000020, AX
 	CMPQ         AX, cols+24(FP)
 	JL           l237
@@ -5653,7 +5633,7 @@ DATA c4030000000000000<>+0(SB)/8, $0x4030000000000000
 GLOBL c4030000000000000<>(SB), RODATA|NOPTR, $8
 
 // func forwardRowVector(rows int, weights *float64, weightsStride int, places *float64, prior *float64, logs *float64, next *float64, logFloor float64, flush float64, out *float64)
-// Requires: AVX, AVX2, AVX512F, FMA3, SSE2
+// Requires: AVX, AVX2, AVX512F, FMA3
 TEXT ·forwardRowVector(SB), NOSPLIT, $0-80
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
@@ -5688,8 +5668,7 @@ l239:
 	CMPQ         DX, rows+0(FP)
 	JL           l239
 	VSUBPD       Z6, Z5, Z2
-	MOVSD        logFloor+56(FP), X7
-	VBROADCASTSD X7, Z7
+	VBROADCASTSD logFloor+56(FP), Z7
 	VMAXPD       Z2, Z7, Z2
 	VBROADCASTSD c42f8000000000000<>+0(SB), Z7
 	VMOVAPD      Z7, Z7
@@ -5753,8 +5732,7 @@ l240:
 	MOVQ         next+48(FP), AX
 	VMOVUPD      Z2, (AX)
 	MOVQ         logs+40(FP), AX
-	MOVSD        flush+64(FP), X5
-	VBROADCASTSD X5, Z5
+	VBROADCASTSD flush+64(FP), Z5
 	VCMPPD       $0x11, Z5, Z0, K1
 	VBROADCASTSD c0000000000000000<>+0(SB), Z5
 	VDIVPD       Z1, Z0, Z0
@@ -5817,8 +5795,7 @@ l241:
 	JL           l241
 	VSUBPD       Y5, Y3, Y6
 	VSUBPD       Y5, Y4, Y7
-	MOVSD        logFloor+56(FP), X8
-	VBROADCASTSD X8, Y8
+	VBROADCASTSD logFloor+56(FP), Y8
 	VMAXPD       Y6, Y8, Y6
 	VMAXPD       Y7, Y8, Y7
 	VBROADCASTSD c43380000000003ff<>+0(SB), Y8
@@ -5920,8 +5897,7 @@ l242:
 	VMOVUPD      Y4, (AX)
 	VMOVUPD      Y3, 32(AX)
 	MOVQ         logs+40(FP), AX
-	MOVSD        flush+64(FP), X5
-	VBROADCASTSD X5, Y5
+	VBROADCASTSD flush+64(FP), Y5
 	VCMPPD       $0x11, Y5, Y1, Y6
 	VCMPPD       $0x11, Y5, Y0, Y5
 	VBROADCASTSD c0000000000000000<>+0(SB), Y7
@@ -5953,18 +5929,17 @@ DATA cbff0000000000000<>+0(SB)/8, $0xbff0000000000000
 GLOBL cbff0000000000000<>(SB), RODATA|NOPTR, $8
 
 // func bestRowVector(rows int, weights *float64, weightsStride int, places *float64, scores *float64, logs *float64, tie float64, from *int32, out *float64)
-// Requires: AVX, AVX2, AVX512F, SSE2
+// Requires: AVX, AVX512F
 TEXT ·bestRowVector(SB), NOSPLIT, $0-72
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
 	VBROADCASTSD cfff0000000000000<>+0(SB), Z0
-	MOVSD        tie+48(FP), X1
-	VBROADCASTSD X1, Z1
-	VMOVAPD      Z0, Z5
-	VMOVAPD      Z0, Z6
-	VBROADCASTSD c0000000000000000<>+0(SB), Z7
-	VMOVAPD      Z7, Z7
+	VBROADCASTSD tie+48(FP), Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	VBROADCASTSD c0000000000000000<>+0(SB), Z4
+	VMOVAPD      Z4, Z4
 	VBROADCASTSD c0000000000000000<>+0(SB), Z8
 	MOVQ         scores+32(FP), AX
 	MOVQ         weightsStride+16(FP), CX
@@ -5976,10 +5951,10 @@ l243:
 	VBROADCASTSD (AX), Z9
 	VMOVUPD      (DX), Z10
 	VADDPD       Z10, Z9, Z9
-	VCMPPD       $0x11, Z9, Z6, K1
-	VBLENDMPD    Z9, Z5, K1, Z5
-	VBLENDMPD    Z8, Z7, K1, Z7
-	VADDPD       Z1, Z9, K1, Z6
+	VCMPPD       $0x11, Z9, Z3, K1
+	VBLENDMPD    Z9, Z2, K1, Z2
+	VBLENDMPD    Z8, Z4, K1, Z4
+	VADDPD       Z1, Z9, K1, Z3
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
 	VADDPD       Z9, Z8, Z8
 	ADDQ         $0x00000008, AX
@@ -5990,31 +5965,31 @@ l243:
 	MOVQ         logs+40(FP), AX
 	VMOVAPD      Z0, Z1
 	MOVQ         places+24(FP), CX
-	VMOVUPD      (CX), Z6
+	VMOVUPD      (CX), Z3
 	MOVQ         $0x00000000, CX
 
 l244:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z8
-	VCMPPD       $0x00, Z8, Z6, K1
+	VCMPPD       $0x00, Z8, Z3, K1
 	VBROADCASTSD (AX), Z8
 	VBLENDMPD    Z8, Z1, K1, Z1
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z8
-	VADDPD       Z8, Z6, Z6
+	VADDPD       Z8, Z3, Z3
 	ADDQ         $0x00000008, AX
 	ADDQ         $0x00000001, CX
 	CMPQ         CX, rows+0(FP)
 	JL           l244
-	VADDPD       Z1, Z5, Z1
+	VADDPD       Z1, Z2, Z1
 	VCMPPD       $0x11, Z1, Z0, K1
 	MOVQ         from+56(FP), AX
-	VBROADCASTSD cbff0000000000000<>+0(SB), Z5
-	VBLENDMPD    Z7, Z5, K1, Z2
-	VCVTTPD2DQ   Z2, Y2
+	VBROADCASTSD cbff0000000000000<>+0(SB), Z2
+	VBLENDMPD    Z4, Z2, K1, Z5
+	VCVTTPD2DQ   Z5, Y2
 	VMOVUPS      Y2, (AX)
 	VBROADCASTSD c7ff0000000000000<>+0(SB), Z2
-	VBLENDMPD    Z1, Z2, K1, Z3
-	VUNPCKLPD    Z3, Z3, Z2
-	VUNPCKHPD    Z3, Z3, Z3
+	VBLENDMPD    Z1, Z2, K1, Z6
+	VUNPCKLPD    Z6, Z6, Z2
+	VUNPCKHPD    Z6, Z6, Z3
 	VMINPD       Z3, Z2, Z2
 	VSHUFF64X2   $0x88, Z2, Z2, Z3
 	VSHUFF64X2   $0xdd, Z2, Z2, Z2
@@ -6022,9 +5997,9 @@ l244:
 	VSHUFF64X2   $0x88, Z2, Z2, Z3
 	VSHUFF64X2   $0xdd, Z2, Z2, Z2
 	VMINPD       Z2, Z3, Z2
-	VBLENDMPD    Z1, Z0, K1, Z4
-	VUNPCKLPD    Z4, Z4, Z0
-	VUNPCKHPD    Z4, Z4, Z1
+	VBLENDMPD    Z1, Z0, K1, Z7
+	VUNPCKLPD    Z7, Z7, Z0
+	VUNPCKHPD    Z7, Z7, Z1
 	VMAXPD       Z1, Z0, Z0
 	VSHUFF64X2   $0x88, Z0, Z0, Z1
 	VSHUFF64X2   $0xdd, Z0, Z0, Z0
@@ -6033,7 +6008,7 @@ l244:
 	VSHUFF64X2   $0xdd, Z0, Z0, Z0
 	VMAXPD       Z0, Z1, Z0
 	MOVQ         logs+40(FP), AX
-	VSUBPD       Z0, Z4, Z1
+	VSUBPD       Z0, Z7, Z1
 	VMOVUPD      Z1, (AX)
 	MOVQ         out+64(FP), AX
 	VMOVSD       X0, (AX)
@@ -6045,8 +6020,7 @@ l244:
 
 avx2:
 	VBROADCASTSD cfff0000000000000<>+0(SB), Y0
-	MOVSD        tie+48(FP), X1
-	VBROADCASTSD X1, Y1
+	VBROADCASTSD tie+48(FP), Y1
 	VMOVAPD      Y0, Y2
 	VMOVAPD      Y0, Y3
 	VMOVAPD      Y0, Y4
@@ -8887,15 +8861,13 @@ l305:
 	RET
 
 // func standardizeVector(z *float64, x *float64, cols int, center float64, scale float64)
-// Requires: AVX, AVX2, AVX512F, SSE2
+// Requires: AVX, AVX512F
 TEXT ·standardizeVector(SB), NOSPLIT, $0-40
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        center+24(FP), X0
-	VBROADCASTSD X0, Z0
-	MOVSD        scale+32(FP), X1
-	VBROADCASTSD X1, Z1
+	VBROADCASTSD center+24(FP), Z0
+	VBROADCASTSD scale+32(FP), Z1
 	MOVQ         $0x00000000, AX
 
 l306:
@@ -8932,10 +8904,8 @@ l306:
 	RET
 
 avx2:
-	MOVSD        center+24(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVSD        scale+32(FP), X1
-	VBROADCASTSD X1, Y1
+	VBROADCASTSD center+24(FP), Y0
+	VBROADCASTSD scale+32(FP), Y1
 	MOVQ         $0x00000000, AX
 
 l307:
@@ -8960,13 +8930,12 @@ l307:
 	RET
 
 // func lessSquaresVector(m *float64, mStride int, rows int, cols int, peak float64, logs *float64)
-// Requires: AVX, AVX2, AVX512F, FMA3, SSE2
+// Requires: AVX, AVX512F, FMA3
 TEXT ·lessSquaresVector(SB), NOSPLIT, $0-48
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        peak+32(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD peak+32(FP), Z0
 	MOVQ         $0x00000000, AX
 
 l308:
@@ -9009,8 +8978,7 @@ l309:
 	RET
 
 avx2:
-	MOVSD        peak+32(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD peak+32(FP), Y0
 	MOVQ         $0x00000000, AX
 
 l310:
@@ -9268,27 +9236,26 @@ DATA c40462e42fefa39ef<>+0(SB)/8, $0x40462e42fefa39ef
 GLOBL c40462e42fefa39ef<>(SB), RODATA|NOPTR, $8
 
 // func logGammaVector(logs *float64, x *float64, cols int, shift float64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3, SSE2
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·logGammaVector(SB), NOSPLIT, $0-32
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        shift+24(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD shift+24(FP), Z0
 	MOVQ         $0x00000000, AX
 
 l316:
 	MOVQ         logs+0(FP), CX
 	MOVQ         x+8(FP), DX
-	VMOVUPD      (DX)(AX*8), Z5
-	VMOVUPD      64(DX)(AX*8), Z6
-	VADDPD       Z0, Z5, Z5
-	VADDPD       Z0, Z6, Z6
+	VMOVUPD      (DX)(AX*8), Z1
+	VMOVUPD      64(DX)(AX*8), Z2
+	VADDPD       Z0, Z1, Z1
+	VADDPD       Z0, Z2, Z2
 	VBROADCASTSD c401c000000000000<>+0(SB), Z7
-	VADDPD       Z7, Z5, Z8
-	VADDPD       Z7, Z6, Z7
-	VMULPD       Z8, Z5, Z8
-	VMULPD       Z7, Z6, Z7
+	VADDPD       Z7, Z1, Z8
+	VADDPD       Z7, Z2, Z7
+	VMULPD       Z8, Z1, Z8
+	VMULPD       Z7, Z2, Z7
 	VBROADCASTSD c4018000000000000<>+0(SB), Z9
 	VADDPD       Z9, Z8, Z10
 	VADDPD       Z9, Z7, Z9
@@ -9329,14 +9296,14 @@ l316:
 	VBROADCASTSD c3fe0000000000000<>+0(SB), Z11
 	VMULPD       Z11, Z8, Z12
 	VMULPD       Z11, Z7, Z11
-	VBLENDMPD    Z12, Z8, K1, Z1
-	VBLENDMPD    Z11, Z7, K2, Z2
+	VBLENDMPD    Z12, Z8, K1, Z3
+	VBLENDMPD    Z11, Z7, K2, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
-	VSUBPD       Z7, Z1, Z8
-	VSUBPD       Z7, Z2, Z7
+	VSUBPD       Z7, Z3, Z8
+	VSUBPD       Z7, Z4, Z7
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z11
-	VADDPD       Z11, Z1, Z12
-	VADDPD       Z11, Z2, Z11
+	VADDPD       Z11, Z3, Z12
+	VADDPD       Z11, Z4, Z11
 	VDIVPD       Z12, Z8, Z8
 	VDIVPD       Z11, Z7, Z7
 	VMULPD       Z8, Z8, Z11
@@ -9377,14 +9344,14 @@ l316:
 	VFMADD231PD  Z11, Z9, Z8
 	VFMADD231PD  Z11, Z10, Z7
 	VBROADCASTSD c4020000000000000<>+0(SB), Z9
-	VADDPD       Z9, Z5, Z5
-	VADDPD       Z9, Z6, Z6
+	VADDPD       Z9, Z1, Z1
+	VADDPD       Z9, Z2, Z2
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
-	VDIVPD       Z5, Z9, Z10
-	VDIVPD       Z6, Z9, Z9
+	VDIVPD       Z1, Z9, Z10
+	VDIVPD       Z2, Z9, Z9
 	VBROADCASTSD c3fed67f1c864beb4<>+0(SB), Z11
-	VSUBPD       Z5, Z11, Z12
-	VSUBPD       Z6, Z11, Z11
+	VSUBPD       Z1, Z11, Z12
+	VSUBPD       Z2, Z11, Z11
 	VMULPD       Z10, Z10, Z13
 	VMULPD       Z9, Z9, Z14
 	VBROADCASTSD c3f7a41a41a41a41a<>+0(SB), Z15
@@ -9411,10 +9378,10 @@ l316:
 	VFMADD231PD  Z16, Z10, Z12
 	VFMADD231PD  Z15, Z9, Z11
 	VBROADCASTSD c3fe0000000000000<>+0(SB), Z9
-	VSUBPD       Z9, Z5, Z10
-	VSUBPD       Z9, Z6, Z9
-	VPSRLQ       $0x34, Z5, Z13
-	VPSRLQ       $0x34, Z6, Z14
+	VSUBPD       Z9, Z1, Z10
+	VSUBPD       Z9, Z2, Z9
+	VPSRLQ       $0x34, Z1, Z13
+	VPSRLQ       $0x34, Z2, Z14
 	VBROADCASTSD c4330000000000000<>+0(SB), Z15
 	VORPD        Z15, Z13, Z13
 	VORPD        Z15, Z14, Z14
@@ -9422,34 +9389,34 @@ l316:
 	VSUBPD       Z15, Z13, Z13
 	VSUBPD       Z15, Z14, Z14
 	VBROADCASTSD c000fffffffffffff<>+0(SB), Z15
-	VANDPD       Z15, Z5, Z5
-	VANDPD       Z15, Z6, Z6
+	VANDPD       Z15, Z1, Z1
+	VANDPD       Z15, Z2, Z2
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z15
-	VORPD        Z15, Z5, Z5
-	VORPD        Z15, Z6, Z6
+	VORPD        Z15, Z1, Z1
+	VORPD        Z15, Z2, Z2
 	VBROADCASTSD c3ff6a09e667f3bcd<>+0(SB), Z15
-	VCMPPD       $0x11, Z5, Z15, K1
-	VCMPPD       $0x11, Z6, Z15, K2
+	VCMPPD       $0x11, Z1, Z15, K1
+	VCMPPD       $0x11, Z2, Z15, K2
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z15
 	VMOVAPD.Z    Z15, K1, Z16
 	VMOVAPD.Z    Z15, K2, Z15
 	VADDPD       Z16, Z13, Z13
 	VADDPD       Z15, Z14, Z14
 	VBROADCASTSD c3fe0000000000000<>+0(SB), Z15
-	VMULPD       Z15, Z5, Z16
-	VMULPD       Z15, Z6, Z15
-	VBLENDMPD    Z16, Z5, K1, Z3
-	VBLENDMPD    Z15, Z6, K2, Z4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VSUBPD       Z5, Z3, Z6
-	VSUBPD       Z5, Z4, Z5
+	VMULPD       Z15, Z1, Z16
+	VMULPD       Z15, Z2, Z15
+	VBLENDMPD    Z16, Z1, K1, Z5
+	VBLENDMPD    Z15, Z2, K2, Z6
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z1
+	VSUBPD       Z1, Z5, Z2
+	VSUBPD       Z1, Z6, Z1
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z15
-	VADDPD       Z15, Z3, Z16
-	VADDPD       Z15, Z4, Z15
-	VDIVPD       Z16, Z6, Z6
-	VDIVPD       Z15, Z5, Z5
-	VMULPD       Z6, Z6, Z15
-	VMULPD       Z5, Z5, Z16
+	VADDPD       Z15, Z5, Z16
+	VADDPD       Z15, Z6, Z15
+	VDIVPD       Z16, Z2, Z2
+	VDIVPD       Z15, Z1, Z1
+	VMULPD       Z2, Z2, Z15
+	VMULPD       Z1, Z1, Z16
 	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z17
 	VMOVAPD      Z17, Z18
 	VMOVAPD      Z17, Z17
@@ -9480,17 +9447,17 @@ l316:
 	VBROADCASTSD c4000000000000000<>+0(SB), Z19
 	VFMADD213PD  Z19, Z15, Z18
 	VFMADD213PD  Z19, Z16, Z17
-	VMULPD       Z18, Z6, Z6
-	VMULPD       Z17, Z5, Z5
+	VMULPD       Z18, Z2, Z2
+	VMULPD       Z17, Z1, Z1
 	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z15
-	VFMADD231PD  Z15, Z13, Z6
-	VFMADD231PD  Z15, Z14, Z5
-	VFMADD231PD  Z6, Z10, Z12
-	VFMADD231PD  Z5, Z9, Z11
-	VSUBPD       Z8, Z12, Z5
-	VSUBPD       Z7, Z11, Z6
-	VMOVUPD      Z5, (CX)(AX*8)
-	VMOVUPD      Z6, 64(CX)(AX*8)
+	VFMADD231PD  Z15, Z13, Z2
+	VFMADD231PD  Z15, Z14, Z1
+	VFMADD231PD  Z2, Z10, Z12
+	VFMADD231PD  Z1, Z9, Z11
+	VSUBPD       Z8, Z12, Z1
+	VSUBPD       Z7, Z11, Z2
+	VMOVUPD      Z1, (CX)(AX*8)
+	VMOVUPD      Z2, 64(CX)(AX*8)
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+16(FP)
 	JL           l316
@@ -9498,8 +9465,7 @@ l316:
 	RET
 
 avx2:
-	MOVSD        shift+24(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD shift+24(FP), Y0
 	MOVQ         $0x00000000, AX
 
 l317:
@@ -9948,7 +9914,7 @@ DATA cbfe0000000000000<>+0(SB)/8, $0xbfe0000000000000
 GLOBL cbfe0000000000000<>(SB), RODATA|NOPTR, $8
 
 // func lookupVector(m *float64, mStride int, rows int, cols int, codes *float64, table *float64, tableStride int, size int, missing float64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, SSE2
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
@@ -9958,8 +9924,7 @@ TEXT ·lookupVector(SB), NOSPLIT, $0-72
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
-	MOVSD        missing+64(FP), X5
-	VBROADCASTSD X5, Z5
+	VBROADCASTSD missing+64(FP), Z5
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
@@ -10013,8 +9978,7 @@ l320:
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
-	MOVSD        missing+64(FP), X7
-	VBROADCASTSD X7, Z7
+	VBROADCASTSD missing+64(FP), Z7
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z8
 	MOVQ         $0x00000000, AX
 
@@ -10077,8 +10041,7 @@ l323:
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Z0
-	MOVSD        missing+64(FP), X5
-	VBROADCASTSD X5, Z5
+	VBROADCASTSD missing+64(FP), Z5
 	VBROADCASTSD cbff0000000000000<>+0(SB), Z6
 	MOVQ         $0x00000000, AX
 
@@ -10130,8 +10093,7 @@ avx2:
 	VXORPD       X0, X0, X0
 	VCVTSI2SDQ   size+56(FP), X0, X0
 	VBROADCASTSD X0, Y0
-	MOVSD        missing+64(FP), X1
-	VBROADCASTSD X1, Y1
+	VBROADCASTSD missing+64(FP), Y1
 	VBROADCASTSD cbff0000000000000<>+0(SB), Y2
 	MOVQ         $0x00000000, AX
 
@@ -10827,17 +10789,14 @@ l345:
 	RET
 
 // func outsideVector(x *float64, cols int, least float64, most float64, rounder float64, all *float64, known *float64)
-// Requires: AVX, AVX2, AVX512F, SSE2
+// Requires: AVX, AVX512F
 TEXT ·outsideVector(SB), NOSPLIT, $0-56
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        least+16(FP), X0
-	VBROADCASTSD X0, Z0
-	MOVSD        most+24(FP), X1
-	VBROADCASTSD X1, Z1
-	MOVSD        rounder+32(FP), X2
-	VBROADCASTSD X2, Z2
+	VBROADCASTSD least+16(FP), Z0
+	VBROADCASTSD most+24(FP), Z1
+	VBROADCASTSD rounder+32(FP), Z2
 	VBROADCASTSD c0000000000000000<>+0(SB), Z3
 	VMOVAPD      Z3, Z4
 	VMOVAPD      Z3, Z3
@@ -10904,12 +10863,9 @@ l346:
 	RET
 
 avx2:
-	MOVSD        least+16(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVSD        most+24(FP), X1
-	VBROADCASTSD X1, Y1
-	MOVSD        rounder+32(FP), X2
-	VBROADCASTSD X2, Y2
+	VBROADCASTSD least+16(FP), Y0
+	VBROADCASTSD most+24(FP), Y1
+	VBROADCASTSD rounder+32(FP), Y2
 	VBROADCASTSD c0000000000000000<>+0(SB), Y3
 	VMOVAPD      Y3, Y3
 	VBROADCASTSD c0000000000000000<>+0(SB), Y4
@@ -10955,60 +10911,56 @@ l347:
 	RET
 
 // func siftVector(marks *float64, kept *float64, x *float64, cols int, least float64, most float64, rounder float64, others *float64)
-// Requires: AVX, AVX2, AVX512F, SSE2
+// Requires: AVX, AVX512F
 TEXT ·siftVector(SB), NOSPLIT, $0-64
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        least+32(FP), X0
-	VBROADCASTSD X0, Z0
-	MOVSD        most+40(FP), X5
-	VBROADCASTSD X5, Z5
-	MOVSD        rounder+48(FP), X6
-	VBROADCASTSD X6, Z6
-	MOVSD        most+40(FP), X7
-	VBROADCASTSD X7, Z7
-	VBROADCASTSD c0000000000000000<>+0(SB), Z8
-	VMOVAPD      Z8, Z9
-	VMOVAPD      Z8, Z8
+	VBROADCASTSD least+32(FP), Z0
+	VBROADCASTSD most+40(FP), Z1
+	VBROADCASTSD rounder+48(FP), Z2
+	VBROADCASTSD most+40(FP), Z3
+	VBROADCASTSD c0000000000000000<>+0(SB), Z4
+	VMOVAPD      Z4, Z5
+	VMOVAPD      Z4, Z4
 	MOVQ         $0x00000000, AX
 
 l348:
 	MOVQ         x+16(FP), CX
 	VMOVUPD      (CX)(AX*8), Z10
 	VMOVUPD      64(CX)(AX*8), Z11
-	VADDPD       Z6, Z10, Z12
-	VADDPD       Z6, Z11, Z13
-	VSUBPD       Z6, Z12, Z12
-	VSUBPD       Z6, Z13, Z13
+	VADDPD       Z2, Z10, Z12
+	VADDPD       Z2, Z11, Z13
+	VSUBPD       Z2, Z12, Z12
+	VSUBPD       Z2, Z13, Z13
 	VMAXPD       Z0, Z12, Z12
 	VMAXPD       Z0, Z13, Z13
-	VMINPD       Z5, Z12, Z12
-	VMINPD       Z5, Z13, Z13
+	VMINPD       Z1, Z12, Z12
+	VMINPD       Z1, Z13, Z13
 	VCMPPD       $0x04, Z10, Z12, K1
 	VCMPPD       $0x04, Z11, Z13, K2
 	MOVQ         kept+8(FP), CX
-	VBLENDMPD    Z7, Z10, K1, Z1
-	VBLENDMPD    Z7, Z11, K2, Z2
-	VMOVUPD      Z1, (CX)(AX*8)
-	VMOVUPD      Z2, 64(CX)(AX*8)
+	VBLENDMPD    Z3, Z10, K1, Z6
+	VBLENDMPD    Z3, Z11, K2, Z7
+	VMOVUPD      Z6, (CX)(AX*8)
+	VMOVUPD      Z7, 64(CX)(AX*8)
 	MOVQ         marks+0(FP), CX
 	VBROADCASTSD c0000000000000000<>+0(SB), Z10
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z11
-	VBLENDMPD    Z10, Z11, K1, Z3
-	VBLENDMPD    Z10, Z11, K2, Z4
-	VMOVUPD      Z3, (CX)(AX*8)
-	VMOVUPD      Z4, 64(CX)(AX*8)
+	VBLENDMPD    Z10, Z11, K1, Z8
+	VBLENDMPD    Z10, Z11, K2, Z9
+	VMOVUPD      Z8, (CX)(AX*8)
+	VMOVUPD      Z9, 64(CX)(AX*8)
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z10
 	VMOVAPD.Z    Z10, K1, Z11
 	VMOVAPD.Z    Z10, K2, Z10
-	VADDPD       Z11, Z9, Z9
-	VADDPD       Z10, Z8, Z8
+	VADDPD       Z11, Z5, Z5
+	VADDPD       Z10, Z4, Z4
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
 	JL           l348
 	MOVQ         others+56(FP), AX
-	VADDPD       Z8, Z9, Z0
+	VADDPD       Z4, Z5, Z0
 	VUNPCKLPD    Z0, Z0, Z1
 	VUNPCKHPD    Z0, Z0, Z0
 	VADDPD       Z0, Z1, Z0
@@ -11024,14 +10976,10 @@ l348:
 	RET
 
 avx2:
-	MOVSD        least+32(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVSD        most+40(FP), X1
-	VBROADCASTSD X1, Y1
-	MOVSD        rounder+48(FP), X2
-	VBROADCASTSD X2, Y2
-	MOVSD        most+40(FP), X3
-	VBROADCASTSD X3, Y3
+	VBROADCASTSD least+32(FP), Y0
+	VBROADCASTSD most+40(FP), Y1
+	VBROADCASTSD rounder+48(FP), Y2
+	VBROADCASTSD most+40(FP), Y3
 	VBROADCASTSD c0000000000000000<>+0(SB), Y4
 	VMOVAPD      Y4, Y4
 	MOVQ         $0x00000000, AX
@@ -11353,18 +11301,17 @@ DATA c4040000000000000<>+0(SB)/8, $0x4040000000000000
 GLOBL c4040000000000000<>(SB), RODATA|NOPTR, $8
 
 // func digammasVector(sums *float64, weights *float64, x *float64, cols int, shift float64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3, SSE2
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·digammasVector(SB), NOSPLIT, $0-40
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        shift+32(FP), X0
-	VBROADCASTSD X0, Z0
-	VBROADCASTSD c0000000000000000<>+0(SB), Z3
-	VMOVAPD      Z3, Z4
-	VMOVAPD      Z3, Z5
-	VMOVAPD      Z3, Z6
-	VMOVAPD      Z3, Z3
+	VBROADCASTSD shift+32(FP), Z0
+	VBROADCASTSD c0000000000000000<>+0(SB), Z1
+	VMOVAPD      Z1, Z2
+	VMOVAPD      Z1, Z3
+	VMOVAPD      Z1, Z4
+	VMOVAPD      Z1, Z1
 	MOVQ         $0x00000000, AX
 
 l354:
@@ -11439,10 +11386,10 @@ l354:
 	VFMADD231PD  Z13, Z14, Z12
 	VFNMADD231PD Z19, Z19, Z11
 	VFNMADD231PD Z20, Z20, Z12
-	VFNMADD231PD Z19, Z7, Z4
-	VFNMADD231PD Z20, Z8, Z5
-	VFNMADD231PD Z11, Z7, Z6
-	VFNMADD231PD Z12, Z8, Z3
+	VFNMADD231PD Z19, Z7, Z2
+	VFNMADD231PD Z20, Z8, Z3
+	VFNMADD231PD Z11, Z7, Z4
+	VFNMADD231PD Z12, Z8, Z1
 	VBROADCASTSD c4020000000000000<>+0(SB), Z11
 	VADDPD       Z11, Z9, Z9
 	VADDPD       Z11, Z10, Z10
@@ -11471,14 +11418,14 @@ l354:
 	VBROADCASTSD c3fe0000000000000<>+0(SB), Z15
 	VMULPD       Z15, Z14, Z16
 	VMULPD       Z15, Z13, Z15
-	VBLENDMPD    Z16, Z14, K1, Z1
-	VBLENDMPD    Z15, Z13, K2, Z2
+	VBLENDMPD    Z16, Z14, K1, Z5
+	VBLENDMPD    Z15, Z13, K2, Z6
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z13
-	VSUBPD       Z13, Z1, Z14
-	VSUBPD       Z13, Z2, Z13
+	VSUBPD       Z13, Z5, Z14
+	VSUBPD       Z13, Z6, Z13
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z15
-	VADDPD       Z15, Z1, Z16
-	VADDPD       Z15, Z2, Z15
+	VADDPD       Z15, Z5, Z16
+	VADDPD       Z15, Z6, Z15
 	VDIVPD       Z16, Z14, Z14
 	VDIVPD       Z15, Z13, Z13
 	VMULPD       Z14, Z14, Z15
@@ -11518,8 +11465,8 @@ l354:
 	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z15
 	VFMADD231PD  Z15, Z11, Z14
 	VFMADD231PD  Z15, Z12, Z13
-	VFMADD231PD  Z14, Z7, Z4
-	VFMADD231PD  Z13, Z8, Z5
+	VFMADD231PD  Z14, Z7, Z2
+	VFMADD231PD  Z13, Z8, Z3
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z11
 	VDIVPD       Z9, Z11, Z9
 	VDIVPD       Z10, Z11, Z10
@@ -11553,8 +11500,8 @@ l354:
 	VBROADCASTSD c3fe0000000000000<>+0(SB), Z15
 	VADDPD       Z15, Z14, Z14
 	VADDPD       Z15, Z13, Z13
-	VFNMADD231PD Z14, Z7, Z4
-	VFNMADD231PD Z13, Z8, Z5
+	VFNMADD231PD Z14, Z7, Z2
+	VFNMADD231PD Z13, Z8, Z3
 	VBROADCASTSD c3ff2aaaaaaaaaaab<>+0(SB), Z13
 	VMOVAPD      Z13, Z14
 	VMOVAPD      Z13, Z13
@@ -11578,33 +11525,33 @@ l354:
 	VFMADD213PD  Z15, Z12, Z13
 	VMULPD       Z14, Z9, Z11
 	VMULPD       Z13, Z10, Z12
-	VADDPD       Z7, Z6, Z6
-	VADDPD       Z8, Z3, Z3
+	VADDPD       Z7, Z4, Z4
+	VADDPD       Z8, Z1, Z1
 	VMULPD       Z9, Z7, Z7
 	VMULPD       Z10, Z8, Z8
 	VBROADCASTSD c3fe0000000000000<>+0(SB), Z9
 	VADDPD       Z9, Z11, Z10
 	VADDPD       Z9, Z12, Z9
-	VFMADD231PD  Z10, Z7, Z6
-	VFMADD231PD  Z9, Z8, Z3
+	VFMADD231PD  Z10, Z7, Z4
+	VFMADD231PD  Z9, Z8, Z1
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
 	JL           l354
 	MOVQ         sums+0(FP), AX
-	VADDPD       Z5, Z4, Z0
-	VUNPCKLPD    Z0, Z0, Z1
+	VADDPD       Z3, Z2, Z0
+	VUNPCKLPD    Z0, Z0, Z2
 	VUNPCKHPD    Z0, Z0, Z0
-	VADDPD       Z0, Z1, Z0
-	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VADDPD       Z0, Z2, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z2
 	VSHUFF64X2   $0xdd, Z0, Z0, Z0
-	VADDPD       Z0, Z1, Z0
-	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VADDPD       Z0, Z2, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z2
 	VSHUFF64X2   $0xdd, Z0, Z0, Z0
-	VADDPD       Z0, Z1, Z0
+	VADDPD       Z0, Z2, Z0
 	VADDSD       (AX), X0, X0
 	VMOVSD       X0, (AX)
 	MOVQ         sums+0(FP), AX
-	VADDPD       Z3, Z6, Z0
+	VADDPD       Z1, Z4, Z0
 	VUNPCKLPD    Z0, Z0, Z1
 	VUNPCKHPD    Z0, Z0, Z0
 	VADDPD       Z0, Z1, Z0
@@ -11620,8 +11567,7 @@ l354:
 	RET
 
 avx2:
-	MOVSD        shift+32(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD shift+32(FP), Y0
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y1
@@ -11841,18 +11787,17 @@ DATA c3f98618618618618<>+0(SB)/8, $0x3f98618618618618
 GLOBL c3f98618618618618<>(SB), RODATA|NOPTR, $8
 
 // func largeDigammasVector(sums *float64, weights *float64, x *float64, cols int, shift float64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3, SSE2
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·largeDigammasVector(SB), NOSPLIT, $0-40
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        shift+32(FP), X0
-	VBROADCASTSD X0, Z0
-	VBROADCASTSD c0000000000000000<>+0(SB), Z3
-	VMOVAPD      Z3, Z4
-	VMOVAPD      Z3, Z5
-	VMOVAPD      Z3, Z6
-	VMOVAPD      Z3, Z3
+	VBROADCASTSD shift+32(FP), Z0
+	VBROADCASTSD c0000000000000000<>+0(SB), Z1
+	VMOVAPD      Z1, Z2
+	VMOVAPD      Z1, Z3
+	VMOVAPD      Z1, Z4
+	VMOVAPD      Z1, Z1
 	MOVQ         $0x00000000, AX
 
 l356:
@@ -11889,14 +11834,14 @@ l356:
 	VBROADCASTSD c3fe0000000000000<>+0(SB), Z15
 	VMULPD       Z15, Z14, Z16
 	VMULPD       Z15, Z13, Z15
-	VBLENDMPD    Z16, Z14, K1, Z1
-	VBLENDMPD    Z15, Z13, K2, Z2
+	VBLENDMPD    Z16, Z14, K1, Z5
+	VBLENDMPD    Z15, Z13, K2, Z6
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z13
-	VSUBPD       Z13, Z1, Z14
-	VSUBPD       Z13, Z2, Z13
+	VSUBPD       Z13, Z5, Z14
+	VSUBPD       Z13, Z6, Z13
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z15
-	VADDPD       Z15, Z1, Z16
-	VADDPD       Z15, Z2, Z15
+	VADDPD       Z15, Z5, Z16
+	VADDPD       Z15, Z6, Z15
 	VDIVPD       Z16, Z14, Z14
 	VDIVPD       Z15, Z13, Z13
 	VMULPD       Z14, Z14, Z15
@@ -11936,8 +11881,8 @@ l356:
 	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z15
 	VFMADD231PD  Z15, Z11, Z14
 	VFMADD231PD  Z15, Z12, Z13
-	VFMADD231PD  Z14, Z7, Z4
-	VFMADD231PD  Z13, Z8, Z5
+	VFMADD231PD  Z14, Z7, Z2
+	VFMADD231PD  Z13, Z8, Z3
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z11
 	VDIVPD       Z9, Z11, Z9
 	VDIVPD       Z10, Z11, Z10
@@ -11971,8 +11916,8 @@ l356:
 	VBROADCASTSD c3fe0000000000000<>+0(SB), Z15
 	VADDPD       Z15, Z14, Z14
 	VADDPD       Z15, Z13, Z13
-	VFNMADD231PD Z14, Z7, Z4
-	VFNMADD231PD Z13, Z8, Z5
+	VFNMADD231PD Z14, Z7, Z2
+	VFNMADD231PD Z13, Z8, Z3
 	VBROADCASTSD c3ff2aaaaaaaaaaab<>+0(SB), Z13
 	VMOVAPD      Z13, Z14
 	VMOVAPD      Z13, Z13
@@ -11996,33 +11941,33 @@ l356:
 	VFMADD213PD  Z15, Z12, Z13
 	VMULPD       Z14, Z9, Z11
 	VMULPD       Z13, Z10, Z12
-	VADDPD       Z7, Z6, Z6
-	VADDPD       Z8, Z3, Z3
+	VADDPD       Z7, Z4, Z4
+	VADDPD       Z8, Z1, Z1
 	VMULPD       Z9, Z7, Z7
 	VMULPD       Z10, Z8, Z8
 	VBROADCASTSD c3fe0000000000000<>+0(SB), Z9
 	VADDPD       Z9, Z11, Z10
 	VADDPD       Z9, Z12, Z9
-	VFMADD231PD  Z10, Z7, Z6
-	VFMADD231PD  Z9, Z8, Z3
+	VFMADD231PD  Z10, Z7, Z4
+	VFMADD231PD  Z9, Z8, Z1
 	ADDQ         $0x00000010, AX
 	CMPQ         AX, cols+24(FP)
 	JL           l356
 	MOVQ         sums+0(FP), AX
-	VADDPD       Z5, Z4, Z0
-	VUNPCKLPD    Z0, Z0, Z1
+	VADDPD       Z3, Z2, Z0
+	VUNPCKLPD    Z0, Z0, Z2
 	VUNPCKHPD    Z0, Z0, Z0
-	VADDPD       Z0, Z1, Z0
-	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VADDPD       Z0, Z2, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z2
 	VSHUFF64X2   $0xdd, Z0, Z0, Z0
-	VADDPD       Z0, Z1, Z0
-	VSHUFF64X2   $0x88, Z0, Z0, Z1
+	VADDPD       Z0, Z2, Z0
+	VSHUFF64X2   $0x88, Z0, Z0, Z2
 	VSHUFF64X2   $0xdd, Z0, Z0, Z0
-	VADDPD       Z0, Z1, Z0
+	VADDPD       Z0, Z2, Z0
 	VADDSD       (AX), X0, X0
 	VMOVSD       X0, (AX)
 	MOVQ         sums+0(FP), AX
-	VADDPD       Z3, Z6, Z0
+	VADDPD       Z1, Z4, Z0
 	VUNPCKLPD    Z0, Z0, Z1
 	VUNPCKHPD    Z0, Z0, Z0
 	VADDPD       Z0, Z1, Z0
@@ -12038,8 +11983,7 @@ l356:
 	RET
 
 avx2:
-	MOVSD        shift+32(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD shift+32(FP), Y0
 	VBROADCASTSD c0000000000000000<>+0(SB), Y1
 	VMOVAPD      Y1, Y2
 	VMOVAPD      Y1, Y1
@@ -12165,36 +12109,35 @@ l357:
 	RET
 
 // func stirlingVector(logs *float64, x *float64, cols int, shift float64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3, SSE2
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·stirlingVector(SB), NOSPLIT, $0-32
 	LEAQ         ·tier+0(SB), AX
 	CMPB         (AX), $0x02
 	JNE          avx2
-	MOVSD        shift+24(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD shift+24(FP), Z0
 	MOVQ         $0x00000000, AX
 
 l358:
 	MOVQ         logs+0(FP), CX
 	MOVQ         x+8(FP), DX
-	VMOVUPD      (DX)(AX*8), Z5
-	VMOVUPD      64(DX)(AX*8), Z6
-	VMOVUPD      128(DX)(AX*8), Z7
-	VMOVUPD      192(DX)(AX*8), Z8
-	VADDPD       Z0, Z5, Z5
-	VADDPD       Z0, Z6, Z6
-	VADDPD       Z0, Z7, Z7
-	VADDPD       Z0, Z8, Z8
+	VMOVUPD      (DX)(AX*8), Z1
+	VMOVUPD      64(DX)(AX*8), Z2
+	VMOVUPD      128(DX)(AX*8), Z3
+	VMOVUPD      192(DX)(AX*8), Z4
+	VADDPD       Z0, Z1, Z1
+	VADDPD       Z0, Z2, Z2
+	VADDPD       Z0, Z3, Z3
+	VADDPD       Z0, Z4, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z9
-	VDIVPD       Z5, Z9, Z10
-	VDIVPD       Z6, Z9, Z11
-	VDIVPD       Z7, Z9, Z12
-	VDIVPD       Z8, Z9, Z9
+	VDIVPD       Z1, Z9, Z10
+	VDIVPD       Z2, Z9, Z11
+	VDIVPD       Z3, Z9, Z12
+	VDIVPD       Z4, Z9, Z9
 	VBROADCASTSD c3fed67f1c864beb4<>+0(SB), Z13
-	VSUBPD       Z5, Z13, Z14
-	VSUBPD       Z6, Z13, Z15
-	VSUBPD       Z7, Z13, Z16
-	VSUBPD       Z8, Z13, Z13
+	VSUBPD       Z1, Z13, Z14
+	VSUBPD       Z2, Z13, Z15
+	VSUBPD       Z3, Z13, Z16
+	VSUBPD       Z4, Z13, Z13
 	VMULPD       Z10, Z10, Z17
 	VMULPD       Z11, Z11, Z18
 	VMULPD       Z12, Z12, Z19
@@ -12239,14 +12182,14 @@ l358:
 	VFMADD231PD  Z24, Z12, Z16
 	VFMADD231PD  Z21, Z9, Z13
 	VBROADCASTSD c3fe0000000000000<>+0(SB), Z9
-	VSUBPD       Z9, Z5, Z10
-	VSUBPD       Z9, Z6, Z11
-	VSUBPD       Z9, Z7, Z12
-	VSUBPD       Z9, Z8, Z9
-	VPSRLQ       $0x34, Z5, Z17
-	VPSRLQ       $0x34, Z6, Z18
-	VPSRLQ       $0x34, Z7, Z19
-	VPSRLQ       $0x34, Z8, Z20
+	VSUBPD       Z9, Z1, Z10
+	VSUBPD       Z9, Z2, Z11
+	VSUBPD       Z9, Z3, Z12
+	VSUBPD       Z9, Z4, Z9
+	VPSRLQ       $0x34, Z1, Z17
+	VPSRLQ       $0x34, Z2, Z18
+	VPSRLQ       $0x34, Z3, Z19
+	VPSRLQ       $0x34, Z4, Z20
 	VBROADCASTSD c4330000000000000<>+0(SB), Z21
 	VORPD        Z21, Z17, Z17
 	VORPD        Z21, Z18, Z18
@@ -12258,20 +12201,20 @@ l358:
 	VSUBPD       Z21, Z19, Z19
 	VSUBPD       Z21, Z20, Z20
 	VBROADCASTSD c000fffffffffffff<>+0(SB), Z21
-	VANDPD       Z21, Z5, Z5
-	VANDPD       Z21, Z6, Z6
-	VANDPD       Z21, Z7, Z7
-	VANDPD       Z21, Z8, Z8
+	VANDPD       Z21, Z1, Z1
+	VANDPD       Z21, Z2, Z2
+	VANDPD       Z21, Z3, Z3
+	VANDPD       Z21, Z4, Z4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z21
-	VORPD        Z21, Z5, Z5
-	VORPD        Z21, Z6, Z6
-	VORPD        Z21, Z7, Z7
-	VORPD        Z21, Z8, Z8
+	VORPD        Z21, Z1, Z1
+	VORPD        Z21, Z2, Z2
+	VORPD        Z21, Z3, Z3
+	VORPD        Z21, Z4, Z4
 	VBROADCASTSD c3ff6a09e667f3bcd<>+0(SB), Z21
-	VCMPPD       $0x11, Z5, Z21, K1
-	VCMPPD       $0x11, Z6, Z21, K2
-	VCMPPD       $0x11, Z7, Z21, K3
-	VCMPPD       $0x11, Z8, Z21, K4
+	VCMPPD       $0x11, Z1, Z21, K1
+	VCMPPD       $0x11, Z2, Z21, K2
+	VCMPPD       $0x11, Z3, Z21, K3
+	VCMPPD       $0x11, Z4, Z21, K4
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z21
 	VMOVAPD.Z    Z21, K1, Z22
 	VMOVAPD.Z    Z21, K2, Z23
@@ -12282,32 +12225,32 @@ l358:
 	VADDPD       Z24, Z19, Z19
 	VADDPD       Z21, Z20, Z20
 	VBROADCASTSD c3fe0000000000000<>+0(SB), Z21
-	VMULPD       Z21, Z5, Z22
-	VMULPD       Z21, Z6, Z23
-	VMULPD       Z21, Z7, Z24
-	VMULPD       Z21, Z8, Z21
-	VBLENDMPD    Z22, Z5, K1, Z1
-	VBLENDMPD    Z23, Z6, K2, Z2
-	VBLENDMPD    Z24, Z7, K3, Z3
-	VBLENDMPD    Z21, Z8, K4, Z4
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VSUBPD       Z5, Z1, Z6
-	VSUBPD       Z5, Z2, Z7
-	VSUBPD       Z5, Z3, Z8
-	VSUBPD       Z5, Z4, Z5
+	VMULPD       Z21, Z1, Z22
+	VMULPD       Z21, Z2, Z23
+	VMULPD       Z21, Z3, Z24
+	VMULPD       Z21, Z4, Z21
+	VBLENDMPD    Z22, Z1, K1, Z5
+	VBLENDMPD    Z23, Z2, K2, Z6
+	VBLENDMPD    Z24, Z3, K3, Z7
+	VBLENDMPD    Z21, Z4, K4, Z8
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z1
+	VSUBPD       Z1, Z5, Z2
+	VSUBPD       Z1, Z6, Z3
+	VSUBPD       Z1, Z7, Z4
+	VSUBPD       Z1, Z8, Z1
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z21
-	VADDPD       Z21, Z1, Z22
-	VADDPD       Z21, Z2, Z23
-	VADDPD       Z21, Z3, Z24
-	VADDPD       Z21, Z4, Z21
-	VDIVPD       Z22, Z6, Z6
-	VDIVPD       Z23, Z7, Z7
-	VDIVPD       Z24, Z8, Z8
-	VDIVPD       Z21, Z5, Z5
-	VMULPD       Z6, Z6, Z21
-	VMULPD       Z7, Z7, Z22
-	VMULPD       Z8, Z8, Z23
-	VMULPD       Z5, Z5, Z24
+	VADDPD       Z21, Z5, Z22
+	VADDPD       Z21, Z6, Z23
+	VADDPD       Z21, Z7, Z24
+	VADDPD       Z21, Z8, Z21
+	VDIVPD       Z22, Z2, Z2
+	VDIVPD       Z23, Z3, Z3
+	VDIVPD       Z24, Z4, Z4
+	VDIVPD       Z21, Z1, Z1
+	VMULPD       Z2, Z2, Z21
+	VMULPD       Z3, Z3, Z22
+	VMULPD       Z4, Z4, Z23
+	VMULPD       Z1, Z1, Z24
 	VBROADCASTSD c3fbaf286bca1af28<>+0(SB), Z25
 	VMOVAPD      Z25, Z26
 	VMOVAPD      Z25, Z27
@@ -12358,19 +12301,19 @@ l358:
 	VFMADD213PD  Z29, Z22, Z27
 	VFMADD213PD  Z29, Z23, Z28
 	VFMADD213PD  Z29, Z24, Z25
-	VMULPD       Z26, Z6, Z6
-	VMULPD       Z27, Z7, Z7
-	VMULPD       Z28, Z8, Z8
-	VMULPD       Z25, Z5, Z5
+	VMULPD       Z26, Z2, Z2
+	VMULPD       Z27, Z3, Z3
+	VMULPD       Z28, Z4, Z4
+	VMULPD       Z25, Z1, Z1
 	VBROADCASTSD c3fe62e42fefa39ef<>+0(SB), Z21
-	VFMADD231PD  Z21, Z17, Z6
-	VFMADD231PD  Z21, Z18, Z7
-	VFMADD231PD  Z21, Z19, Z8
-	VFMADD231PD  Z21, Z20, Z5
-	VFMADD231PD  Z6, Z10, Z14
-	VFMADD231PD  Z7, Z11, Z15
-	VFMADD231PD  Z8, Z12, Z16
-	VFMADD231PD  Z5, Z9, Z13
+	VFMADD231PD  Z21, Z17, Z2
+	VFMADD231PD  Z21, Z18, Z3
+	VFMADD231PD  Z21, Z19, Z4
+	VFMADD231PD  Z21, Z20, Z1
+	VFMADD231PD  Z2, Z10, Z14
+	VFMADD231PD  Z3, Z11, Z15
+	VFMADD231PD  Z4, Z12, Z16
+	VFMADD231PD  Z1, Z9, Z13
 	VMOVUPD      Z14, (CX)(AX*8)
 	VMOVUPD      Z15, 64(CX)(AX*8)
 	VMOVUPD      Z16, 128(CX)(AX*8)
@@ -12382,8 +12325,7 @@ l358:
 	RET
 
 avx2:
-	MOVSD        shift+24(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD shift+24(FP), Y0
 	MOVQ         $0x00000000, AX
 
 l359:

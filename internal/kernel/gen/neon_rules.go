@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // A neonRule emits the arm64 for an x86 instruction, given its operands in Go's order.
@@ -48,7 +49,6 @@ var neonRules = map[string]neonRule{
 	"VMOVUPD m,y":      loadWhole,
 	"VMOVUPD y,m":      func(t *translator, o []Op) { t.line("FMOVQ F%d, %s", t.vector(o[0]), t.address(o[1])) },
 	"VMOVAPD y,y":      func(t *translator, o []Op) { t.move(t.vector(o[1]), t.vector(o[0])) },
-	"MOVSD m,x":        loadHalf,
 	"VMOVDQU m,x":      loadHalf,
 	"loadLowLane m,y":  loadHalf,
 	"VMOVSD x,m":       storeHalf,
@@ -170,6 +170,11 @@ func broadcastMemory(t *translator, o []Op) {
 			t.line("FMOVQ %d(%s), F%d", t.pool.offset(value), poolRegister, d)
 			return
 		}
+	}
+	if m.Base == reg.FramePointer {
+		loadHalf(t, o)
+		t.line("VDUP V%d.D[0], V%[1]d.D2", d)
+		return
 	}
 	from := t.pointer(m)
 	if m.Disp != 0 {

@@ -97,7 +97,8 @@ func storeInt32(to Mem, v vec) {
 
 func splat(from Op) vec { return build(1, func(_ int, dst Op) { VBROADCASTSD(from, dst) }) }
 
-func splatParameter(name string) vec { return splat(Load(Param(name), XMM())) }
+// splatParameter avoids avo's Load, whose SSE instruction costs hundreds of cycles amid AVX ones on many processors.
+func splatParameter(name string) vec { return splat(inMemory(name)) }
 
 var constants = map[uint64]Mem{}
 
