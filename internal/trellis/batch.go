@@ -74,8 +74,9 @@ func (g *Graph) appendBatches(all []batch, pieces []*piece) []batch {
 	return all
 }
 
-// narrow reports whether every batch is narrow, because a batch of lanes would store too much.
-func (g *Graph) narrow() bool { return g.nodes > 2048 }
+// narrow reports whether every batch is narrow, because a batch of lanes would store too much. Nodes that
+// stand for moves are given more room, since a narrow step of theirs has no vectors.
+func (g *Graph) narrow() bool { return g.nodes > 4096 || g.nodes > 2048 && !g.remembersMoves() }
 
 // walksAlone reports whether a lane costs about as much as a walk of its own.
 func (g *Graph) walksAlone() bool { return g.narrow() || g.breakEvenLanes() > kernel.Lanes/2 }

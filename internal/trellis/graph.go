@@ -53,8 +53,8 @@ func (g *Graph) weights(dir direction) *kernel.Weights {
 func (g *Graph) newWeights(dir direction, value func(weight float64) float64, zero float64) *kernel.Weights {
 	entries := g.entries(dir, value)
 	w := kernel.NewWeights(g.nodes, entries, zero)
-	if period := g.nodes / g.States(); dir == forward && period == g.States()+1 { // each node stands for a move
-		return w.InStrands(period, entries, zero)
+	if dir == forward && g.remembersMoves() {
+		return w.InStrands(g.States()+1, entries, zero)
 	}
 	return w
 }

@@ -32,6 +32,9 @@ func (g *Graph) Ungrouped() *Graph {
 // IsGrouped reports whether the nodes are other than the states.
 func (g *Graph) IsGrouped() bool { return g.bounds != nil }
 
+// remembersMoves reports whether there seems to be a node for each move between states, and for each first row.
+func (g *Graph) remembersMoves() bool { return g.nodes == g.States()*(g.States()+1) }
+
 // States returns the number of states.
 func (g *Graph) States() int {
 	if g.bounds == nil {
