@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/trellis-go/hmm/internal/kernel"
 )
 
@@ -137,7 +135,7 @@ func (c *forecaster) advance(step int) (Forecast, error) {
 			if field := &c.fields[k]; !field.Given {
 				column := ColumnForecast{Column: field.Column, Mean: math.NaN(), SD: math.NaN()}
 				if field.Symbolic {
-					column.Probabilities = c.symbols(f, k, forecast.Probabilities, nodes)
+					column.Probabilities = c.symbolProbabilities(f, k, c.values[f.fields.start:f.fields.end], forecast.Probabilities, nodes)
 				} else if steered || c.looksAhead(f.fields, step) || !c.describe(&column, f, k, forecast.Probabilities) {
 					err = c.simulate(&column, field.column, step)
 				}
@@ -209,44 +207,4 @@ func (c *forecaster) simulate(forecast *ColumnForecast, column, step int) error 
 		forecast.SimulatedMoments, forecast.SimulatedQuantiles = false, false
 	}
 	return nil
-}
-
-// symbols returns each one's probability.
-func (c *forecaster) symbols(f factor, field int, states, nodes []float64) []float64 {
-	const part = 8 * kernel.Lanes
-	probabilities := make([]float64, len(c.fields[field].Symbols))
-	b := Block{Values: make([]float64, len(states)*part), Stride: part}
-	var ratios []float64
-	if f.context != nil {
-		ratios = make([]float64, len(nodes)*part)
-	}
-	for _, x := range c.values[f.fields.start:f.fields.end] {
-		b.Columns = append(b.Columns, kernel.Fill(make([]float64, min(part, len(probabilities))), x))
-	}
-	for first := 0; first < len(probabilities); first += part {
-		b.rows = min(part, len(probabilities)-first)
-		for k := range b.Columns {
-			b.Columns[k] = b.Columns[k][:b.rows]
-		}
-		for t := range b.rows {
-			b.Columns[field-f.fields.start][t] = float64(first + t)
-		}
-		f.LogDensities(&b)
-		whole, shares := &b, states
-		if f.context != nil {
-			whole, shares = b.Inner(b.Columns, ratios, part), nodes
-			f.context.LogRatios(whole)
-			for node := range nodes {
-				floats.Add(whole.State(node), b.State(c.graph.StateOf(node)))
-			}
-		}
-		for k, p := range shares {
-			logs := whole.State(k)
-			for t, log := range logs {
-				logs[t] = math.Exp(log)
-			}
-			floats.AddScaled(probabilities[first:][:b.rows], p, logs)
-		}
-	}
-	return probabilities
 }

@@ -16,41 +16,53 @@ import (
 
 // From trains a model on data, once. The result keeps its structure, names, order and zeros.
 func From(ctx context.Context, start *hmm.Model, d *hmm.Data, o Options) (*Result, error) {
-	o, err := o.withDefaults()
-	if err = cmp.Or(err, checkRows(d)); err != nil {
-		return nil, err
-	}
-	switch {
-	case len(start.States()) == 0:
-		return nil, errors.New("there is no model to start from")
-	case o.LeftRight || o.extends():
-		return nil, errors.New("a model that is given keeps its own topology and kind of chain")
-	}
-	emissions, err := bounded(start, d)
-	if o.names = start.States(); err == nil {
-		err = o.checkLabels(ctx, start, d)
-	}
-	if err != nil {
-		return nil, err
-	}
-	t := newTrainer(o, d)
-	if start, err = o.prepare(start, start.Chain(), emissions, d); err == nil {
-		start, err = t.smoothed(ctx, start, start)
+	t, start, err := o.resume(ctx, start, d)
+	if err == nil && o.Errors {
+		err = checkErrors(start.Parameters())
 	}
 	if err != nil {
 		return nil, err
 	}
 	r := newRun(start)
-	if o.Method == Online {
+	if t.Method == Online {
 		err = t.trainOnline(ctx, r, false)
 	} else {
-		err = t.train(ctx, []*run{r}, o.MaxIterations)
+		err = t.train(ctx, []*run{r}, t.MaxIterations)
 	}
 	if r.statistics == nil || failed(ctx, err) {
 		return nil, err
 	}
 	result, failure := t.result(ctx, r, freeIn(start.Parameters()))
-	return result, cmp.Or(failure, err)
+	if err = cmp.Or(failure, err); err == nil && o.Errors {
+		err = t.addErrors(ctx, result)
+	}
+	return result, err
+}
+
+// resume returns a given model under the rules that it is trained by.
+func (o Options) resume(ctx context.Context, m *hmm.Model, d *hmm.Data) (*trainer, *hmm.Model, error) {
+	o, err := o.withDefaults()
+	if err = cmp.Or(err, checkRows(d)); err != nil {
+		return nil, nil, err
+	}
+	switch {
+	case len(m.States()) == 0:
+		return nil, nil, errors.New("there is no model to start from")
+	case o.LeftRight || o.extends():
+		return nil, nil, errors.New("a model that is given keeps its own topology and kind of chain")
+	}
+	emissions, err := bounded(m, d)
+	if o.names = m.States(); err == nil {
+		err = o.checkLabels(ctx, m, d)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	t := newTrainer(o, d)
+	if m, err = o.prepare(m, m.Chain(), emissions, d); err == nil {
+		m, err = t.smoothed(ctx, m, m)
+	}
+	return t, m, err
 }
 
 // failed reports whether there is an error, other than that the context has ended.

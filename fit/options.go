@@ -56,6 +56,9 @@ type Options struct {
 	Priors     map[string]float64
 	PriorModel *hmm.Model
 
+	// Errors adds those of [Errors] to the result; in [Compare], to the one that [Pick] takes.
+	Errors bool
+
 	// More has the rows that [Online] goes on to after the data that it is given.
 	More iter.Seq2[Part, error]
 
@@ -108,6 +111,8 @@ func (o Options) withDefaults() (Options, error) {
 		return o, errors.New("there is no such method, or kind of start")
 	case o.Labels != "" && o.Method == Online:
 		return o, errors.New("online training takes no labels")
+	case o.Errors && (o.Method == Viterbi || o.Method == Online):
+		return o, errors.New("standard errors need a maximum of the likelihood, which Viterbi and online training do not reach")
 	case o.More != nil && o.Method != Online:
 		return o, errors.New("only online training takes more rows")
 	}

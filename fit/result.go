@@ -20,7 +20,9 @@ type Report struct {
 	AIC, BIC      float64 // BIC's n is the number of rows
 	Iterations    int
 	Converged     bool
-	Warnings      []string // reasons to distrust the model, each with what to do
+	Shares        []float64  // each state's expected share of the rows
+	Warnings      []string   // reasons to distrust the model, each with what to do
+	Errors        []Estimate // nil unless [Options.Errors] asks for them
 }
 
 // SetLogLikelihood sets that of so many rows, and the criteria that follow from it.
@@ -34,13 +36,12 @@ type Result struct {
 	Model *hmm.Model
 	Report
 	Rows       int
-	Labeled    int       // of those rows
-	Shares     []float64 // each state's expected share of the rows
-	Restarts   int       // the starts that were tried
-	Agreed     int       // those that reached this optimum
-	Sampled    bool      // they were tried on only some of the rows
-	PassedOver bool      // a fit with a collapsed state had a higher likelihood
-	Collapsed  bool      // some state has, which inflates the likelihood
+	Labeled    int  // of those rows
+	Restarts   int  // the starts that were tried
+	Agreed     int  // those that reached this optimum
+	Sampled    bool // they were tried on only some of the rows
+	PassedOver bool // a fit with a collapsed state had a higher likelihood
+	Collapsed  bool // some state has, which inflates the likelihood
 
 	inflation float64 // what the log-likelihood owes to collapsed states
 }
@@ -60,9 +61,9 @@ func (t *trainer) result(ctx context.Context, r *run, parameters int) (*Result, 
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Model: r.model, Labeled: t.labels.known, Rows: statistics.Rows, Shares: slices.Clone(statistics.Visits), Restarts: 1, Agreed: 1, Collapsed: r.collapsed()}
-	floats.Scale(1/float64(result.Rows), result.Shares)
+	result := &Result{Model: r.model, Labeled: t.labels.known, Rows: statistics.Rows, Restarts: 1, Agreed: 1, Collapsed: r.collapsed()}
 	result.Report = Report{Parameters: parameters, Iterations: r.iterations, Converged: r.converged, Warnings: stateWarnings(r.model, r.warnings, statistics.Visits)}
+	result.Shares = floats.ScaleTo(slices.Clone(statistics.Visits), 1/float64(result.Rows), statistics.Visits)
 	result.SetLogLikelihood(statistics.LogLikelihood, result.Rows)
 	if !r.converged && r.iterations >= t.MaxIterations && t.Tolerance > 0 && !r.online {
 		result.Warnings = append(result.Warnings, "training reached its limit of updates before it converged; allow more, or go on from this model")

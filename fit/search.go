@@ -67,6 +67,10 @@ func (o Options) compare(ctx context.Context, d *hmm.Data, one *hmm.Model, fewes
 			return results, err
 		}
 	}
+	if best := Pick(results); o.Errors {
+		o.names = best.Model.States()
+		return results, newTrainer(o, d).addErrors(ctx, best)
+	}
 	return results, nil
 }
 

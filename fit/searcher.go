@@ -36,6 +36,9 @@ func search(ctx context.Context, o Options, d *hmm.Data, one *hmm.Model, states 
 	if err == nil {
 		s.blank, err = s.all.blank(ctx, one, s.pilot, states)
 	}
+	if err == nil && o.Errors {
+		err = checkErrors(s.blank.parameters)
+	}
 	if err != nil {
 		return nil, err
 	}

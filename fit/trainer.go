@@ -80,11 +80,12 @@ func (t *trainer) train(ctx context.Context, runs []*run, updates int) error {
 	})
 }
 
-func (t *trainer) report(r *run) {
-	if t.Progress == nil {
-		return
+func (t *trainer) report(r *run) { t.tell(Progress{t.share, r.iterations, r.statistics.LogLikelihood}) }
+
+func (t *trainer) tell(p Progress) {
+	if t.Progress != nil {
+		t.mutex.Lock()
+		defer t.mutex.Unlock()
+		t.Progress(p)
 	}
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	t.Progress(Progress{t.share, r.iterations, r.statistics.LogLikelihood})
 }

@@ -1,8 +1,6 @@
 package modelfile
 
 import (
-	"math"
-
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/fit"
 )
@@ -70,24 +68,4 @@ func readDocument(d *decoder) (doc document, err error) {
 		err = doc.chain.checkKind(d, doc.states)
 	}
 	return doc, err
-}
-
-var report = codec[*fit.Report]{
-	read: func(d *decoder) (*fit.Report, error) {
-		r := &fit.Report{LogLikelihood: math.NaN(), AIC: math.NaN(), BIC: math.NaN()}
-		return r, reportMembers(r).read(d)
-	},
-	write: func(e *encoder, r *fit.Report) { reportMembers(r).write(e) },
-}
-
-func reportMembers(r *fit.Report) object {
-	return object{
-		optional("log_likelihood", number, &r.LogLikelihood).omittedIf(math.IsNaN(r.LogLikelihood)),
-		optional("parameters", integer, &r.Parameters),
-		optional("aic", number, &r.AIC).omittedIf(math.IsNaN(r.AIC)),
-		optional("bic", number, &r.BIC).omittedIf(math.IsNaN(r.BIC)),
-		optional("iterations", integer, &r.Iterations),
-		optional("converged", boolean, &r.Converged),
-		optional("warnings", listOf(name, maxItems, oneALine), &r.Warnings),
-	}
 }

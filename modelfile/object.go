@@ -89,9 +89,11 @@ func (o object) keys() string {
 	return strings.Join(keys, ", ")
 }
 
-func (o object) write(e *encoder) {
+func (o object) write(e *encoder) { o.writeIn(e, oneALine) }
+
+func (o object) writeIn(e *encoder, l layout) {
 	o = slices.DeleteFunc(slices.Clone(o), func(m member) bool { return m.omitted })
-	e.enclose("{", "}", oneALine, len(o), func(k int) {
+	e.enclose("{", "}", l, len(o), func(k int) {
 		name.write(e, o[k].key)
 		e.put(": ")
 		o[k].write(e)

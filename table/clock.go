@@ -20,7 +20,8 @@ type clock struct {
 	sorts    bool
 	started  bool // it has read a time
 	missing  missingValues
-	readings []*reading
+	readings []*reading // none if the times only label the rows
+	texts    *timeTexts
 }
 
 type reading struct {
@@ -33,8 +34,8 @@ type reading struct {
 // newClock returns the clock for the time column, or else for the first column of dates that the
 // model does not read. It returns nil if there is neither.
 func newClock(r *reader, h *header, b binding) *clock {
-	c := &clock{column: b.time, sorts: b.time >= 0, missing: r.missing}
-	for k := 0; k < len(h.names) && c.column < 0 && !r.KeepOrder; k++ {
+	c := &clock{column: b.time, sorts: b.time >= 0, missing: r.missing, texts: r.timeTexts}
+	for k := 0; k < len(h.names) && c.column < 0 && (!r.KeepOrder || r.KeepTimes); k++ {
 		if k == b.sequence || slices.Contains(b.fields, k) {
 			continue
 		}
@@ -42,10 +43,16 @@ func newClock(r *reader, h *header, b binding) *clock {
 			c.column = k
 		}
 	}
+	onlyLabels := !c.sorts && (r.KeepOrder || c.column < 0)
+	if c.column < 0 && r.KeepTimes {
+		c.column = slices.IndexFunc(h.names, mayNameTimes)
+	}
 	if c.column < 0 {
 		return nil
 	}
-	c.name = h.label(c.column)
+	if c.name = h.label(c.column); onlyLabels {
+		return c
+	}
 	for _, order := range []DateOrder{DayFirst, MonthFirst, YearFirst} {
 		if r.Dates == order || r.Dates == "" {
 			c.readings = append(c.readings, &reading{parse: dateParser(calendar(order, c.readings == nil))})
@@ -69,6 +76,9 @@ var errNoTime = errors.New("is not a date or time in a known form, such as 2024-
 
 // tick takes the cell of the next row, which belongs to the source's sequence of that index.
 func (c *clock) tick(cell []byte, sequence, line int) error {
+	if c.texts.add(c.name, cell); c.readings == nil {
+		return nil
+	}
 	if cell = trim(cell); isMissingNumber(cell) || c.missing.spell(cell) {
 		if c.sorts {
 			return c.fail(line, errors.New("is missing, so the row cannot be sorted"))
@@ -104,7 +114,12 @@ func (c *clock) tick(cell []byte, sequence, line int) error {
 // tickAt is tick for a column that holds times or numbers as such.
 func (c *clock) tickAt(times *frame.Column, row, sequence, line int) error {
 	var now moment
-	switch c.readings = c.readings[:1]; {
+	if c.texts != nil && !times.IsMissing(row) {
+		if c.texts.add(c.name, times.Cell(row, new([]byte)).Text); c.readings == nil {
+			return nil
+		}
+	}
+	switch c.readings = c.readings[:min(len(c.readings), 1)]; {
 	case times.IsMissing(row):
 		return c.tick(nil, sequence, line)
 	case times.Form == frame.Floats:

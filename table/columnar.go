@@ -159,7 +159,7 @@ func (c *columnar) place(r *reader, first, end, line int) error {
 	if c.sequence < 0 {
 		r.added(c.current, end-first)
 	}
-	if c.sequence < 0 && c.time < 0 && c.clock != nil {
+	if c.sequence < 0 && c.time < 0 && c.clock != nil && !r.KeepTimes {
 		if times := &c.batch.Columns[c.clock.column]; len(times.Wholes) > 0 && len(times.Absent) == 0 && slices.IsSorted(times.Wholes[first:end]) {
 			return cmp.Or(c.tickAt(first, line+first), c.tickAt(end-1, line+end-1))
 		}

@@ -37,6 +37,7 @@ type Options struct {
 	Header    Header
 
 	KeepCells  bool  // keep the input's cells for [Table.NewWriter]
+	KeepTimes  bool  // keep the cells for [Table.Times], in [Read]
 	KeepCoNLLU bool  // take only CoNLL-U, and keep its lines for [Table.WriteCoNLLU]
 	Memory     int64 // the most bytes to hold; 0 means DefaultMemory
 

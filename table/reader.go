@@ -48,12 +48,13 @@ type reader struct {
 	missing missingValues
 	live    *live // nil unless loads are handed over early
 
-	columns  []*column
-	grouping grouping
-	times    []moment
-	origins  []origin
-	cells    *cells      // nil unless they are kept
-	conllu   *conlluText // likewise
+	columns   []*column
+	grouping  grouping
+	times     []moment
+	origins   []origin
+	cells     *cells      // nil unless they are kept
+	conllu    *conlluText // likewise
+	timeTexts *timeTexts  // likewise
 }
 
 func newReader(o Options, sources []Source) *reader {
@@ -61,6 +62,9 @@ func newReader(o Options, sources []Source) *reader {
 	r := &reader{Options: o, sources: sources, several: len(sources) > 1, missing: newMissingValues(o.Missing)}
 	if r.grouping = newGrouping(&r.memory.load); o.KeepCoNLLU {
 		r.conllu = &conlluText{held: &r.memory.lasting}
+	}
+	if o.KeepTimes {
+		r.timeTexts = &timeTexts{held: &r.memory.lasting}
 	}
 	return r
 }
@@ -233,7 +237,7 @@ func (r *reader) onLine(line int) {
 
 // take returns the load, and starts the next.
 func (r *reader) take() (*Table, error) {
-	t := &Table{Finished: r.grouping.finished, origins: r.origins, cells: r.cells, conllu: r.conllu}
+	t := &Table{Finished: r.grouping.finished, origins: r.origins, cells: r.cells, conllu: r.conllu, times: r.timeTexts}
 	var lengths []int
 	rows := r.grouping.rows
 	t.Sequences, lengths, t.order = r.grouping.take(r.times)

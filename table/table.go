@@ -40,6 +40,7 @@ type Table struct {
 	origins []origin
 	cells   *cells
 	conllu  *conlluText
+	times   *timeTexts
 }
 
 // A Sequence identifies a sequence across loads.

@@ -49,7 +49,7 @@ func Main() int {
 	a.interrupted, interrupt = context.WithCancel(context.Background())
 	defer interrupt()
 	status := make(chan int, 1)
-	go func() { status <- report(a.root().ExecuteContextC(context.Background())) }()
+	go func() { status <- conclude(a.root().ExecuteContextC(context.Background())) }()
 	select {
 	case code := <-status:
 		return code
@@ -88,7 +88,7 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().StringVarP(&a.output.path, "output", "o", "", "write the result to this `file`, not to standard output")
 	root.PersistentFlags().IntVar(&a.threads, "threads", 0, "use at most `N` cores, which changes no result (default all)")
 	root.SetVersionTemplate("{{.Version}}\n")
-	root.AddCommand(a.score(), a.decode(), a.posterior(), a.filter(), a.forecast(), a.sample(), a.fit(), a.evaluate(), a.classify(), a.show(), a.explain(), a.version())
+	root.AddCommand(a.score(), a.decode(), a.posterior(), a.filter(), a.forecast(), a.sample(), a.fit(), a.evaluate(), a.classify(), a.show(), a.explain(), a.report(), a.version())
 	refuseUnknownTopics(root)
 	return root
 }
@@ -139,8 +139,8 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// report prints the error that ended a command, if any, and returns the exit status.
-func report(cmd *cobra.Command, err error) int {
+// conclude prints the error that ended a command, if any, and returns the exit status.
+func conclude(cmd *cobra.Command, err error) int {
 	f, failed := errors.AsType[failure](err)
 	switch {
 	case err == nil || errors.Is(f.error, syscall.EPIPE) || errors.Is(f.error, context.Canceled):

@@ -17,6 +17,11 @@ const (
 	likeliest    = 6
 )
 
+var (
+	probability, stay = display.Probability, display.Stay
+	rounded, count    = display.Rounded, display.Count
+)
+
 // describeModel prints the parameters, with each state's share of the data if that is known.
 func describeModel(w io.Writer, m *hmm.Model, shares []float64) {
 	states := m.States()

@@ -63,7 +63,7 @@ func describeStates(w io.Writer, states []string, chain hmm.Chain, start []float
 	if err == nil {
 		g.addColumn("stationary", encodeAll(stationary, probability))
 	}
-	if stays := expectedStays(chain, moves); stays != nil {
+	if stays := display.ExpectedStays(chain, moves); stays != nil {
 		g.addColumn("expected stay", encodeAll(stays, stay))
 	}
 	fmt.Fprint(w, g)
@@ -72,26 +72,4 @@ func describeStates(w io.Writer, states []string, chain hmm.Chain, start []float
 	} else if err != nil {
 		fmt.Fprintln(w, "There is no unique stationary distribution.")
 	}
-}
-
-// expectedStays returns nil if they depend on the state before.
-func expectedStays(chain hmm.Chain, moves [][]display.Chance) []float64 {
-	switch chain := chain.(type) {
-	case hmm.SecondOrder:
-		return nil
-	case hmm.SemiMarkov:
-		stays, _ := chain.MeanStays() // a model's chain is valid
-		return stays
-	}
-	stays := make([]float64, len(moves))
-	for i, row := range moves {
-		leaving := 0.0 // 1 - P(stay) would lose the digits of a sticky state
-		for _, move := range row {
-			if move.Outcome != i {
-				leaving += move.Probability
-			}
-		}
-		stays[i] = 1 / leaving
-	}
-	return stays
 }

@@ -3,10 +3,10 @@ package cli
 import (
 	"fmt"
 	"io"
-	"math"
 	"strconv"
 	"strings"
 
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/label"
 )
 
@@ -32,7 +32,7 @@ func writeEvaluation(w io.Writer, e *label.Evaluation, states []string) {
 
 func describeEvaluation(w io.Writer, e *label.Evaluation, states []string, pairing label.Pairing) {
 	describe := func(title string, t label.Tally) {
-		fmt.Fprintf(w, "%s %s: %d of %s.\n", title, percent(t.Share()), t.Right, count(t.Rows, "row"))
+		fmt.Fprintf(w, "%s %s: %d of %s.\n", title, display.Percent(t.Share()), t.Right, count(t.Rows, "row"))
 	}
 	if describe("Accuracy", e.Accuracy); e.Known.Rows+e.Unseen.Rows > 0 {
 		describe("Known words", e.Known)
@@ -48,15 +48,8 @@ func describeEvaluation(w io.Writer, e *label.Evaluation, states []string, pairi
 	scores.add("label", "rows", "precision", "recall", "F1")
 	confusion.add(append([]string{"label"}, e.Labels...)...)
 	for k, name := range e.Labels {
-		scores.add(name, strconv.Itoa(e.Recall(k).Rows), percent(e.Precision(k).Share()), percent(e.Recall(k).Share()), percent(e.F1(k)))
+		scores.add(name, strconv.Itoa(e.Recall(k).Rows), display.Percent(e.Precision(k).Share()), display.Percent(e.Recall(k).Share()), display.Percent(e.F1(k)))
 		confusion.add(append([]string{name}, encodeAll(e.Confusion[k], strconv.Itoa)...)...)
 	}
 	fmt.Fprint(w, "\n", scores, "\nThe rows of each label, by what they were decoded as:\n", confusion)
-}
-
-func percent(share float64) string {
-	if math.IsNaN(share) {
-		return "-"
-	}
-	return fmt.Sprintf("%.2f%%", 100*share)
 }

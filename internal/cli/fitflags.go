@@ -50,6 +50,7 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 	set.StringSliceVar(&f.Freeze, "freeze", nil, "keep the --from values of these `parameters`, such as start,transitions,mean")
 	set.Var(priors(f.Priors), "prior", "add so many imagined observations to a parameter in each state, such as transitions=1,sd=2")
 	set.StringVar(&f.priorModel, "prior-model", "", "with --from, take the imagined observations to be typical of this `model`")
+	set.BoolVar(&f.Errors, "errors", false, "also give each parameter's standard error and 95% interval")
 	set.StringArrayVar(&f.heldOut, "held-out", nil, "also give the log-likelihood of this `file`, which is not trained on (repeatable)")
 }
 
@@ -81,6 +82,8 @@ func (f *fitFlags) checkCombination() error {
 		return errors.New("give the number of states with --states N, known states with --labels, or a model to start from with --from")
 	case f.method == "online" && f.labels+f.by != "":
 		return errors.New("--method online takes no --labels or --by, which need all rows to know the states and the classes")
+	case f.Errors && (f.method == "online" || f.method == "viterbi"):
+		return errors.New("--errors needs a maximum of the likelihood, which --method viterbi and online do not reach")
 	case f.by != "" && f.heldOut != nil:
 		return errors.New("--by takes no --held-out; hmm classify scores other data under each class")
 	case f.from != "" && (given("emit") || given("topology") || f.Restarts > 1):

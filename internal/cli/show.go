@@ -25,7 +25,11 @@ to each state is expected to last.`,
 				return err
 			}
 			w := a.output.Writer
-			describeModel(w, file.Model, nil)
+			var shares []float64
+			if file.Fit != nil && len(file.Fit.Shares) == len(file.Model.States()) {
+				shares = file.Fit.Shares
+			}
+			describeModel(w, file.Model, shares)
 			if file.Sequence != "" {
 				fmt.Fprintf(w, "\nSequences are named by the column %s.\n", table.Printable(file.Sequence))
 			}

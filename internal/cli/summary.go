@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/trellis-go/hmm/fit"
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/table"
 )
 
@@ -36,6 +37,14 @@ func (f *fitting) summarize(w io.Writer, r *fit.Result) {
 }
 
 func describeFit(w io.Writer, r *fit.Report, unconverged string) {
+	if r.Errors != nil {
+		g := grid{textColumns: 2}
+		g.add(display.EstimateColumns...)
+		for _, e := range r.Errors {
+			g.add(display.EstimateCells(e)...)
+		}
+		fmt.Fprint(w, "\n", g)
+	}
 	if math.IsNaN(r.LogLikelihood) {
 		fmt.Fprintf(w, "\nThere are %s. The log-likelihood is not known.\n", count(r.Parameters, "parameter"))
 	} else {

@@ -43,3 +43,27 @@ func PartsOf(chain hmm.Chain, states int) (start []float64, moves [][]Chance) {
 	}
 	return start, moves
 }
+
+// ExpectedStays returns nil if they depend on the state before.
+func ExpectedStays(chain hmm.Chain, moves [][]Chance) []float64 {
+	switch chain := chain.(type) {
+	case hmm.Ending:
+		return ExpectedStays(chain.Chain, moves)
+	case hmm.SecondOrder:
+		return nil
+	case hmm.SemiMarkov:
+		stays, _ := chain.MeanStays() // a model's chain is valid
+		return stays
+	}
+	stays := make([]float64, len(moves))
+	for i, row := range moves {
+		leaving := 0.0 // 1 - P(stay) would lose the digits of a sticky state
+		for _, move := range row {
+			if move.Outcome != i {
+				leaving += move.Probability
+			}
+		}
+		stays[i] = 1 / leaving
+	}
+	return stays
+}

@@ -1,21 +1,21 @@
-package cli
+package display
 
 import (
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/trellis-go/hmm/internal/display"
 )
 
 const shownDigits = 4
 
-// probability rounds p, but never to a certainty that it is not.
-func probability(p float64) string {
+// Probability rounds p, but never to a certainty that it is not.
+func Probability(p float64) string {
 	switch {
 	case p == 0 || p == 1:
 		return fmt.Sprint(p)
+	case p < 1e-9: // where EM has left what it drives to 0
+		return "<1e-9"
 	case p < 0.001:
 		return fmt.Sprintf("%.1e", p)
 	case p >= 0.99995:
@@ -24,10 +24,13 @@ func probability(p float64) string {
 	return fmt.Sprintf("%.4f", p)
 }
 
-func stay(rows float64) string {
+// Stay rounds a number of rows.
+func Stay(rows float64) string {
 	switch {
 	case math.IsInf(rows, 1):
 		return "forever"
+	case rows > 1e9:
+		return ">1e9"
 	case rows >= 1e7:
 		return fmt.Sprintf("%.1e", rows)
 	case rows >= 1000:
@@ -36,9 +39,9 @@ func stay(rows float64) string {
 	return fmt.Sprintf("%.2f", rows)
 }
 
-// rounded gives values one number of decimals: enough for four digits of the smallest scale. So a
+// Rounded gives values one number of decimals: enough for four digits of the smallest scale. So a
 // mean of 1e9 with a spread of 1 keeps the digits that matter. Extreme values get exponents.
-func rounded(values, scales []float64) []string {
+func Rounded(values, scales []float64) []string {
 	smallest := math.Inf(1)
 	for _, scale := range scales {
 		if scale > 0 {
@@ -47,7 +50,7 @@ func rounded(values, scales []float64) []string {
 	}
 	decimals := 0
 	if !math.IsInf(smallest, 1) {
-		decimals = shownDigits - 1 - display.Exponent(smallest)
+		decimals = shownDigits - 1 - Exponent(smallest)
 	}
 	texts := make([]string, len(values))
 	for k, x := range values {
@@ -56,11 +59,17 @@ func rounded(values, scales []float64) []string {
 				texts[k] = strings.TrimPrefix(texts[k], "-")
 			}
 		} else {
-			digits := shownDigits + max(display.Exponent(x)-display.Exponent(scales[k]), 0)
+			digits := shownDigits + max(Exponent(x)-Exponent(scales[k]), 0)
 			texts[k] = strconv.FormatFloat(x, 'g', min(digits, 17), 64)
 		}
 	}
 	return texts
 }
 
-var count = display.Count
+// Percent rounds a share, which is NaN if it is of nothing.
+func Percent(share float64) string {
+	if math.IsNaN(share) {
+		return "-"
+	}
+	return fmt.Sprintf("%.2f%%", 100*share)
+}

@@ -1,0 +1,74 @@
+package report
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/trellis-go/hmm"
+)
+
+// A residualPlot has a QQ plot of a column's pseudo-residuals, and their autocorrelations from lag 1.
+type residualPlot struct {
+	Count        int      `json:"count"`
+	Normal       decimals `json:"normal"`
+	Observed     decimals `json:"observed"`
+	Correlations decimals `json:"correlations"`
+}
+
+// residualPlots go by as many of the first rows as take about a second.
+func (s *study) residualPlots(ctx context.Context) (plots []residualPlot, rows int, _ error) {
+	const nanoseconds, fewest = 1e9, 2000
+	nodes, columns := s.Model.Nodes(), len(s.columns)+s.unshown
+	d := firstRows(s.Data, max(nanoseconds/(400+nodes*min(nodes, 100)/2+100*len(s.shownAs)*columns), fewest))
+	residuals, err := s.Model.Residuals(ctx, d, 1)
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, c := range residuals[:len(s.columns)] {
+		plots = append(plots, newResidualPlot(d, c.Numbers()))
+	}
+	return plots, d.Rows(), nil
+}
+
+func firstRows(d *hmm.Data, rows int) *hmm.Data {
+	if rows >= d.Rows() {
+		return d
+	}
+	var lengths []int
+	for end := 0; end < rows; {
+		start, last := d.Span(len(lengths))
+		end = min(last, rows)
+		lengths = append(lengths, end-start)
+	}
+	return hmm.Sequences(lengths, mapped(d.Columns(), func(c hmm.Column) hmm.Column { return c.Slice(0, rows) })...)
+}
+
+func newResidualPlot(d *hmm.Data, residuals []float64) (p residualPlot) {
+	const apart, mostLags = 0.02, 30
+	sorted := slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(residuals), math.IsNaN)))
+	if p.Count = len(sorted); p.Count < 3 {
+		return p
+	}
+	for k, z := range sorted { // which keeps each point of the tails
+		if normal := distuv.UnitNormal.Quantile((float64(k) + 0.5) / float64(p.Count)); k == 0 || normal > p.Normal[len(p.Normal)-1]+apart {
+			p.Normal, p.Observed = append(p.Normal, normal), append(p.Observed, z)
+		}
+	}
+	mean, variance := stat.PopMeanVariance(sorted, nil)
+	p.Correlations = make(decimals, min(ceilDiv(p.Count, 4), mostLags))
+	for sequence := range d.Len() {
+		start, end := d.Span(sequence)
+		for k := range p.Correlations {
+			for row := start + k + 1; row < end; row++ {
+				if product := (residuals[row] - mean) * (residuals[row-k-1] - mean); !math.IsNaN(product) {
+					p.Correlations[k] += product / variance / float64(p.Count)
+				}
+			}
+		}
+	}
+	return p
+}
