@@ -12,6 +12,7 @@ import (
 // the probability of a lower one, given all earlier rows. If the model is true, a column's are independent and
 // standard normal. A value that has a probability of its own, such as a count or a symbol, gets a u at random within
 // that, by the seed. They are within ±8, and NaN where a value is missing or its [Model.Marginals] have no CDF.
+// Angles count from -π, so one of ±π, which is both the lowest and the highest, has none either.
 func (m *Model) Residuals(ctx context.Context, d *Data, seed uint64) ([]Column, error) {
 	rowAt, err := m.Rows(d)
 	if err != nil {
@@ -85,7 +86,7 @@ func residual(x float64, probabilities []float64, marginal func(row, state int) 
 			continue
 		}
 		switch own := marginal(row, state); {
-		case own.CDF == nil || math.IsNaN(x):
+		case own.CDF == nil || math.IsNaN(x) || own.Circular && math.Abs(math.Remainder(x, 2*math.Pi)) > math.Pi-1e-6:
 			return math.NaN()
 		case own.Circular:
 			share := p * (own.CDF(math.Remainder(x, 2*math.Pi)) - own.CDF(-math.Pi))

@@ -28,6 +28,9 @@ func EstimateCells(e fit.Estimate) []string {
 	}
 	if e.Status == fit.Estimated {
 		texts := Rounded([]float64{e.Value, e.SE, e.Low, e.High}, []float64{10 * e.SE, 10 * e.SE, 10 * e.SE, 10 * e.SE})
+		if e.Low > 0 && strings.Trim(texts[2], "0.") == "" {
+			texts[2] = fmt.Sprintf("%.1e", e.Low)
+		}
 		return []string{name, state, texts[0], texts[1], texts[2] + " to " + texts[3]}
 	}
 	value := fmt.Sprintf("%.6g", e.Value)

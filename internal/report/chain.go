@@ -72,7 +72,7 @@ func (s *study) moves() (moves [][]float64, note string) {
 }
 
 func (s *study) chainPlot() (p chainPlot) {
-	const mostInDiagram, decades = 5, 4
+	const mostInDiagram, decades = 5, 6
 	moves, note := s.moves()
 	if p.Note = note; len(moves) <= mostInDiagram {
 		p.draw(s.states, moves)
@@ -82,7 +82,7 @@ func (s *study) chainPlot() (p chainPlot) {
 		p.Heat = append(p.Heat, make([]heat, len(moves)))
 		for j, x := range moves[i] {
 			if x > 0 {
-				p.Heat[i][j] = heat{fmt.Sprintf("%s to %s: %s", shortened(from.Name, 20), shortened(s.states[j].Name, 20), display.Probability(x)), hundredths(max(1+math.Log10(x)/decades, 0.02))}
+				p.Heat[i][j] = heat{fmt.Sprintf("%s to %s: %s", shortened(from.Name, 20), shortened(s.states[j].Name, 20), display.Probability(x)), hundredths(max(1+math.Log10(x)/decades, 0.08))}
 			}
 		}
 	}
@@ -93,17 +93,17 @@ func (s *study) chainPlot() (p chainPlot) {
 func (p *chainPlot) draw(states []state, moves [][]float64) {
 	const radius, bend, least = 40, 0.16, 1e-9
 	n := len(states)
-	ring, places, height := []float64{0, 0, 130, 140, 160, 175}[n], make([]complex128, n), 0.0
+	ring, places, top, bottom := []float64{0, 0, 130, 140, 160, 175}[n], make([]complex128, n), 0.0, 0.0
 	for i, st := range states {
 		if places[i] = cmplx.Rect(ring, math.Pi+2*math.Pi*float64(i)/float64(n)); n > 2 {
 			places[i] *= cmplx.Rect(1, math.Pi/2-math.Pi/float64(n))
 		}
 		p.Nodes = append(p.Nodes, node{state: st, X: hundredths(real(places[i])), Y: hundredths(imag(places[i])), Label: shortened(st.Name, 9)})
-		if height = max(height, math.Abs(imag(places[i]))); moves[i][i] >= least {
+		if top, bottom = min(top, imag(places[i])), max(bottom, imag(places[i])); moves[i][i] >= least {
 			p.Nodes[i].Stay = display.Probability(moves[i][i])
 		}
 	}
-	p.Box = fmt.Sprintf("%.0f %.0f %.0f %.0f", -ring-1.2*radius, -height-1.4*radius, 2*ring+2.4*radius, 2*height+2.8*radius)
+	p.Box = fmt.Sprintf("%.0f %.0f %.0f %.0f", -ring-1.2*radius, top-1.4*radius, 2*ring+2.4*radius, bottom-top+2.8*radius)
 	unit := func(z complex128) complex128 { return z / complex(cmplx.Abs(z), 0) }
 	for i, row := range moves {
 		for j, x := range row {

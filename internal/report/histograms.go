@@ -19,9 +19,10 @@ type histogram struct {
 	// It is empty if the family has no CDF.
 	Fitted decimals `json:"fitted"`
 
-	whole  bool // the bins are of a few whole numbers
-	total  float64
-	sample []int // some of the rows that the best path has in this state
+	whole    bool // the bins are of a few whole numbers
+	circular bool
+	total    float64
+	sample   []int // some of the rows that the best path has in this state
 }
 
 // newHistograms returns one for each of a column's own states, with bins that suit its rows on the best path.
@@ -42,8 +43,13 @@ func (s *study) newHistograms(c *column) []*histogram {
 		}
 	}
 	for i, h := range all {
-		if h.sample != nil {
-			h.chooseBins(mapped(h.sample, func(row int) float64 { return c.numbers[row] }), min(max(2*math.Cbrt(float64(seen[i])), 6), float64(mostBins)), whole)
+		values, bins := mapped(h.sample, func(row int) float64 { return c.numbers[row] }), min(max(2*math.Cbrt(float64(seen[i])), 6), float64(mostBins))
+		switch {
+		case len(values) == 0:
+		case c.marginal(h.sample[0], s.states[i].index).Circular:
+			h.From, h.Width, h.Observed, h.circular = -math.Pi, 2*math.Pi/math.Ceil(bins), make(decimals, int(math.Ceil(bins))), true
+		default:
+			h.chooseBins(values, bins, whole)
 		}
 	}
 	return all
@@ -85,7 +91,11 @@ func addToHistograms(all []*histogram, c *column, row int, probabilities []float
 	}
 	for i, h := range all {
 		if p := probabilities[i]; p > negligible && !math.IsNaN(x) {
-			if bin := (x - h.From) / h.Width; bin >= 0 && bin < float64(len(h.Observed)) {
+			bin, n := (x-h.From)/h.Width, float64(len(h.Observed))
+			if h.circular {
+				bin = math.Mod(bin+n, n)
+			}
+			if bin >= 0 && bin < n {
 				h.Observed[int(bin)] += p
 			}
 			h.total += p

@@ -5,12 +5,14 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"io"
 	"math"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 
 	"github.com/trellis-go/hmm/fit"
 	"github.com/trellis-go/hmm/internal/display"
@@ -58,8 +60,8 @@ type page struct {
 	Plots          plots
 	Unshown        int // columns
 	Chain          chainPlot
-	StaysDrawn     bool
-	ResidualRows   int // 0 if that is all
+	StayPath       string
+	ResidualRows   string // empty if they are of all
 	Headings       []string
 	Parameters     []*parameterTable
 	NoIntervals    string
@@ -115,18 +117,22 @@ func (p *page) plot(ctx context.Context, s *study) (err error) {
 		}
 	}
 	p.Plots = plots{States: s.states, TimeColumn: brief(s.TimeColumn), Series: series, Histograms: histograms}
-	if p.Plots.Stays, p.StaysDrawn, err = s.stayPlots(ctx); err != nil {
+	paths, origin, err := s.stayPaths(ctx)
+	if err != nil {
 		return err
 	}
-	if p.Plots.Residuals, p.ResidualRows, err = s.residualPlots(ctx); p.ResidualRows == s.Data.Rows() {
-		p.ResidualRows = 0
+	p.Plots.Stays, p.StayPath = s.stayPlots(paths), origin
+	var rows int
+	if p.Plots.Residuals, rows, err = s.residualPlots(ctx); rows < s.Data.Rows() {
+		p.ResidualRows = english.Sprint(rows)
 	}
 	return err
 }
 
+var english = message.NewPrinter(language.English)
+
 func (p *page) describe(s *study) {
-	p.Summary = fmt.Sprintf("%s; %s in %s. The log-likelihood of this data is %.2f.", display.Count(len(s.shownAs), "state"),
-		display.Count(s.Data.Rows(), "row"), display.Count(s.Data.Len(), "sequence"), s.logTotal)
+	p.Summary = english.Sprintf("States: %d. Sequences: %d. Rows: %d. Log-likelihood: %.2f.", len(s.shownAs), s.Data.Len(), s.Data.Rows(), s.logTotal)
 	_, moves := display.PartsOf(s.chain(), len(s.shownAs))
 	stays := display.ExpectedStays(s.chain(), moves)
 	for _, st := range s.states {

@@ -5,7 +5,7 @@ package report
 
 import (
 	"context"
-	"strings"
+	"slices"
 	"unicode"
 
 	"github.com/trellis-go/hmm"
@@ -107,10 +107,11 @@ func (s *study) eachPosterior(ctx context.Context, visit func(row int, probabili
 // brief makes a name from the data or the model short and printable.
 func brief(name string) string { return shortened(name, 60) }
 
+// shortened keeps the end, in which names often differ.
 func shortened(name string, most int) string {
-	runes := []rune(strings.ToValidUTF8(name[:min(len(name), 8*most)], "\ufffd"))
+	runes := []rune(name)
 	if len(runes) > most {
-		runes = append(runes[:most-1], '…')
+		runes = slices.Replace(runes, most-1-most/3, len(runes)-most/3, '…')
 	}
 	for k, r := range runes {
 		if !unicode.IsGraphic(r) {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 // A residualPlot has a QQ plot of a column's pseudo-residuals, and their autocorrelations from lag 1.
@@ -34,10 +35,12 @@ func (s *study) residualPlots(ctx context.Context) (plots []residualPlot, rows i
 	return plots, d.Rows(), nil
 }
 
+// firstRows takes a round number of them, up to so many.
 func firstRows(d *hmm.Data, rows int) *hmm.Data {
 	if rows >= d.Rows() {
 		return d
 	}
+	rows -= rows % int(math.Pow10(display.Exponent(float64(rows))))
 	var lengths []int
 	for end := 0; end < rows; {
 		start, last := d.Span(len(lengths))

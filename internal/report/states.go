@@ -57,7 +57,7 @@ func (s *study) own() []state {
 // steps along viridis, whose order is one of lightness too.
 var (
 	okabeIto = []string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#f0e442"}
-	viridis  = [][3]float64{{68, 1, 84}, {59, 82, 139}, {33, 145, 140}, {94, 201, 98}, {223, 227, 24}}
+	viridis  = [][3]float64{{68, 1, 84}, {59, 82, 139}, {33, 145, 140}, {94, 201, 98}, {200, 200, 20}}
 )
 
 func colourOf(k, states int) string {

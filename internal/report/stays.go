@@ -24,20 +24,44 @@ type stay struct {
 	cut    bool
 }
 
-// stayPlots go by a path that is drawn from the posterior, if that is cheap. The best path has too few short stays.
-func (s *study) stayPlots(ctx context.Context) (plots []stayPlot, drawn bool, _ error) {
-	const mostCells = 1 << 22
-	paths, drawn := s.paths, s.Data.Rows()*s.Model.Nodes() <= mostCells
-	if drawn {
-		draws, err := s.Model.DrawPaths(ctx, s.Data, 1, 1, hmm.Threads(s.Threads))
-		if err != nil {
-			return nil, false, err
-		}
-		paths = nil
-		for _, draw := range draws {
-			paths = slices.AppendSeq(paths, draw)
+// stayPaths are drawn from the posterior, since the best ones have too few short stays. That takes memory, so it may be for
+// only the first rows. If those show that the best paths lack few, it returns those, of all rows.
+func (s *study) stayPaths(ctx context.Context) (paths []hmm.Path, origin string, err error) {
+	const mostCells = 1 << 21
+	m, d := s.Model, firstRows(s.Data, mostCells/s.Model.Nodes())
+	if _, ends := m.Chain().(hmm.Ending); ends && d != s.Data { // which may stop short of an end state
+		if m, err = hmm.New(s.chain(), m.Emissions()...); err != nil {
+			return nil, "", err
 		}
 	}
+	draws, err := m.DrawPaths(ctx, d, 1, 1, hmm.Threads(s.Threads))
+	if err != nil {
+		return nil, "", err
+	}
+	drawn, best := 0, 0
+	for k, draw := range draws {
+		paths = slices.AppendSeq(paths, draw)
+		drawn, best = drawn+changes(paths[k].States), best+changes(s.paths[k].States[:len(paths[k].States)])
+	}
+	switch origin = "one path, drawn at random given the data"; {
+	case d == s.Data:
+		return paths, origin, nil
+	case drawn <= best+best/20:
+		return s.paths, "the best path", nil
+	}
+	return paths, origin + english.Sprintf(", in the first %d rows", d.Rows()), nil
+}
+
+func changes(states []int32) (count int) {
+	for t := 1; t < len(states); t++ {
+		if states[t] != states[t-1] {
+			count++
+		}
+	}
+	return count
+}
+
+func (s *study) stayPlots(paths []hmm.Path) (plots []stayPlot) {
 	stays := make([][]stay, len(s.states))
 	for _, path := range paths {
 		for start, end, before := 0, 0, int32(-1); start < len(path.States); start, before = end, path.States[start] {
@@ -53,7 +77,7 @@ func (s *study) stayPlots(ctx context.Context) (plots []stayPlot, drawn bool, _ 
 	for i, st := range s.own() {
 		plots = append(plots, newStayPlot(stays[i], lasting(chain, st.index, moves[st.index], stays[i])))
 	}
-	return plots, drawn, nil
+	return plots
 }
 
 // newStayPlot is Kaplan and Meier's estimate, for which a stay that is cut short counts as far as it goes.

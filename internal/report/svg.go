@@ -171,19 +171,18 @@ func (p *picture) states() {
 	n, height := len(names), min(max(200/float64(len(names)), 13), 36)
 	p.panel("Each state's probability, with a solid line under it where the best path has it", height*float64(n), func() {
 		p.nameLanes(names, height)
-		p.lanes(names, height, 0.22, 0.7, `fill="%s" opacity="0.5"`, func(i, b int) (float64, byte) { return float64(p.States[b*n+i]%128) / 127, byte(i) })
-		p.lanes(names, height, 0.04, 0.18, `fill="%s"`, func(i, b int) (float64, byte) { return float64(p.States[b*n+i] / 128), byte(i) })
+		p.lanes(names, height, 0.28, 0.64, `fill="%s" opacity="0.5"`, func(i, b int) (float64, byte) { return float64(p.States[b*n+i]%128) / 127, byte(i) })
+		p.lanes(names, height, 0.04, 0.24, `fill="%s"`, func(i, b int) (float64, byte) { return float64(p.States[b*n+i] / 128), byte(i) })
 	})
 }
 
 func (p *picture) axis() {
 	rows, name, label := p.Views[0].Rows, "row", func(row int) string { return strconv.Itoa(row + 1) }
 	step := int(max(roundStep(float64(rows)/6), 1))
-	first := step - 1
 	if p.study.Time != nil {
-		name, first, label = brief(p.study.TimeColumn), 0, func(row int) string { return shortened(p.study.Time(row), 16) }
+		name, label = brief(p.study.TimeColumn), func(row int) string { return shortened(p.study.Time(row), 19) }
 	}
-	for row := first; row < rows; row += step {
+	for row := step - 1; row < rows; row += step {
 		x, anchor := p.x(float64(row)+0.5), "middle"
 		if x > svgWidth-50 {
 			anchor = "end"

@@ -1,5 +1,5 @@
 /* global uPlot */
-/* exported byId, element, heading, addChart, removeChart, axis, short, grey */
+/* exported byId, element, heading, addChart, removeChart, axis, short, spoken, grey */
 
 const grey = "#555";
 
@@ -16,14 +16,20 @@ function element(parent, tag, text = "", className = "") {
 }
 
 /**
+ * A bare number is no clear name for a state.
+ * @param {string} name
+ */
+const spoken = (name) => (/^\d+$/.test(name) ? `state ${name}` : name);
+
+/**
  * @param {Element} parent
  * @param {string} title
  */
 function heading(parent, title, note = "", colour = "") {
   const h = element(parent, "h3");
   if (colour) element(h, "span", "", "swatch").style.background = colour;
-  h.append(colour ? " " : "", title, " ");
-  element(h, "small", note);
+  h.append(colour ? ` ${spoken(title)}` : title);
+  if (note) element(h, "small", ` · ${note}`);
 }
 
 /** @param {number} x */

@@ -1,4 +1,4 @@
-/* global byId, element, heading, addChart, removeChart, axis, short */
+/* global byId, element, heading, addChart, removeChart, axis, short, spoken */
 /* exported Timeline */
 
 /** @param {string | null} text */
@@ -123,7 +123,10 @@ class Timeline {
     /** @param {number} row */
     const label = (row) => (times ? times[this.bucketAt(row)] : short(row, 12));
     const wholes = [...Array(12).keys()].flatMap((power) => [1, 2, 5].map((digit) => digit * 10 ** power));
-    return axis({ size: 28, incrs: wholes, space: 30 + 7 * label(this.view.rows).length, values: (_, rows) => rows.map(label) });
+    const width = 7 * label(this.view.rows).length;
+    /** @type {uPlot.Axis.DynamicValues} */
+    const values = (u, rows) => rows.map((row) => (((this.to - row) / (this.to - this.from)) * (u.width - 88) + 24 < width / 2 ? "" : label(row)));
+    return axis({ size: 28, incrs: wholes, space: 24 + width, values });
   }
 
   /** @param {Timeline["tracks"][number]} track */
@@ -180,7 +183,7 @@ class Timeline {
    */
   addLanes(title, note, names, paint) {
     const n = names.length;
-    const labels = names.map((name) => ([...name].length > 8 ? [...name].slice(0, 7).join("") + "…" : name)).reverse();
+    const labels = names.map((name) => ([...name].length > 8 ? [...name].toSpliced(4, [...name].length - 7, "…").join("") : name)).reverse();
     const y = { splits: () => labels.map((_, k) => k + 0.5), filter: (/** @type {uPlot} */ _, /** @type {number[]} */ all) => all, values: () => labels, space: 1, grid: { show: false }, ticks: { show: false } };
     this.addPanel(title, note, n * Math.min(Math.max(240 / n, 13), 40), y, () => [0, n], (u, first, last) => {
       const each = Math.ceil((last - first + 1) / (u.bbox.width / devicePixelRatio));
@@ -192,7 +195,7 @@ class Timeline {
           paint(lane, start, end, (base, height, state, opacity) => {
             u.ctx.fillStyle = this.states[state].colour;
             u.ctx.globalAlpha = opacity;
-            u.ctx.fillRect(left, u.valToPos(n - 1 - lane + base, "y", true), width, (-height * u.bbox.height) / n);
+            u.ctx.fillRect(left, u.valToPos(n - 1 - lane + base, "y", true), Math.max(width, opacity === 1 ? 2 : 1), (-height * u.bbox.height) / n);
           });
         }
       }
@@ -205,11 +208,14 @@ class Timeline {
    * @param {string[]} symbols
    */
   addSymbols({ name, shareAt }, symbols) {
-    const most = shareAt.reduce((a, b) => Math.max(a, b), 1);
+    const totals = symbols.map(() => 1);
+    shareAt.forEach((share, k) => (totals[k % symbols.length] += share));
+    const usual = Math.min((1.6 * Math.max(...totals)) / this.major.length, 255); // fills a lane, where a bar has many rows
     this.addLanes(name, "each symbol's share", symbols, (lane, start, end, bar) => {
       let sum = 0;
       for (let b = start; b < end; b++) sum += shareAt[b * symbols.length + lane];
-      bar(0.05, (0.9 * sum) / (end - start) / most, this.major[(start + end - 1) >> 1], 1);
+      const full = (end - start) * this.series.step < 20 ? 255 : usual;
+      bar(0.05, 0.9 * Math.min(sum / (end - start) / full, 1), this.major[(start + end - 1) >> 1], 1);
     });
   }
 
@@ -222,8 +228,8 @@ class Timeline {
         sum += this.chances[b * n + i] & 127;
         present |= this.chances[b * n + i] & 128;
       }
-      bar(0.22, (0.7 * sum) / (end - start) / 127, i, 0.5);
-      if (present) bar(0.04, 0.18, i, 1);
+      bar(0.28, (0.64 * sum) / (end - start) / 127, i, 0.5);
+      if (present) bar(0.04, 0.24, i, 1);
     });
   }
 
@@ -234,7 +240,10 @@ class Timeline {
   read(x) {
     const readout = byId("readout");
     readout.replaceChildren();
-    if (x === null) return;
+    if (x === null) {
+      element(readout, "span", "Drag across a plot to zoom, and point at it to read a row.", "hint");
+      return;
+    }
     const { step, times } = this.series;
     const b = this.bucketAt(x);
     const first = (b - this.view.bucket) * step + 1;
@@ -245,7 +254,7 @@ class Timeline {
     for (const i of likely.slice(0, 4)) {
       readout.append(" · ");
       element(readout, "span", "", "swatch").style.background = this.states[i].colour;
-      readout.append(` ${this.states[i].name}: ${Math.round(((chances[i] & 127) / 127) * 100)}%`);
+      readout.append(` ${spoken(this.states[i].name)}: ${Math.round(((chances[i] & 127) / 127) * 100)}%`);
     }
     element(readout, "div", this.tracks.map((track) => `${track.name} ${this.valueOf(track, b)}`).join(" · "));
   }
