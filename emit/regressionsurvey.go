@@ -56,9 +56,13 @@ func (r Regression) typical(d *hmm.Data) (Regression, error) {
 	return r, nil
 }
 
-// Residuals implements fit.Residual, for an emission that [Regression.Typical] or [Regression.Bounded] has given.
+// Residuals implements fit.Residual. They are NaN unless [Regression.Typical] or [Regression.Bounded] has given the emission.
 func (r Regression) Residuals(d *hmm.Data) []float64 {
-	design, all := r.design(d), slices.Repeat([]float64{math.NaN()}, d.Rows())
+	all := slices.Repeat([]float64{math.NaN()}, d.Rows())
+	if len(r.Spreads) != 1+len(r.On) {
+		return all
+	}
+	design := r.design(d)
 	weights := residualWeights(design.sample())
 	design.each(func(row int, values []float64) { all[row] = weights[0] + floats.Dot(weights[1:], values) })
 	return all

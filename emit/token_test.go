@@ -65,6 +65,19 @@ func TestUnseenWordsAreJudgedByTheirLooks(t *testing.T) {
 	})
 }
 
+func TestRowsWithoutLabelsCountForLittle(t *testing.T) {
+	data, _ := corpus(200, 8, 1)
+	_, codes := data.Columns()[1].Codes()
+	copy(codes[80:], slices.Repeat([]int32{-1}, len(codes)))
+	total := 0.0
+	for _, row := range must(fit.Search(t.Context(), data, 0, []fit.Family{emit.Token{Column: "word"}}, fit.Options{Labels: "tag", Restarts: 1})).Model.Emissions()[0].(emit.Token).Counts {
+		total += floats.Sum(row)
+	}
+	if math.Abs(total-80*1.02) > 0.1 {
+		t.Errorf("80 labelled words and 1,520 others count as %v", total)
+	}
+}
+
 // secondRows returns each symbol's probability after a first row.
 func secondRows(t *testing.T, m *hmm.Model, first string) (probabilities []float64) {
 	symbols, rows := m.Fields()[0].Symbols, []string{first}

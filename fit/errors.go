@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,9 +8,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/simplex"
 )
 
 // MaxErrors is the most free parameters that get standard errors. For P of them, the data is scored about P² times.
@@ -62,10 +61,11 @@ func (t *trainer) errors(ctx context.Context, m *hmm.Model) (estimates []Estimat
 		return nil, err
 	}
 	u := &uncertainty{trainer: t, ctx: ctx, model: m, peak: at.objective, parameters: parameters, statuses: map[place]Status{}}
-	if err := u.findAxes(at.statistics.Visits); err != nil {
-		return nil, err
+	probes, err := u.findAxes(at.statistics)
+	if err == nil {
+		err = u.invert(probes)
 	}
-	if err := u.invert(); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	for at, e := range placedEstimates(m, parameters) {
@@ -76,58 +76,75 @@ func (t *trainer) errors(ctx context.Context, m *hmm.Model) (estimates []Estimat
 
 type uncertainty struct {
 	surface
-	parameters []hmm.Parameter
-	statuses   map[place]Status // of the values that have no axis
-	axes       []axis
+	statuses map[place]Status // of the values that have no axis
 
-	// The information's eigenvalues and vectors.
-	values  []float64
-	vectors mat.Dense
+	independent [][]float64 // steps of one standard error each, whose errors are unrelated
+	flat        [][]float64 // steps that the data cannot tell from none
 }
 
-const (
+// findAxes returns a probe for each.
+func (u *uncertainty) findAxes(statistics *hmm.Statistics) (probes []probe, _ error) {
 	// A log whose information is below this has a standard error above 7, and so is as good as unbounded.
-	leastInformation = 0.02
-	// A direction with less than this share of its parts' information has none but rounding.
-	leastEigenvalue = 1e-7
-)
-
-func (u *uncertainty) findAxes(visits []float64) error {
-	var axes []axis
-	var longest []float64
-	for k, p := range u.parameters {
-		for i := 0; i < len(p.Values) && (i == 0 || !p.Shared); i++ {
-			for j := range p.Values[i] {
-				if status, own := statusOf(p, i, j); status != Estimated {
-					u.statuses[place{k, i, j}] = status
-				} else if own && isLinear(p) {
-					axes, longest = append(axes, axis{parameter: k, row: i, item: j}), append(longest, min(unit(p, i, j), 1e100))
-				} else if own {
-					axes, longest = append(axes, axis{parameter: k, row: i, item: j}), append(longest, 0.5)
-				}
-			}
-		}
+	const leastInformation = 0.02
+	if err := u.listAxes(statistics); err != nil || u.axes == nil {
+		return nil, err
 	}
-	if err := inParallel(len(axes), u.Threads, func(k int) error { return u.measure(&axes[k], longest[k]) }); err != nil {
-		return err
+	steps := simplex.InRows(make([]float64, len(u.axes)*len(u.axes)), len(u.axes))
+	for k, a := range u.axes {
+		steps[k][k] = a.longest * math.Sqrt(u.loss()/float64(u.data.Rows()))
 	}
-	for k, a := range axes {
+	all, err := u.measure(steps)
+	if err != nil {
+		return nil, err
+	}
+	var kept []int
+	for k, a := range u.axes {
 		p, least := u.parameters[a.parameter], leastInformation
 		if isLinear(p) {
-			least /= 100 * longest[k] * longest[k]
+			least /= 100 * a.longest * a.longest
 		}
-		switch {
-		case math.Abs(a.curvature()) >= least*a.step*a.step:
-			u.axes = append(u.axes, a)
-		case math.Abs(a.ahead-a.back) > 0.1:
-			return ErrNoMaximum
-		case p.Domain == hmm.Probabilities && p.Values[a.row][a.item] < 0.01, p.Domain == hmm.Positive && (p.Shared || visits[a.row] >= noRows):
+		switch step := all[k].step[k]; {
+		case math.Abs(all[k].curvature()) > least*step*step:
+			kept = append(kept, k)
+		case math.Abs(all[k].ahead-all[k].back) > 0.1:
+			return nil, ErrNoMaximum
+		case p.Domain == hmm.Probabilities && p.Values[a.row][a.item] < 0.01, p.Domain == hmm.Positive && (p.Shared || statistics.Visits[a.row] >= noRows):
 			u.statuses[a.place] = Boundary
 		default:
 			u.statuses[a.place] = Unidentified
 		}
 	}
-	return nil
+	u.axes = simplex.Pick(u.axes, kept)
+	for _, p := range simplex.Pick(all, kept) {
+		probes = append(probes, probe{simplex.Pick(p.step, kept), p.ahead, p.back})
+	}
+	return probes, nil
+}
+
+// listAxes leaves out what has collapsed, whose errors would only show the floor that training keeps to.
+func (u *uncertainty) listAxes(statistics *hmm.Statistics) error {
+	_, warnings, err := u.model.Maximize(statistics)
+	fields := newNamer(u.model).fields
+	for k, p := range u.parameters {
+		for i := 0; i < len(p.Values) && (i == 0 || !p.Shared); i++ {
+			collapsed := !p.Frozen && !p.Shared && slices.ContainsFunc(warnings, func(w hmm.Warning) bool {
+				return w.Kind == hmm.Collapsed && w.State == i && slices.ContainsFunc(fields[p.Column], func(f hmm.Field) bool { return f.Column == w.Column && !f.Given })
+			})
+			for j := range p.Values[i] {
+				switch status, own := statusOf(p, i, j); {
+				case collapsed:
+					u.statuses[place{k, i, j}] = Boundary
+				case status != Estimated:
+					u.statuses[place{k, i, j}] = status
+				case own && isLinear(p):
+					u.axes = append(u.axes, axis{place{k, i, j}, min(unit(p, i, j), 1e100)})
+				case own:
+					u.axes = append(u.axes, axis{place{k, i, j}, 0.5})
+				}
+			}
+		}
+	}
+	return err
 }
 
 // statusOf goes by the model alone. A value may follow from others, and so have no axis of its own.
@@ -144,72 +161,86 @@ func statusOf(p hmm.Parameter, i, j int) (_ Status, own bool) {
 	return Estimated, p.Domain != hmm.Probabilities || j != floats.MaxIdx(p.Values[i])
 }
 
-func (u *uncertainty) invert() error {
-	const mostToGain, saddle = 0.05, -0.01
-	if len(u.axes) == 0 {
-		return nil
+// invert finds the independent steps. Where estimates go closely together, as a slope does with the intercept far from
+// the data, differences along the axes cannot show what little is left between them. It then probes again along the eigenvectors.
+func (u *uncertainty) invert(probes []probe) error {
+	const rounds, wellApart, mostToGain = 8, 0.01, 0.05
+	for range rounds {
+		if len(probes) == 0 {
+			return nil
+		}
+		values, steps, slopes, err := u.principal(probes)
+		if err != nil {
+			return err
+		}
+		if values[0] >= wellApart {
+			gain := 0.0 // by Newton's step
+			for k, value := range values {
+				floats.Scale(1/math.Sqrt(value), steps[k])
+				gain += slopes[k] * slopes[k] / value / 2
+			}
+			if u.independent = steps; gain > mostToGain {
+				return ErrNoMaximum
+			}
+			return nil
+		}
+		for _, step := range steps {
+			floats.Scale(math.Sqrt(u.loss()), step)
+		}
+		if probes, err = u.measure(steps); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(probes, func(p probe) bool { return p.curvature() < -u.loss()/4 }) { // a saddle
+			return ErrNoMaximum
+		}
+		probes = slices.DeleteFunc(probes, func(p probe) bool {
+			isFlat := p.curvature() < u.loss()/10
+			if isFlat {
+				u.flat = append(u.flat, p.step)
+			}
+			return isFlat
+		})
 	}
-	information, err := u.information(u.axes)
-	if err != nil {
-		return err
-	}
-	var eigen mat.EigenSym
-	if !eigen.Factorize(information, true) {
-		return ErrNoMaximum
-	}
-	u.values = eigen.Values(nil)
-	eigen.VectorsTo(&u.vectors)
-	variance, _ := u.variance(func(a axis) float64 { return (a.ahead - a.back) / 2 / a.step })
-	if variance/2 > mostToGain || u.values[0] < saddle { // the first is what Newton's step would gain
-		return ErrNoMaximum
-	}
-	return nil
+	return ErrNoMaximum
 }
 
-// variance returns that of a function with these slopes, and whether the data tells it.
-func (u *uncertainty) variance(slope func(axis) float64) (variance float64, identified bool) {
-	parts, size, untold := make([]float64, len(u.axes)), 0.0, 0.0
+// spread returns the standard error of a value on the scale of its axis, or of its log-odds; or else why it has none.
+func (u *uncertainty) spread(at place, rest float64) (se float64, _ Status) {
+	p, slopes := u.parameters[at.parameter], make([]float64, len(u.axes))
+	if status, ok := u.statuses[at]; ok {
+		return 0, status
+	}
+	for j := 0; j < len(p.Values[at.row]) && p.Domain == hmm.Probabilities; j++ {
+		if u.statuses[place{at.parameter, at.row, j}] == Unidentified {
+			return 0, Unidentified
+		}
+	}
 	for k, a := range u.axes {
-		if weight := slope(a) * a.step / math.Sqrt(math.Abs(a.curvature())); weight != 0 {
-			floats.AddScaled(parts, weight, u.vectors.RawRowView(k))
-			size += weight * weight
+		if a.place == at {
+			slopes[k] = 1
+		} else if p.Domain == hmm.Probabilities && a.parameter == at.parameter && a.row == at.row {
+			slopes[k] = -p.Values[at.row][a.item] / rest
 		}
 	}
-	for k, part := range parts {
-		if u.values[k] > leastEigenvalue {
-			variance += part * part / u.values[k]
-		} else {
-			untold += part * part
-		}
+	for _, step := range u.independent {
+		se = math.Hypot(se, floats.Dot(slopes, step))
 	}
-	return variance, untold <= 1e-4*size
+	switch {
+	case slices.ContainsFunc(u.flat, func(step []float64) bool { return math.Abs(floats.Dot(slopes, step)) > se/20 }):
+		return 0, Unidentified
+	case se == 0: // all others of its row are 0
+		return 0, Boundary
+	}
+	return se, Estimated
 }
 
-// complete gives a value its interval, on the scale of its axis, or of its log-odds.
+// complete gives a value its interval.
 func (u *uncertainty) complete(at place, e Estimate) Estimate {
 	const z = 1.959963984540054
 	p, x := u.parameters[at.parameter], e.Value
-	row := p.Values[at.row]
-	rest := floats.Sum(row[:at.item]) + floats.Sum(row[at.item+1:])
-	variance, identified := u.variance(func(a axis) float64 {
-		if a.place == at {
-			return 1
-		} else if p.Domain == hmm.Probabilities && a.parameter == at.parameter && a.row == at.row {
-			return -row[a.item] / rest
-		}
-		return 0
-	})
-	for j := 0; j < len(row) && p.Domain == hmm.Probabilities; j++ {
-		identified = identified && u.statuses[place{at.parameter, at.row, j}] != Unidentified
-	}
-	switch e.Status = cmp.Or(u.statuses[at], Estimated); {
-	case e.Status != Estimated:
-	case !identified:
-		e.Status = Unidentified
-	case variance == 0: // all others of its row are 0
-		e.Status = Boundary
-	}
-	switch se := math.Sqrt(variance); {
+	rest := floats.Sum(p.Values[at.row][:at.item]) + floats.Sum(p.Values[at.row][at.item+1:])
+	var se float64
+	switch se, e.Status = u.spread(at, rest); {
 	case e.Status != Estimated:
 	case p.Domain == hmm.Probabilities:
 		e.SE, e.Low, e.High = se*x*rest, x/(x+rest*math.Exp(z*se)), x/(x+rest*math.Exp(-z*se))

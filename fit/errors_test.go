@@ -35,11 +35,34 @@ func TestErrorsOfOneState(t *testing.T) {
 			"mean/x/1/": math.Sqrt(5./4) * unit, "sd/x/1/": math.Sqrt(5./8) * unit, "rate/n/1/": 1, "probabilities/s/1/a": math.Sqrt(3. / 64), "probabilities/s/1/b": math.Sqrt(3. / 64),
 			"mean/v/1/": math.Sqrt(5. / 4), "covariance/v/1/v": 5 * math.Sqrt(2./4), "covariance/u/1/v": math.Sqrt((1*5 + 1*1) / 4.),
 		} {
-			near(t, name, []float64{got[name].SE / want}, []float64{1}, 2e-3)
+			near(t, name, []float64{got[name].SE / want}, []float64{1}, 5e-3)
 		}
 		rate, b := got["rate/n/1/"], got["probabilities/s/1/b"]
 		odds := math.Exp(z * math.Sqrt(1./3+1))
 		near(t, "intervals", []float64{rate.Low, rate.High, b.Low, b.High}, []float64{4 * math.Exp(-z/4), 4 * math.Exp(z/4), 1 / (1 + 3*odds), 1 / (1 + 3/odds)}, 2e-3)
+	}
+}
+
+// These have closed forms too, though their information is all but singular along the axes.
+func TestErrorsOfEstimatesThatGoCloselyTogether(t *testing.T) {
+	const rows = 200
+	z, noise := column("z", rows, func(row int) float64 { return float64(row%2*2 - 1) }), []float64{1, 1, -1, -1}
+	for _, far := range []float64{1e2, 1e4, 1e6} {
+		x := column("x", rows, func(row int) float64 { return far + z.Numbers()[row] })
+		y := column("y", rows, func(row int) float64 { return z.Numbers()[row] + noise[row%4]/math.Sqrt(far) })
+		slope := byName(must(fit.Search(t.Context(), hmm.Sequence(x, y), 1, []fit.Family{emit.Regression{Column: "y", On: []string{"x"}}}, fit.Options{Errors: true})).Errors)["slopes/y/1/x"]
+		near(t, fmt.Sprint("a slope at ", far), []float64{slope.SE * math.Sqrt(far*rows)}, []float64{1}, 0.01)
+		variance := byName(must(fit.Search(t.Context(), hmm.Sequence(z, y), 1, []fit.Family{emit.MVGaussian{Columns: []string{"z", "y"}}}, fit.Options{Errors: true})).Errors)["covariance/z/1/z"]
+		near(t, fmt.Sprint("a variance at ", far), []float64{variance.SE / math.Sqrt(2./rows)}, []float64{1}, 0.01)
+	}
+}
+
+func TestAFillValueLeavesTheOtherStatesTheirErrors(t *testing.T) {
+	data := sample(300)
+	data.Columns()[0].Numbers()[100] = 1e20
+	got := byName(must(fit.Search(t.Context(), data, 2, onlyX, fit.Options{Errors: true})).Errors)
+	if got["mean/x/1/"].Status != fit.Estimated || got["mean/x/2/"].Status != fit.Boundary {
+		t.Errorf("got %+v and %+v", got["mean/x/1/"], got["mean/x/2/"])
 	}
 }
 

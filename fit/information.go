@@ -9,21 +9,18 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/simplex"
 )
 
-// An axis is a direction in which one value can change freely: its log if it is positive or a probability, whose
+// An axis is a way in which one value can change freely: its log if it is positive or a probability, whose
 // row is then rescaled, and otherwise the value itself.
 type axis struct {
 	place
-	step        float64
-	ahead, back float64 // what the objective gains by a step each way
+	longest float64 // step
 }
 
-// curvature is minus the second derivative, in steps.
-func (a axis) curvature() float64 { return -(a.ahead + a.back) }
-
-func (a axis) move(parameters []hmm.Parameter, steps float64) {
-	p, by := parameters[a.parameter], steps*a.step
+func (a axis) move(parameters []hmm.Parameter, by float64) {
+	p := parameters[a.parameter]
 	for i, row := range p.Values {
 		switch {
 		case i != a.row && !p.Shared:
@@ -41,20 +38,36 @@ func (a axis) move(parameters []hmm.Parameter, steps float64) {
 	}
 }
 
+// A probe is a step along any of the axes, with what the objective gains by it each way.
+type probe struct {
+	step        []float64
+	ahead, back float64
+}
+
+// curvature is minus the second derivative, in steps.
+func (p probe) curvature() float64 { return -(p.ahead + p.back) }
+
 // A surface is the objective around a model. Differences of it need nothing of a family or a chain but its
 // likelihood, at the price of a score for each pair of parameters.
 type surface struct {
 	*trainer
-	ctx   context.Context
-	model *hmm.Model
-	peak  float64
+	ctx        context.Context
+	model      *hmm.Model
+	parameters []hmm.Parameter // its own
+	peak       float64
+	axes       []axis
 }
 
+// loss is the curvature that a step should have: far above rounding, and yet still that of a parabola.
+func (s *surface) loss() float64 { return max(2e-3, 1e-9*math.Abs(s.peak)) }
+
 // gain is -Inf outside the valid models.
-func (s *surface) gain(steps float64, axes ...axis) (float64, error) {
+func (s *surface) gain(step []float64, sign float64) (float64, error) {
 	parameters := s.model.Parameters()
-	for _, a := range axes {
-		a.move(parameters, steps)
+	for k, by := range step {
+		if by != 0 {
+			s.axes[k].move(parameters, sign*by)
+		}
 	}
 	m, err := s.model.WithParameters(parameters)
 	if err != nil {
@@ -72,50 +85,93 @@ func (s *surface) gain(steps float64, axes ...axis) (float64, error) {
 	return gain, err
 }
 
-func (s *surface) bothWays(axes ...axis) (ahead, back float64, err error) {
-	if ahead, err = s.gain(1, axes...); err == nil {
-		back, err = s.gain(-1, axes...)
+func (s *surface) try(step []float64) (p probe, err error) {
+	p.step = step
+	if p.ahead, err = s.gain(step, 1); err == nil {
+		p.back, err = s.gain(step, -1)
 	}
-	return ahead, back, err
+	return p, err
 }
 
-// measure finds a step, up to the longest, whose loss is far above rounding and yet still that of a parabola.
-func (s *surface) measure(a *axis, longest float64) (err error) {
+// measure stretches each step until it has about the loss, or is the longest that its axes allow.
+func (s *surface) measure(steps [][]float64) ([]probe, error) {
 	const tries = 12
-	loss := max(1e-4, 1e-9*math.Abs(s.peak))
-	a.step = longest * min(math.Sqrt(loss/float64(s.data.Rows())), 1)
-	for try := 1; ; try++ {
-		if a.ahead, a.back, err = s.bothWays(*a); err != nil {
-			return err
+	probes := make([]probe, len(steps))
+	return probes, inParallel(len(steps), s.Threads, func(k int) (err error) {
+		for try, length := 1, min(1, s.room(steps[k])); ; try++ {
+			if probes[k], err = s.try(s.exactly(steps[k], length)); err != nil {
+				return err
+			}
+			next := min(length*min(max(math.Sqrt(s.loss()/math.Abs(probes[k].curvature())), 0.03), 100), s.room(steps[k]))
+			if try == tries || next < 2*length && next > length/2 {
+				return nil
+			}
+			length = next
 		}
-		next := min(a.step*min(max(math.Sqrt(loss/math.Abs(a.curvature())), 0.03), 100), longest)
-		if try == tries || next < 2*a.step && next > a.step/2 {
-			return nil
-		}
-		a.step = next
-	}
+	})
 }
 
-// information returns minus the second derivatives, scaled to a diagonal of 1, or of -1 where the surface bends up.
-func (s *surface) information(axes []axis) (*mat.SymDense, error) {
-	n := len(axes)
+// room returns how often a step can be taken.
+func (s *surface) room(step []float64) float64 {
+	room := math.Inf(1)
+	for k, by := range step {
+		room = min(room, s.axes[k].longest/math.Abs(by))
+	}
+	return room
+}
+
+// exactly returns a multiple of a step, as rounding will leave it beside a large value.
+func (s *surface) exactly(step []float64, length float64) []float64 {
+	step = floats.ScaleTo(make([]float64, len(step)), length, step)
+	for k, a := range s.axes {
+		if p := s.parameters[a.parameter]; isLinear(p) {
+			size := math.Abs(p.Values[a.row][a.item])
+			step[k] = math.Copysign(size+math.Abs(step[k])-size, step[k])
+		}
+	}
+	return step
+}
+
+// principal returns the eigenvalues of the information among the probes, each of which it scales to a curvature of ±1,
+// and a step for each eigenvector. It also returns the slope along each of those.
+func (s *surface) principal(probes []probe) (values []float64, steps [][]float64, slopes []float64, _ error) {
+	information, err := s.information(probes)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	var eigen mat.EigenSym
+	isFinite := !slices.ContainsFunc(information.RawSymmetric().Data, func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) })
+	if !isFinite || !eigen.Factorize(information, true) {
+		return nil, nil, nil, ErrNoMaximum
+	}
+	var vectors mat.Dense
+	eigen.VectorsTo(&vectors)
+	steps, slopes = simplex.InRows(make([]float64, len(probes)*len(s.axes)), len(s.axes)), make([]float64, len(probes))
+	for k := range probes {
+		for j, p := range probes {
+			weight := vectors.At(j, k) / math.Sqrt(math.Abs(p.curvature()))
+			floats.AddScaled(steps[k], weight, p.step)
+			slopes[k] += weight * (p.ahead - p.back) / 2
+		}
+	}
+	return eigen.Values(nil), steps, slopes, nil
+}
+
+func (s *surface) information(probes []probe) (*mat.SymDense, error) {
+	n := len(probes)
 	matrix := mat.NewSymDense(n, nil)
-	err := inParallel(n, s.Threads, func(k int) error {
+	return matrix, inParallel(n, s.Threads, func(k int) error {
 		i := n - 1 - k // the longest rows first
-		a := axes[i]
+		a := probes[i]
 		matrix.SetSym(i, i, math.Copysign(1, a.curvature()))
-		for j, b := range axes[:i] {
-			ahead, back, err := s.bothWays(a, b)
+		for j, b := range probes[:i] {
+			both, err := s.try(floats.AddTo(make([]float64, len(s.axes)), a.step, b.step))
 			if err != nil {
 				return err
 			}
-			matrix.SetSym(i, j, (-(ahead+back)-a.curvature()-b.curvature())/2/math.Sqrt(math.Abs(a.curvature()*b.curvature())))
+			matrix.SetSym(i, j, (both.curvature()-a.curvature()-b.curvature())/2/math.Sqrt(math.Abs(a.curvature()*b.curvature())))
 		}
 		s.tell(Progress{Share: 1 - float64(i*i)/float64(n*n), LogLikelihood: s.peak})
 		return nil
 	})
-	if err == nil && slices.ContainsFunc(matrix.RawSymmetric().Data, func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }) {
-		err = ErrNoMaximum
-	}
-	return matrix, err
 }

@@ -29,30 +29,30 @@ func Labels(d *hmm.Data, column string, leftRight bool) ([]string, error) {
 
 // inTurn orders the names so that each comes after all that it follows in a sequence.
 func (l labeling) inTurn(names []string) (ordered []string, _ error) {
-	before := make([]map[int32]int, len(names)) // by state: those that it follows, each with a row where it does
+	follows := map[[2]int32]int{} // for a state and the one before, a row where that is so
 	for sequence := range l.data.Len() {
 		start, end := l.data.Span(sequence)
 		for row, last := start, int32(-1); row < end; row++ {
 			if state := l.states[row]; state >= 0 && state != last {
-				if before[state] == nil {
-					before[state] = map[int32]int{}
+				if pair := [2]int32{state, last}; last >= 0 {
+					follows[pair] = cmp.Or(follows[pair], row)
 				}
-				before[state][last], last = cmp.Or(before[state][last], row), state
+				last = state
 			}
 		}
 	}
-	for placed := int32(-1); len(ordered) < len(names); ordered = append(ordered, names[placed]) {
-		latest := 0
-		for _, others := range before {
-			delete(others, placed)
-			for _, row := range others {
-				latest = max(latest, row)
+	for placed := make([]bool, len(names)); len(ordered) < len(names); {
+		notNext, latest := slices.Clone(placed), 0
+		for pair, row := range follows {
+			if !placed[pair[1]] {
+				notNext[pair[0]], latest = true, max(latest, row)
 			}
 		}
-		if placed = int32(slices.IndexFunc(before, func(others map[int32]int) bool { return others != nil && len(others) == 0 })); placed < 0 {
+		next := slices.Index(notNext, false)
+		if next < 0 {
 			return nil, &hmm.DataError{Column: l.column, Row: latest, Cause: "has labels that come in more than one order, which a left-right chain cannot follow"}
 		}
-		before[placed] = nil
+		ordered, placed[next] = append(ordered, names[next]), true
 	}
 	return ordered, nil
 }

@@ -2,7 +2,10 @@ package fit
 
 import (
 	"context"
+	"errors"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/numeric"
@@ -71,7 +74,43 @@ func (l labeling) bestPaths(ctx context.Context, m *hmm.Model, threads int) ([]h
 	if err != nil {
 		return nil, err
 	}
-	return m.Viterbi(ctx, l.data, hmm.Threads(threads))
+	paths, err := m.Viterbi(ctx, l.data, hmm.Threads(threads))
+	return paths, l.explain(err)
+}
+
+// explain blames the labels for rows that are impossible.
+func (l labeling) explain(err error) error {
+	e, ok := errors.AsType[*hmm.ImpossibleError](err)
+	if !ok || l.column == "" {
+		return err
+	}
+	start, _ := l.data.Span(e.Sequence)
+	return &hmm.DataError{Column: l.column, Row: start + e.Position,
+		Cause: "no path keeps to the labels up to here: the model rules out this start, move, end or value, as left-right does a start in a later state and a state that is skipped"}
+}
+
+// favour makes the rows without labels count for little in a model of words (Nigam and others, 2000). That is so far
+// from true that EM would bend its states to other ends than their labels.
+func (l labeling) favour(ctx context.Context, m *hmm.Model, all *hmm.Statistics, threads int) error {
+	const unlabeledShare = 0.02 // of the labelled rows' weight
+	weight := unlabeledShare * float64(l.known) / float64(l.data.Rows()-l.known)
+	if l.known == 0 || weight >= 1 || !slices.ContainsFunc(m.Fields(), func(f hmm.Field) bool { return f.Classify != nil }) {
+		return nil
+	}
+	labeled, err := l.on(m)
+	if err != nil {
+		return err
+	}
+	own, err := labeled.Expect(ctx, subset(l.data, l.stretches()), hmm.Threads(threads))
+	if _, impossible := errors.AsType[*hmm.ImpossibleError](err); impossible { // the chain cannot begin or end as a stretch does
+		return nil
+	} else if err != nil {
+		return err
+	}
+	floats.Scale(weight, all.Sums)
+	floats.AddScaled(all.Sums, 1-weight, own.Sums)
+	all.LogLikelihood = weight*all.LogLikelihood + (1-weight)*own.LogLikelihood
+	return nil
 }
 
 // scoredPaths is bestPaths with their probabilities.

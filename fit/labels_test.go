@@ -50,6 +50,12 @@ func TestLabelsAreCounted(t *testing.T) {
 	near(t, "unsmoothed", must(fit.Search(t.Context(), data, 0, families, o)).Model.Chain().(hmm.Matrix).Transitions[0], []float64{1, 0}, 0)
 }
 
+func TestOnlyZerosDoNotRuleOutACount(t *testing.T) {
+	data := hmm.Sequence(hmm.Numbers("n", 0, 0, 0, 4, 8), letters("known", "aaabb"))
+	m := must(fit.Search(t.Context(), data, 0, []fit.Family{emit.Poisson{Column: "n"}}, fit.Options{Labels: "known"})).Model
+	near(t, "rates", m.Emissions()[0].(emit.Poisson).Rate, []float64{0.5 / 4, 6}, 1e-12)
+}
+
 func TestASecondOrderIsInterpolatedAsFarAsTheLabelsWarrant(t *testing.T) {
 	after := func(labels string) float64 {
 		data := hmm.Sequence(letters("s", labels), letters("known", labels))
@@ -135,7 +141,7 @@ func TestFaultyLabels(t *testing.T) {
 		"needs symbols":                      second(fit.Search(t.Context(), hmm.Sequence(x), 2, onlyX, fit.Options{Labels: "x"})),
 		"online training takes":              second(fit.Search(t.Context(), hmm.Sequence(x), 2, onlyX, fit.Options{Labels: "known", Method: fit.Online})),
 		`row 2: the model has no symbol "4"`: second(fit.From(t.Context(), must(hmm.New(chain, bells)), hmm.Sequence(x, letters("known", "1.4.")), fit.Options{Labels: "known"})),
-		"no path explains position 1":        second(fit.From(t.Context(), must(hmm.New(chain, bells)), hmm.Sequence(x, letters("known", "1333")), fit.Options{Labels: "known"})),
+		"row 1: no path keeps to the labels": second(fit.From(t.Context(), must(hmm.New(chain, bells)), hmm.Sequence(x, letters("known", "1333")), fit.Options{Labels: "known"})),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -108,3 +108,10 @@ func TestALongestStayCanBeRaised(t *testing.T) {
 		t.Errorf("got %d, want 45", longest)
 	}
 }
+
+func TestARegressorFarFromZeroMakesNoTwins(t *testing.T) {
+	year, y := column("year", 100, func(row int) float64 { return float64(1900 + row) }), column("y", 100, func(row int) float64 { return float64(row/25%2*3) + math.Sin(float64(row*row)) })
+	if r := must(fit.Search(t.Context(), hmm.Sequence(y, year), 2, []fit.Family{emit.Regression{Column: "y", On: []string{"year"}}}, fit.Options{Share: []string{"slopes", "sd"}})); mentions(r, "identical") {
+		t.Error(r.Warnings)
+	}
+}

@@ -20,7 +20,7 @@ func (t *trainer) smoothed(ctx context.Context, m, guide *hmm.Model) (*hmm.Model
 	parameters := m.Parameters()
 	lacksPrior := func(p hmm.Parameter) bool {
 		given := slices.ContainsFunc(namesOf(p), func(name string) bool { _, ok := t.Priors[name]; return ok })
-		return p.Domain == hmm.Probabilities && p.Weight == 0 && !given && (t.Labels != "" || !ofChain(p))
+		return p.TakesPrior && p.Weight == 0 && !given && (t.Labels != "" || !ofChain(p))
 	}
 	var lower [][]float64
 	weight := 1.0
@@ -34,6 +34,9 @@ func (t *trainer) smoothed(ctx context.Context, m, guide *hmm.Model) (*hmm.Model
 	for k, p := range parameters {
 		switch own := &parameters[k]; {
 		case !lacksPrior(p):
+		case p.Name == "rate":
+			own.Weight, own.Center = t.ratePrior(p)
+		case p.Domain != hmm.Probabilities:
 		case lower != nil && ofChain(p) && !isStart(p):
 			own.Weight, own.Center = weight, slices.Repeat(lower, len(p.Values)/len(lower))
 		default:
@@ -41,6 +44,28 @@ func (t *trainer) smoothed(ctx context.Context, m, guide *hmm.Model) (*hmm.Model
 		}
 	}
 	return m.WithParameters(parameters)
+}
+
+// ratePrior is none, unless a state or a class has only counts of 0. That then gets one more row, of half a count,
+// and each other state one of its own mean.
+func (t *trainer) ratePrior(p hmm.Parameter) (weight float64, center [][]float64) {
+	column, _ := t.data.Column(hmm.Field{Column: p.Column}) // the model has read it
+	sums, rows := make([]float64, len(p.Values)), make([]float64, len(p.Values))
+	for row, x := range column.Numbers() {
+		for i := 0; i < len(sums) && !math.IsNaN(x); i++ {
+			if t.labels.known == 0 || p.Shared || t.labels.states[row] == int32(i) {
+				sums[i], rows[i] = sums[i]+x, rows[i]+1
+			}
+		}
+	}
+	for i, sum := range sums {
+		if center = append(center, []float64{0.5}); sum > 0 {
+			center[i][0] = sum / rows[i]
+		} else if rows[i] > 0 {
+			weight = 1
+		}
+	}
+	return weight, center
 }
 
 // even spreads 1 over the outcomes that each row allows.

@@ -56,20 +56,29 @@ func inParallel(n, together int, do func(k int) error) error {
 
 func (t *trainer) expectation(threads int) expectation {
 	return func(ctx context.Context, m *hmm.Model) (*hmm.Statistics, error) {
-		const fewNodes = 16 // for which the recursions, in their vectors, outrun counting
-		if t.passes.Add(1); t.Method != Viterbi && (!t.labels.complete() || m.Nodes() <= fewNodes) {
-			labeled, err := t.labels.on(m)
-			if err != nil {
-				return nil, err
-			}
-			return labeled.Expect(ctx, t.data, hmm.Threads(threads))
+		t.passes.Add(1)
+		statistics, err := t.expect(ctx, m, threads)
+		if err != nil {
+			return nil, t.labels.explain(err)
 		}
-		paths, err := t.labels.scoredPaths(ctx, m, threads)
+		return statistics, t.labels.favour(ctx, m, statistics, threads)
+	}
+}
+
+func (t *trainer) expect(ctx context.Context, m *hmm.Model, threads int) (*hmm.Statistics, error) {
+	const fewNodes = 16 // for which the recursions, in their vectors, outrun counting
+	if t.Method != Viterbi && (!t.labels.complete() || m.Nodes() <= fewNodes) {
+		labeled, err := t.labels.on(m)
 		if err != nil {
 			return nil, err
 		}
-		return m.Count(ctx, t.data, paths)
+		return labeled.Expect(ctx, t.data, hmm.Threads(threads))
 	}
+	paths, err := t.labels.scoredPaths(ctx, m, threads)
+	if err != nil {
+		return nil, err
+	}
+	return m.Count(ctx, t.data, paths)
 }
 
 // train gives each run up to so many more updates.

@@ -78,6 +78,10 @@ func within(parameters []hmm.Parameter, i, j int, bound float64) bool {
 				continue
 			}
 			gap := (coordinate(p, i, k) - coordinate(p, j, k)) / unit(p, i, k)
+			// An intercept's own unit grows with the regressors' distance from 0.
+			if sd, ok := find(parameters, hmm.Parameter{Name: "sd", Column: p.Column, Part: p.Part}); ok && p.Name == "intercept" {
+				gap = (p.Values[i][k] - p.Values[j][k]) / sd.Values[i][0]
+			}
 			if bound -= gap * gap; !(bound > 0) {
 				return false
 			}

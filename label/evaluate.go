@@ -117,8 +117,11 @@ func labelsIn(d *hmm.Data, name string) (names []string, byRow []int32, _ error)
 		return nil, nil, err
 	}
 	names, byRow = column.Sorted().Codes()
-	if len(names) == 0 || len(names) > MaxLabels {
-		return nil, nil, &hmm.DataError{Column: name, Row: -1, Cause: fmt.Sprintf("has %d different labels, but an evaluation takes from 1 to %d", len(names), MaxLabels)}
+	if len(names) == 0 {
+		return nil, nil, &hmm.DataError{Column: name, Row: -1, Cause: "has no labels"}
+	}
+	if len(names) > MaxLabels {
+		return nil, nil, &hmm.DataError{Column: name, Row: -1, Cause: fmt.Sprintf("has %d different labels, and the limit is %d", len(names), MaxLabels)}
 	}
 	return names, byRow, nil
 }

@@ -25,6 +25,7 @@ type Options struct {
 	Time             string   // the column of dates or numbers by which each sequence is sorted
 	KeepOrder        bool     // without Time, dates that run backwards are no error
 	Missing          []string // further texts that stand for a missing value; a number in any spelling
+	Names            []string // columns of symbols in which NA, null and the like are not missing
 	UnknownMissing   bool     // a symbol that its field does not list is missing, not an error
 
 	// The zero value of each of these leaves it to the file.

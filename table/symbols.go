@@ -26,6 +26,7 @@ type alphabet struct {
 	oneByte        [256]int32       // spares the map for the commonest symbols
 	open           bool             // it takes new symbols
 	literal        bool             // the source is no table, so that NA is a word and a space is a symbol
+	names          bool             // NA is a symbol
 	classify       func(string) int // gives any other symbol a code; may be nil
 	unknownMissing bool
 	missing        missingValues
@@ -34,7 +35,7 @@ type alphabet struct {
 
 func newAlphabet(f hmm.Field, r *reader) *alphabet {
 	known := f.Symbols
-	a := &alphabet{codes: make(map[string]int32, len(known)), open: len(known) == 0, classify: f.Classify, unknownMissing: r.UnknownMissing, missing: r.missing, held: &r.memory.lasting}
+	a := &alphabet{codes: make(map[string]int32, len(known)), open: len(known) == 0, names: slices.Contains(r.Names, f.Column), classify: f.Classify, unknownMissing: r.UnknownMissing, missing: r.missing, held: &r.memory.lasting}
 	for c := range a.oneByte {
 		a.oneByte[c] = unseen
 	}
@@ -74,7 +75,7 @@ func (a *alphabet) code(cell []byte) (int32, error) {
 	switch trimmed := trim(cell); {
 	case len(trimmed) < len(cell) && !a.literal:
 		return a.code(trimmed)
-	case len(cell) == 0 || !a.literal && slices.Contains(missingSymbols, string(cell)) || a.missing.given(cell):
+	case len(cell) == 0 || !a.literal && !a.names && slices.Contains(missingSymbols, string(cell)) || a.missing.given(cell):
 		return missing, nil
 	case !utf8.Valid(cell):
 		return 0, notUTF8(cell)

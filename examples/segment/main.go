@@ -14,9 +14,12 @@ import (
 	"io"
 	"log"
 	"os"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/trellis-go/hmm"
 )
 
 func main() {
@@ -46,8 +49,20 @@ func run(ctx context.Context, paths []string, in io.Reader, out io.Writer) error
 	if err != nil {
 		return err
 	}
+	if len(paths) == 2 {
+		return score(ctx, model, given, out)
+	}
+	found, err := segment(ctx, model, slices.Concat(given...)) // a space that is there stays
+	for k := 0; k < len(given) && err == nil; k++ {
+		_, err = fmt.Fprintln(out, strings.Join(slices.Concat(found[:len(given[k])]...), " "))
+		found = found[len(given[k]):]
+	}
+	return err
+}
+
+func score(ctx context.Context, model *hmm.Model, truth [][]string, out io.Writer) error {
 	var texts []string
-	for _, words := range given {
+	for _, words := range truth {
 		texts = append(texts, strings.Join(words, ""))
 	}
 	began := time.Now()
@@ -55,15 +70,9 @@ func run(ctx context.Context, paths []string, in io.Reader, out io.Writer) error
 	if err != nil {
 		return err
 	}
-	if took := time.Since(began); len(paths) == 2 {
-		precision, recall := compare(found, given)
-		_, err = fmt.Fprintf(out, "Precision %.2f, recall %.2f, F1 %.2f; %.0f characters a second\n", 100*precision, 100*recall,
-			200*precision*recall/(precision+recall), float64(utf8.RuneCountInString(strings.Join(texts, "")))/took.Seconds())
-		return err
-	}
-	for k := 0; k < len(found) && err == nil; k++ {
-		_, err = fmt.Fprintln(out, strings.Join(found[k], " "))
-	}
+	speed := float64(utf8.RuneCountInString(strings.Join(texts, ""))) / time.Since(began).Seconds()
+	precision, recall := compare(found, truth)
+	_, err = fmt.Fprintf(out, "Precision %.2f, recall %.2f, F1 %.2f; %.0f characters a second\n", 100*precision, 100*recall, 200*precision*recall/(precision+recall), speed)
 	return err
 }
 

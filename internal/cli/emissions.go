@@ -177,14 +177,14 @@ func expand(names []string, columns []table.Column, others []string) (expanded [
 
 // suitable has the families that suit each kind of column.
 var suitable = map[table.Kind][]string{
-	table.Text:      {"categorical"},
+	table.Text:      {"categorical", "token"},
 	table.Fractions: {"gaussian"},
 	table.Wholes:    {"poisson", "gaussian", "categorical"},
 }
 
 func (c *columnFlags) guess(columns []table.Column) error {
-	if len(columns) == 1 && len(suitable[columns[0].Kind]) == 1 {
-		c.emissions = emissions{{[]string{columns[0].Name}, recipe{components: suitable[columns[0].Kind]}}}
+	if len(columns) == 1 && (columns[0].Kind == table.Text || columns[0].Kind == table.Fractions) {
+		c.emissions = emissions{{[]string{columns[0].Name}, recipe{components: suitable[columns[0].Kind][:1]}}}
 		return nil
 	}
 	if len(columns) == 0 {

@@ -61,6 +61,7 @@ func (f *evaluateFlags) run(ctx context.Context, a *app, args []string) error {
 	if d.table, err = table.Read(ctx, o, f.sources(args[1:])...); err != nil {
 		return err
 	}
+	unifyKeys(d.table, f.labels)
 	if err = f.checkMemory(d); err == nil {
 		err = f.find(ctx, d)
 	}
@@ -96,24 +97,14 @@ func (f *evaluateFlags) compare(file *modelfile.File, d *decoding) (*label.Evalu
 	return e, label.ByMatch, err
 }
 
+// isNumbered reports whether the states' names only count them, from 0 or from 1.
 func isNumbered(m *hmm.Model) bool {
-	for i, name := range m.States() {
-		if name != strconv.Itoa(i+1) {
+	names := m.States()
+	first, _ := strconv.Atoi(names[0])
+	for i, name := range names {
+		if name != strconv.Itoa(first+i) {
 			return false
 		}
 	}
-	return true
-}
-
-// withKeys adds columns of labels or classes to those that a model reads. An empty name is none.
-func withKeys(fields []hmm.Field, columns ...string) ([]hmm.Field, error) {
-	for _, column := range columns {
-		if slices.ContainsFunc(fields, func(f hmm.Field) bool { return strings.EqualFold(f.Column, column) }) {
-			return nil, usagef("the column %q cannot both have the answers and be read by the model", column)
-		}
-		if column != "" {
-			fields = append(fields, hmm.Field{Column: column, Symbolic: true})
-		}
-	}
-	return fields, nil
+	return first == 0 || first == 1
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/emit"
 	"github.com/trellis-go/hmm/fit"
 	"github.com/trellis-go/hmm/modelfile"
 	"github.com/trellis-go/hmm/table"
@@ -175,6 +177,10 @@ func (f *fitting) train() (results []*fit.Result, _ error) {
 
 // learn does what every kind of training needs before and after.
 func (f *fitting) learn(train func(context.Context, []fit.Family) error) error {
+	if f.given == nil { // or else the reader has matched them to its states
+		unifyKeys(f.latest, f.labels)
+	}
+	f.warnOfNewWords()
 	families, err := f.families()
 	if err := cmp.Or(err, f.settleLabels(), f.checkMemory(f.latest.Data), f.checkHeldOut(f.interrupted)); err != nil {
 		return err
@@ -187,6 +193,18 @@ func (f *fitting) learn(train func(context.Context, []fit.Family) error) error {
 		return usageError{err}
 	}
 	return f.latest.Explain(cmp.Or(err, ctx.Err()))
+}
+
+// warnOfNewWords is for --from, which keeps a model's words. The reader gives all others higher codes.
+func (f *fitting) warnOfNewWords() {
+	for _, e := range f.given.Emissions() {
+		if token, ok := e.(emit.Token); ok {
+			column, _ := f.latest.Data.Column(hmm.Field{Column: token.Column, Symbolic: true})
+			if _, codes := column.Codes(); slices.ContainsFunc(codes, func(code int32) bool { return int(code) >= len(token.Words) }) {
+				warn(fmt.Sprintf("%q has words that %s lacks, and --from learns no new ones; to add text, fit to the old and the new together", token.Column, f.from))
+			}
+		}
+	}
 }
 
 // settleLabels does what had to wait for the names of the states.

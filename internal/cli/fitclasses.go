@@ -16,12 +16,13 @@ func (f *fitting) byClass(ctx context.Context, paths []string) (err error) {
 		return err
 	}
 	o := f.reading
-	if o.Sequence == "" { // so that each class's dates are checked and sorted apart
+	if o.Names = []string{f.by}; o.Sequence == "" { // so that each class's dates are checked and sorted apart
 		o.Sequence, o.SequenceOptional = f.by, true
 	}
 	if f.latest, err = table.Read(ctx, o, f.sources(paths)...); err != nil {
 		return err
 	}
+	unifyKeys(f.latest, f.by)
 	var classes []fit.Class
 	err = f.learn(func(ctx context.Context, families []fit.Family) (err error) {
 		if f.given != nil {

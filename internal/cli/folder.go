@@ -44,8 +44,9 @@ func stemOf(class string, strict bool) string {
 	const longest, kept = 200, 100
 	var escaped strings.Builder
 	for at, r := range class {
-		safe := unicode.IsPrint(r) && !strings.ContainsRune(`/\:*?"<>|%`, r) && (at > 0 || r != '.' && filepath.IsLocal(strings.Map(withoutSeparators, class)+modelExtension))
-		if safe && (!strict || at > 0 && r < unicode.MaxASCII && !unicode.IsUpper(r)) {
+		unsafe := !unicode.IsPrint(r) || strings.ContainsRune(`/\:*?"<>|%`, r) || at == 0 && (r == '.' || isDevice(class))
+		mayFold := r >= unicode.MaxASCII || unicode.IsUpper(r)
+		if !unsafe && !(strict && (at == 0 || mayFold)) {
 			escaped.WriteRune(r)
 			continue
 		}
@@ -60,12 +61,9 @@ func stemOf(class string, strict bool) string {
 	return fmt.Sprintf("%s%%~%x", strings.ToValidUTF8(escaped.String()[:kept], ""), hash[:16])
 }
 
-// withoutSeparators leaves only a device's name, such as NUL on Windows, to make a path not local.
-func withoutSeparators(r rune) rune {
-	if strings.ContainsRune(`/\:`, r) {
-		return '_'
-	}
-	return r
+// isDevice knows such names as NUL on Windows.
+func isDevice(class string) bool {
+	return !strings.ContainsAny(class, `/\:`) && !filepath.IsLocal(class+modelExtension)
 }
 
 // check finds a folder that cannot be written, before any long work.

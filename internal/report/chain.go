@@ -15,7 +15,8 @@ type chainPlot struct {
 	Note   string
 	Nodes  []node
 	Arrows []arrow
-	Box    string   // the diagram's bounds
+	Box    string // the diagram's bounds
+	Width  float64
 	Heat   [][]heat // by the states that are shown
 }
 
@@ -82,7 +83,7 @@ func (s *study) chainPlot() (p chainPlot) {
 		p.Heat = append(p.Heat, make([]heat, len(moves)))
 		for j, x := range moves[i] {
 			if x > 0 {
-				p.Heat[i][j] = heat{fmt.Sprintf("%s to %s: %s", shortened(from.Name, 20), shortened(s.states[j].Name, 20), display.Probability(x)), hundredths(max(1+math.Log10(x)/decades, 0.08))}
+				p.Heat[i][j] = heat{fmt.Sprintf("%s to %s: %s", shortened(from.Name, 12), shortened(s.states[j].Name, 12), display.Probability(x)), hundredths(max(1+math.Log10(x)/decades, 0.08))}
 			}
 		}
 	}
@@ -103,6 +104,7 @@ func (p *chainPlot) draw(states []state, moves [][]float64) {
 			p.Nodes[i].Stay = display.Probability(moves[i][i])
 		}
 	}
+	p.Width = 1.2 * (2*ring + 2.4*radius)
 	p.Box = fmt.Sprintf("%.0f %.0f %.0f %.0f", -ring-1.2*radius, top-1.4*radius, 2*ring+2.4*radius, bottom-top+2.8*radius)
 	unit := func(z complex128) complex128 { return z / complex(cmplx.Abs(z), 0) }
 	for i, row := range moves {

@@ -33,7 +33,7 @@ func (s *study) newHistograms(c *column) []*histogram {
 	for i := range all {
 		all[i] = &histogram{Width: 1, From: -0.5, Observed: make(decimals, len(c.names))}
 	}
-	whole := true
+	whole := c.unit == 1
 	for row, x := range c.numbers {
 		if i := int(s.path[row]); i < len(all) && !math.IsNaN(x) {
 			if whole = whole && x == math.Trunc(x); seen[i]%ceilDiv(s.states[i].Rows, mostSampled) == 0 {
@@ -55,15 +55,21 @@ func (s *study) newHistograms(c *column) []*histogram {
 	return all
 }
 
-// chooseBins leaves out the far tails of many rows.
+// chooseBins leaves out the far tails of many rows, and outliers.
 func (h *histogram) chooseBins(values []float64, bins float64, whole bool) {
-	const tail = 500
+	const tail, fence, finest = 500, 10, 1e-12
 	slices.Sort(values)
 	low, high := values[len(values)/tail], values[len(values)-1-len(values)/tail]
-	if h.Width = (high - low) / bins; whole {
-		h.Width, low = max(roundStep(h.Width), 1), low-0.5
-	} else if h.Width = roundStep(h.Width); high == low {
-		h.Width = roundStep(max(math.Abs(low), 1e-290) / 100)
+	if first, third := values[len(values)/4], values[len(values)-1-len(values)/4]; first < third {
+		from, _ := slices.BinarySearch(values, first-fence*(third-first))
+		to, _ := slices.BinarySearch(values, third+fence*(third-first))
+		low, high = max(low, values[from]), min(high, values[max(to-1, from)])
+	}
+	if h.Width = max((high-low)/bins, finest*max(-low, high), 1e-25); high == low {
+		h.Width = max(h.Width, math.Abs(low)/100)
+	}
+	if h.Width = roundStep(h.Width); whole {
+		h.Width, low = max(h.Width, 1), low-0.5
 	}
 	if h.From = math.Floor(low/h.Width) * h.Width; whole {
 		h.From = math.Floor((low+0.5)/h.Width)*h.Width - 0.5

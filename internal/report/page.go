@@ -132,7 +132,8 @@ func (p *page) plot(ctx context.Context, s *study) (err error) {
 var english = message.NewPrinter(language.English)
 
 func (p *page) describe(s *study) {
-	p.Summary = english.Sprintf("States: %d. Sequences: %d. Rows: %d. Log-likelihood: %.2f.", len(s.shownAs), s.Data.Len(), s.Data.Rows(), s.logTotal)
+	p.Summary = english.Sprintf("States: %d. Sequences: %d. Rows: %d. Log-likelihood: %s.", len(s.shownAs), s.Data.Len(), s.Data.Rows(),
+		display.Rounded([]float64{s.logTotal}, []float64{max(10, math.Abs(s.logTotal)/1e9)})[0])
 	_, moves := display.PartsOf(s.chain(), len(s.shownAs))
 	stays := display.ExpectedStays(s.chain(), moves)
 	for _, st := range s.states {

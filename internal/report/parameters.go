@@ -51,6 +51,9 @@ func (s *study) errors(ctx context.Context) (_ []fit.Estimate, lack string, _ er
 	if f != nil && f.Errors != nil && s.describes(f.Errors) {
 		return f.Errors, "", nil
 	}
+	if slices.ContainsFunc(s.columns, func(c *column) bool { return c.Classify != nil }) {
+		return nil, "A model of words has no intervals. Its counts are in the model file.", nil
+	}
 	if f == nil || !(math.Abs(f.LogLikelihood-s.logTotal) <= 1e-9*math.Abs(s.logTotal)) {
 		return nil, "There are no intervals, since the model as it is was not fitted to this data." + advice, nil
 	}
@@ -62,10 +65,17 @@ func (s *study) errors(ctx context.Context) (_ []fit.Estimate, lack string, _ er
 	if err != nil {
 		return nil, "", err
 	}
+	own := 0
+	for _, p := range m.Parameters() {
+		own += p.Free()
+	}
+	if own > f.Parameters {
+		return nil, "There are no intervals, since the fit had frozen parameters." + advice, nil
+	}
 	estimates, err := fit.Errors(ctx, m, s.Data, fit.Options{Threads: s.Threads})
 	switch {
 	case errors.Is(err, fit.ErrNoMaximum):
-		return nil, "There are no intervals, since " + err.Error() + ", as after a fit with frozen parameters or priors." + advice, nil
+		return nil, "There are no intervals, since " + err.Error() + ", as after Viterbi or online training, or with priors.", nil
 	case err != nil:
 		return nil, fmt.Sprintf("There are no intervals: %v.", err), ctx.Err()
 	}

@@ -5,11 +5,14 @@ package report
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"slices"
 	"unicode"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/fit"
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 // The most that a report shows. It says so where there are more.
@@ -48,7 +51,9 @@ type study struct {
 // A column is one that the model explains.
 type column struct {
 	hmm.Field
-	numbers []float64
+	name    string
+	unit    float64
+	numbers []float64 // in that
 	symbols
 	marginal func(row, state int) hmm.Marginal
 }
@@ -67,7 +72,7 @@ func newStudy(ctx context.Context, r Request) (s *study, err error) {
 			s.unshown++
 			continue
 		}
-		c := &column{Field: f}
+		c := &column{Field: f, name: brief(f.Column), unit: 1}
 		values, _ := r.Data.Column(f) // which Viterbi has read
 		if c.numbers = values.Numbers(); f.Symbolic {
 			c.symbols = commonest(r.Model, values)
@@ -75,9 +80,39 @@ func newStudy(ctx context.Context, r Request) (s *study, err error) {
 		if c.marginal, err = r.Model.Marginals(r.Data, f.Column); err != nil {
 			return nil, err
 		}
+		c.rescale()
 		s.columns = append(s.columns, c)
 	}
 	return s, nil
+}
+
+// rescale gives a column a unit of its own, if its usual values are beyond what a chart can take.
+func (c *column) rescale() {
+	sizes := slices.DeleteFunc(mapped(sampleOf(c.numbers), math.Abs), func(x float64) bool { return x == 0 })
+	if slices.Sort(sizes); len(sizes) == 0 || 1e-12 < sizes[len(sizes)/2] && sizes[len(sizes)/2] < 1e15 {
+		return
+	}
+	c.unit = math.Pow10(display.Exponent(sizes[len(sizes)/2]))
+	c.name, c.numbers = fmt.Sprintf("%s, in units of %.0e", c.name, c.unit), mapped(c.numbers, func(x float64) float64 { return min(max(x/c.unit, -1e38), 1e38) })
+	plain := c.marginal
+	c.marginal = func(row, state int) hmm.Marginal {
+		m := plain(row, state)
+		if cdf := m.CDF; cdf != nil {
+			m.CDF, m.Circular = func(x float64) float64 { return cdf(x * c.unit) }, false
+		}
+		return m
+	}
+}
+
+// sampleOf returns some of the values that are not missing, sorted.
+func sampleOf(values []float64) (sample []float64) {
+	for k := 0; k < len(values); k += 1 + len(values)/1000 {
+		if !math.IsNaN(values[k]) {
+			sample = append(sample, values[k])
+		}
+	}
+	slices.Sort(sample)
+	return sample
 }
 
 // eachPosterior calls visit with each row, in order, and the probabilities of the states that are shown.

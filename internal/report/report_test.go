@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -94,6 +95,32 @@ func TestATrueModelMatchesItsPlots(t *testing.T) {
 	}
 	closeTo("stays", p.Plots.Stays[1].Observed, p.Plots.Stays[1].Expected, 0.1)
 	closeTo("autocorrelations", p.Plots.Residuals[1].Correlations, make([]float64, 30), 0.015)
+}
+
+func TestEachChainAndOddDataCanBeDrawn(t *testing.T) {
+	start, swap, half := []float64{0.5, 0.5}, [][]float64{{0, 1}, {1, 0}}, [][]float64{{0.5, 0.5}, {0.5, 0.5}}
+	emissions := []hmm.Emission{emit.Student{Column: "x", Mean: start, Scale: start, DF: []float64{1, 9}}, emit.Categorical{Column: "s", Symbols: []string{"a", "b"}, Probabilities: half}}
+	for _, chain := range []hmm.Chain{
+		hmm.Ending{Chain: hmm.Markov(start, half), States: []int{1}},
+		hmm.Sparse{Start: start, Edges: []hmm.Edge{{From: 0, To: 1, Probability: 1}, {From: 1, To: 1, Probability: 1}}},
+		hmm.SecondOrder{Start: start, Transitions: half, After: [][][]float64{half, swap}},
+		hmm.SemiMarkov{Start: start, Transitions: swap, Stays: emit.Poisson{Rate: start}, Longest: 5},
+		hmm.Logit{Start: start, Transitions: half, Covariates: []hmm.Covariate{{Column: "z", Effects: swap}}},
+	} {
+		for _, xs := range [][]float64{{1, 2, 1e20}, {1e20, 1e20, 1e20}, {5e-324, 1e-323, 0}, {1, 1 + 0x1p-52, 1}, {math.NaN(), math.NaN(), math.NaN()}} {
+			r := Request{Model: must(hmm.New(chain, emissions...)), Sequences: []string{"1"}, Data: hmm.Sequence(hmm.Numbers("x", xs...), hmm.Symbols("s", "", "", ""), hmm.Numbers("z", 0, 1, 2))}
+			if err := errors.Join(HTML(t.Context(), io.Discard, r), SVG(t.Context(), io.Discard, r)); err != nil {
+				t.Errorf("%T on %v: %v", chain, xs, err)
+			}
+		}
+	}
+}
+
+func TestGapsDoNotHideAnAutocorrelation(t *testing.T) {
+	z := slices.Repeat([]float64{1, 1, math.NaN(), math.NaN(), -1, -1, math.NaN(), math.NaN()}, 50)
+	if p := newResidualPlot(hmm.Sequence(hmm.Numbers("z", z...)), z); p.Correlations[0] != 1 || p.Bands[0] != 0.196 {
+		t.Errorf("got %v within %v", p.Correlations[0], p.Bands[0])
+	}
 }
 
 func TestStaysThatAreCutShortCountAsFarAsTheyGo(t *testing.T) {

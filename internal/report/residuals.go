@@ -14,10 +14,10 @@ import (
 
 // A residualPlot has a QQ plot of a column's pseudo-residuals, and their autocorrelations from lag 1.
 type residualPlot struct {
-	Count        int      `json:"count"`
 	Normal       decimals `json:"normal"`
 	Observed     decimals `json:"observed"`
 	Correlations decimals `json:"correlations"`
+	Bands        decimals `json:"bands"` // within which 95% of those are, if there is none
 }
 
 // residualPlots go by as many of the first rows as take about a second.
@@ -53,25 +53,26 @@ func firstRows(d *hmm.Data, rows int) *hmm.Data {
 func newResidualPlot(d *hmm.Data, residuals []float64) (p residualPlot) {
 	const apart, mostLags = 0.02, 30
 	sorted := slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(residuals), math.IsNaN)))
-	if p.Count = len(sorted); p.Count < 3 {
+	if len(sorted) < 3 {
 		return p
 	}
 	for k, z := range sorted { // which keeps each point of the tails
-		if normal := distuv.UnitNormal.Quantile((float64(k) + 0.5) / float64(p.Count)); k == 0 || normal > p.Normal[len(p.Normal)-1]+apart {
+		if normal := distuv.UnitNormal.Quantile((float64(k) + 0.5) / float64(len(sorted))); k == 0 || normal > p.Normal[len(p.Normal)-1]+apart {
 			p.Normal, p.Observed = append(p.Normal, normal), append(p.Observed, z)
 		}
 	}
 	mean, variance := stat.PopMeanVariance(sorted, nil)
-	p.Correlations = make(decimals, min(ceilDiv(p.Count, 4), mostLags))
-	for sequence := range d.Len() {
-		start, end := d.Span(sequence)
-		for k := range p.Correlations {
-			for row := start + k + 1; row < end; row++ {
-				if product := (residuals[row] - mean) * (residuals[row-k-1] - mean); !math.IsNaN(product) {
-					p.Correlations[k] += product / variance / float64(p.Count)
+	for lag := 1; lag <= min(ceilDiv(len(sorted), 4), mostLags); lag++ {
+		var sum, pairs float64
+		for sequence := range d.Len() {
+			start, end := d.Span(sequence)
+			for row := start + lag; row < end; row++ {
+				if product := (residuals[row] - mean) * (residuals[row-lag] - mean); !math.IsNaN(product) {
+					sum, pairs = sum+product, pairs+1
 				}
 			}
 		}
+		p.Correlations, p.Bands = append(p.Correlations, min(max(sum/pairs/variance, -1), 1)), append(p.Bands, min(1.96/math.Sqrt(pairs), 1))
 	}
 	return p
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"html/template"
 	"math"
-	"slices"
 )
 
 // A series is the data in buckets of so many rows, which keep what would be seen if each row were drawn: each column's
@@ -91,7 +90,7 @@ func (s *study) newSeries(mostViews, mostBuckets int) *series {
 		out.Views[k].Bucket = out.Views[k-1].Bucket + ceilDiv(out.Views[k-1].Rows, out.Step)
 	}
 	for _, c := range s.columns {
-		out.Tracks = append(out.Tracks, &track{Name: brief(c.Column), Offset: offsetOf(c.numbers), Symbols: c.names, low: -1, high: -1, counts: make([]int, len(c.names))})
+		out.Tracks = append(out.Tracks, &track{Name: c.name, Offset: offsetOf(c.numbers), Symbols: c.names, low: -1, high: -1, counts: make([]int, len(c.names))})
 	}
 	return out
 }
@@ -102,7 +101,7 @@ func (s *study) viewOf(first, end int) view {
 	v.first, _ = s.Data.Span(first)
 	_, last := s.Data.Span(end - 1)
 	if v.Rows = last - v.first; end-first > 1 {
-		v.Name = fmt.Sprintf("%s to %s", v.Name, brief(s.Sequences[end-1]))
+		v.Name = fmt.Sprintf("%s to %s", shortened(v.Name, 20), shortened(s.Sequences[end-1], 20))
 	}
 	for sequence := first + 1; sequence < end && end-first <= mostStarts; sequence++ {
 		start, _ := s.Data.Span(sequence)
@@ -113,13 +112,7 @@ func (s *study) viewOf(first, end int) view {
 
 // offsetOf is 0 unless the values are too far from that for a float32 to tell them apart.
 func offsetOf(values []float64) float64 {
-	var sample []float64
-	for k := 0; k < len(values); k += 1 + len(values)/1000 {
-		if !math.IsNaN(values[k]) {
-			sample = append(sample, values[k])
-		}
-	}
-	slices.Sort(sample)
+	sample := sampleOf(values)
 	if n := len(sample); n > 0 && math.Abs(sample[n/2]) > 100*(sample[n-1-n/4]-sample[n/4]) {
 		return sample[n/2]
 	}

@@ -136,15 +136,20 @@ func lasting(chain hmm.Chain, state int, moves []display.Chance, stays []stay) f
 	return func(rows int) float64 { return math.Pow(again, float64(rows-1)) }
 }
 
-// lastingBy asks a model of the durations alone, which count a stay's rows after its first.
+// lastingBy goes by the durations, which count a stay's rows after its first.
 func lastingBy(c hmm.SemiMarkov, state int) func(rows int) float64 {
-	alone, _ := hmm.New(hmm.Markov(c.Start, c.Transitions), c.Stays) // they are those of a valid model
-	name := alone.Fields()[0].Column
-	marginal, _ := alone.Marginals(hmm.Sequence(hmm.Numbers(name, 0)), name)
-	return func(rows int) float64 {
-		if cdf := marginal(0, state).CDF; cdf != nil {
-			return 1 - cdf(float64(rows-2))
+	var parts []hmm.Marginal
+	density, _ := c.Stays.Compile(len(c.Start)) // a model's are valid
+	if describer, ok := density.(hmm.Describer); ok {
+		parts = describer.Marginals(0, state, []float64{0})
+	}
+	return func(rows int) (share float64) {
+		if parts == nil {
+			return math.NaN()
 		}
-		return math.NaN()
+		for _, part := range parts {
+			share += part.Weight * (1 - part.CDF(float64(rows-2)))
+		}
+		return share
 	}
 }

@@ -107,9 +107,9 @@ func (p *picture) numbers(t *track) {
 	p.panel(t.Name, height, func() {
 		step := roundStep((high - low) / 5)
 		for k, first := 0.0, math.Ceil((low+t.Offset)/step); k < 10 && (first+k)*step <= high+t.Offset; k++ {
-			tick := (first+k)*step + 0
+			tick := (first + k) * step
 			p.line(left, y(tick-t.Offset), left+plotWidth, y(tick-t.Offset), "#eee")
-			p.text(left-6, y(tick-t.Offset), "end", strconv.FormatFloat(tick, 'g', 12, 64))
+			p.text(left-6, y(tick-t.Offset), "end", strconv.FormatFloat(tick, 'g', 15, 64))
 		}
 		p.byState(`fill="none" stroke="%s" stroke-width="1.4" stroke-linecap="round" stroke-linejoin="round"`, func(add func(byte, string, ...any)) {
 			for b := range p.Major {

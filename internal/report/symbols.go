@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/trellis-go/hmm"
-	"github.com/trellis-go/hmm/internal/kernel"
 )
 
 // symbols are the commonest of a column, and then one that stands for all others if there are any.
@@ -24,7 +23,12 @@ func commonest(m *hmm.Model, c hmm.Column) (s symbols) {
 	for _, code := range codes {
 		rows[1+code]++
 	}
-	shown := slices.DeleteFunc(kernel.Multiples(nil, len(all), 1), func(code int) bool { return rows[1+code] == 0 })
+	var shown []int
+	for code, count := range rows[1:] {
+		if count > 0 {
+			shown = append(shown, code)
+		}
+	}
 	hasOthers := len(shown) > mostSymbols
 	if hasOthers {
 		slices.SortStableFunc(shown, func(a, b int) int { return cmp.Compare(rows[1+b], rows[1+a]) })
@@ -35,8 +39,8 @@ func commonest(m *hmm.Model, c hmm.Column) (s symbols) {
 		own, _ := m.Code(c.Name(), all[code]) // the model has scored it
 		s.names, s.inModel, s.shownAs[1+code] = append(s.names, brief(all[code])), append(s.inModel, int(own)), k
 	}
-	if hasOthers {
-		s.names = append(s.names, "(others)")
+	if hasOthers || len(shown) == 0 {
+		s.names = append(s.names, "other")
 	}
 	return s
 }

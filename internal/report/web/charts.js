@@ -49,7 +49,7 @@ const axis = (more = {}) => ({
   labelSize: 18,
   grid: { stroke: "#eee", width: 1 },
   ticks: { stroke: "#ccc", width: 1, size: 4 },
-  values: (_, splits) => splits.map((x) => short(x, 12)),
+  values: (_, splits) => splits.map((x) => short(x, 15)),
   ...more,
 });
 

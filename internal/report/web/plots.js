@@ -62,7 +62,7 @@ function addHistogram(grid, state, { from, width, observed, fitted }, symbols) {
     {
       x: [from, end],
       y: [0, 1.15 * Math.max(...observed, ...byBin.map(Number), 1e-9)],
-      axes: [axis({ size: 28, space: 24 + 7 * short(end, 4).length, ...(width >= 1 && { filter: (_, all) => all.map((x) => (Number.isInteger(x) ? x : null)), values: (_, all) => all.map((x) => (x === null ? "" : short(x, 12))) }), ...labels }), percents],
+      axes: [axis({ size: 28, space: 24 + 7 * short(end, 4).length, ...(width >= 1 && { filter: (_, all) => all.map((x) => (Number.isInteger(x) ? x : null)), values: (_, all) => all.map((x) => (x === null ? "" : short(x, 15))) }), ...labels }), percents],
       series: [
         { paths: bars(symbols ? 0.7 : 0.94), fill: `${state.colour}a0`, width: 0, points: noPoints },
         { paths: noLine, points: { show: parts === 1, size: 6, fill: "#000", stroke: "#000" } },
@@ -102,7 +102,7 @@ function addStays(grid, state, { stays, lengths, observed, expected }) {
  * @param {Element} parent
  * @param {Residuals} residuals
  */
-function addResiduals(parent, { count, normal, observed, correlations }) {
+function addResiduals(parent, { bands, normal, observed, correlations }) {
   if (!normal.length) {
     element(parent, "p", "There are too few values, or the family has no distribution function.");
     return;
@@ -121,8 +121,8 @@ function addResiduals(parent, { count, normal, observed, correlations }) {
     },
     [normal, observed],
   );
-  const [band, end] = [1.96 / Math.sqrt(count), correlations.length + 0.5];
-  const top = 1.2 * Math.max(band, ...correlations.map(Math.abs));
+  const end = correlations.length + 0.5;
+  const top = 1.2 * Math.max(Math.min(...bands), ...correlations.map(Math.abs));
   addSmall(
     element(grid, "div"),
     {
@@ -131,7 +131,7 @@ function addResiduals(parent, { count, normal, observed, correlations }) {
       y: [-top, top],
       axes: [axis({ size: 28, label: "lag", incrs: [1, 2, 5, 10] }), axis({ size: 52, label: "autocorrelation" })],
       series: [{ paths: bars(0.5), fill: grey, width: 0, points: noPoints, fillTo: 0 }],
-      draw: (u) => [band, -band].forEach((y) => trace(u, [[0, y], [end, y]], "#000", [6, 6])),
+      draw: (u) => [1, -1].forEach((sign) => trace(u, bands.flatMap((y, k) => [[k + 0.5, sign * y], [k + 1.5, sign * y]]), "#000", [6, 6])),
     },
     [correlations.map((_, k) => k + 1), correlations],
   );

@@ -14,6 +14,9 @@ class Timeline {
     this.chances = decode(series.states);
     this.major = decode(series.major);
     this.tracks = series.tracks.map((t) => ({ ...t, values: new Float32Array(decode(t.extremes).buffer), stateAt: decode(t.stateOf), shareAt: decode(t.shares) }));
+    const widest = (/** @type {{values: Float32Array, offset: number}} */ { values, offset }) =>
+      values.reduce((most, x, k) => (k % 97 || Number.isNaN(x) ? most : Math.max(most, short(x + offset, offset ? 12 : 2).length)), 0);
+    this.margin = Math.max(64, 16 + 7 * Math.max(...this.tracks.map(widest)));
     this.rarestLast = [...states.keys()].sort((a, b) => states[b].rows - states[a].rows);
     /** @type {uPlot[]} */
     this.charts = [];
@@ -109,7 +112,7 @@ class Timeline {
         padding: [6, 24, 0, 0],
         scales: { x: { time: false, range: () => [this.from, this.to] }, y: { range } },
         series: [{}, { paths: () => null, points: { show: false } }],
-        axes: [this.timeAxis(), axis({ size: 64, ...y })],
+        axes: [this.timeAxis(), axis({ size: this.margin, ...y })],
         cursor: { y: false, points: { show: false }, drag: { setScale: false }, bind: { dblclick: () => () => (this.zoom(0, Infinity), null) }, sync: { key: "time", filters: { pub: (type) => type === "mousemove" || type === "mouseleave" } } },
         hooks: { draw: [clipped], setSelect: [zoomToSelection], setCursor: [(u) => this.read((u.cursor.left ?? -1) < 0 ? null : u.posToVal(u.cursor.left ?? 0, "x"))] },
       },
@@ -125,7 +128,7 @@ class Timeline {
     const wholes = [...Array(12).keys()].flatMap((power) => [1, 2, 5].map((digit) => digit * 10 ** power));
     const width = 7 * label(this.view.rows).length;
     /** @type {uPlot.Axis.DynamicValues} */
-    const values = (u, rows) => rows.map((row) => (((this.to - row) / (this.to - this.from)) * (u.width - 88) + 24 < width / 2 ? "" : label(row)));
+    const values = (u, rows) => rows.map((row) => (((this.to - row) / (this.to - this.from)) * (u.width - this.margin - 24) + 24 < width / 2 ? "" : label(row)));
     return axis({ size: 28, incrs: wholes, space: 24 + width, values });
   }
 
@@ -139,7 +142,7 @@ class Timeline {
         if (x > high) high = x;
       }
       if (low > high) return [0, 1];
-      const margin = Math.max((high - low) / 20 || Math.abs(high + offset) / 10 || 1, Math.abs(offset) * 1e-13);
+      const margin = Math.max((high - low) / 20 || Math.abs(high + offset) / 10 || 1, Math.abs(offset + high) * 1e-12);
       return [offset + low - margin, offset + high + margin];
     };
     this.addPanel(name, "", this.tracks.length > 2 ? 120 : 200, { space: 28 }, range, (u, first, last) => {
@@ -271,7 +274,7 @@ class Timeline {
       });
       return seen.join(", ") || "missing";
     }
-    const [low, high] = [values[2 * b], values[2 * b + 1]].map((x) => short(Number(x.toPrecision(6)) + offset, offset ? 13 : 6));
+    const [low, high] = [values[2 * b], values[2 * b + 1]].map((x) => short(Number(x.toPrecision(6)) + offset, offset ? 15 : 6));
     return Number.isNaN(values[2 * b]) ? "missing" : low === high ? low : `${low} to ${high}`;
   }
 }

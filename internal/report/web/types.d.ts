@@ -6,5 +6,5 @@ type Track = { name: string; offset: number; extremes: string; stateOf: string |
 type Series = { step: number; views: View[]; times: string[] | null; tracks: Track[]; states: string; major: string };
 type Histogram = { from: number; width: number; observed: number[]; fitted: number[] };
 type Stays = { stays: number; lengths: number[] | null; observed: number[]; expected: number[] };
-type Residuals = { count: number; normal: number[]; observed: number[]; correlations: number[] };
+type Residuals = { bands: number[]; normal: number[]; observed: number[]; correlations: number[] };
 type Plots = { states: State[]; timeColumn: string; series: Series; histograms: Histogram[][]; stays: Stays[]; residuals: Residuals[] };

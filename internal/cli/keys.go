@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/respell"
+	"github.com/trellis-go/hmm/table"
+)
+
+// withKeys adds columns of labels or classes to those that a model reads. An empty name is none.
+func withKeys(fields []hmm.Field, columns ...string) ([]hmm.Field, error) {
+	for _, column := range columns {
+		if slices.ContainsFunc(fields, func(f hmm.Field) bool { return strings.EqualFold(f.Column, column) }) {
+			return nil, usagef("the column %q cannot both have the answers and be read by the model", column)
+		}
+		if column != "" {
+			fields = append(fields, hmm.Field{Column: column, Symbolic: true})
+		}
+	}
+	return fields, nil
+}
+
+// unifyKeys makes 1.0 the same label or class as 1. A column with gaps is saved so by pandas.
+func unifyKeys(t *table.Table, keys ...string) {
+	columns, lengths := t.Data.Columns(), make([]int, t.Data.Len())
+	for k, c := range columns {
+		if symbols, codes := c.Codes(); slices.Contains(keys, c.Name()) {
+			columns[k] = hmm.Coded(c.Name(), respell.Unify(symbols), codes)
+		}
+	}
+	for s := range lengths {
+		start, end := t.Data.Span(s)
+		lengths[s] = end - start
+	}
+	t.Data = hmm.Sequences(lengths, columns...)
+}
