@@ -72,7 +72,7 @@ func (c Matrix) with(start []float64, rows [][]float64) Chain {
 }
 
 func denseRows(states int, edges []trellis.Edge) [][]float64 {
-	rows := simplex.InRows(make([]float64, states*states), states)
+	rows := simplex.Zeros(states, states)
 	for _, e := range edges {
 		rows[e.From][e.To] = e.Probability
 	}

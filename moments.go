@@ -27,7 +27,7 @@ type cloud struct {
 }
 
 func newCloud(size int) cloud {
-	return cloud{make([]float64, size), simplex.InRows(make([]float64, size*size), size)}
+	return cloud{make([]float64, size), simplex.Zeros(size, size)}
 }
 
 // newMoments returns nil if they would take too much memory.

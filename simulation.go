@@ -48,7 +48,7 @@ func (s *simulation) reach(step int) error {
 
 func (s *simulation) begin() {
 	width, lottery := len(s.origin)+len(s.columns), simplex.NewLottery(s.first)
-	s.random, s.nodes, s.paths = rand.New(rand.NewPCG(1, 0)), make([]int, Simulations), simplex.InRows(make([]float64, Simulations*width), width)
+	s.random, s.nodes, s.paths = rand.New(rand.NewPCG(1, 0)), make([]int, Simulations), simplex.Zeros(Simulations, width)
 	for k, path := range s.paths {
 		s.nodes[k] = lottery.Draw(s.random)
 		copy(path, s.origin)

@@ -88,7 +88,7 @@ func newEllipsoid(part string, mean []float64, covariance [][]float64) (ellipsoi
 		e.peak -= math.Log(row[c] * e.sd[c] * math.Sqrt2 * math.SqrtPi)
 	}
 	inverse, whiten := numeric.InvertLower(e.root), simplex.InRows(make([]float64, (n+1)*(n+1)), n+1)
-	e.precision, whiten[0][0] = simplex.InRows(make([]float64, n*n), n), 1
+	e.precision, whiten[0][0] = simplex.Zeros(n, n), 1
 	for c, row := range inverse {
 		floats.ScaleTo(whiten[1+c][1:], math.Sqrt2/2, row)
 		for a, x := range row[:c+1] {

@@ -59,7 +59,7 @@ func (g *mvGaussian) Maximize(sums []float64, p []hmm.Parameter) []hmm.Warning {
 		}
 	})
 	n, floored := len(g.columns), make([]int, len(g.states))
-	spreads := simplex.InRows(make([]float64, n*len(g.states)), len(g.states)) // by column
+	spreads := simplex.Zeros(n, len(g.states)) // by column
 	eachGroup(p[1], func(first, end int) {
 		covariance, column := simplex.InRows(p[1].Values[first], n), -1
 		if seen(first, end) {
@@ -111,7 +111,7 @@ func (g *mvGaussian) scatter(sums []float64, first, end int, means [][]float64) 
 	for i := first; i < end; i++ {
 		floats.Add(total.sums, g.about(sums, i, means[i], unit).sums)
 	}
-	covariance := simplex.InRows(make([]float64, n*n), n)
+	covariance := simplex.Zeros(n, n)
 	for a, row := range covariance {
 		for b := range row {
 			row[b] = total.at(1+a, 1+b) / total.at(0, 0) * (unit[a] * unit[b])

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/kernel"
 	"github.com/trellis-go/hmm/internal/simplex"
@@ -78,12 +76,7 @@ func tallied(sums []float64, outcomes, states, state int) []float64 {
 
 // share gives all rows their mean, if they are to be the same.
 func share(p hmm.Parameter) {
-	if !p.Shared || p.Frozen {
-		return
-	}
-	mean := make([]float64, len(p.Values[0]))
-	for i, row := range p.Values {
-		floats.AddScaled(mean, 1/float64(len(p.Values)), row)
-		p.Values[i] = mean
+	if p.Shared && !p.Frozen {
+		copy(p.Values, simplex.Averaged(p.Values))
 	}
 }

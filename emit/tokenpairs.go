@@ -65,7 +65,7 @@ func (t *token) Paired(moves []hmm.Edge) hmm.PairDensity {
 	p, states := &tokenPairs{token: *t, moves: moves, groupOf: kernel.NewTable(1, len(t.symbols))}, len(t.Counts)
 	if p.First == nil {
 		groups := min(t.words, mostCommon, mostPairCounts/len(moves)) + t.broads
-		p.First = simplex.InRows(make([]float64, states*groups), groups)
+		p.First = simplex.Zeros(states, groups)
 		p.After = slices.Repeat([][][]float64{p.First}, states)
 	}
 	p.byState, p.unusual = simplex.Like(p.First), make([][]ratio, len(p.First[0]))

@@ -18,8 +18,7 @@ const (
 // its rows by Bayes' rule, and then each state's are scaled to sum to 1.
 func (l *lexicon) smoothed(counts [][]float64) [][]float64 {
 	states := len(counts)
-	table := func(rows int) [][]float64 { return simplex.InRows(make([]float64, rows*states), states) }
-	byKind, byFirst, rare, own := table(len(l.kinds)), table(l.words), make([]float64, len(l.kinds)), make([]float64, states)
+	byKind, byFirst, rare, own := simplex.Zeros(len(l.kinds), states), simplex.Zeros(l.words, states), make([]float64, len(l.kinds)), make([]float64, states)
 	for word := range l.words {
 		for i, row := range counts {
 			own[i] = row[word]
@@ -34,7 +33,7 @@ func (l *lexicon) smoothed(counts [][]float64) [][]float64 {
 	}
 	l.guess(byKind)
 
-	weights := simplex.InRows(make([]float64, states*len(l.symbols)), len(l.symbols))
+	weights := simplex.Zeros(states, len(l.symbols))
 	for spelling := range l.spellings {
 		floats.AddScaledTo(own, byFirst[l.firstOf[spelling]], kindWeight, byKind[l.kindOf[spelling]])
 		scale := unseenRows / floats.Sum(own)

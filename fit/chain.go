@@ -54,7 +54,7 @@ func (t *trainer) extended(ctx context.Context, plain hmm.Matrix, pilot *hmm.Mod
 	case len(t.TransitionsOn) > 0:
 		chain := hmm.Logit{Start: plain.Start, Transitions: plain.Transitions}
 		for _, column := range t.TransitionsOn {
-			chain.Covariates = append(chain.Covariates, hmm.Covariate{Column: column, Center: math.NaN(), Effects: simplex.InRows(make([]float64, states*states), states)})
+			chain.Covariates = append(chain.Covariates, hmm.Covariate{Column: column, Center: math.NaN(), Effects: simplex.Zeros(states, states)})
 		}
 		return chain, measure(chain.Covariates, t.data)
 	}

@@ -89,7 +89,7 @@ func (u *uncertainty) findAxes(statistics *hmm.Statistics) (probes []probe, _ er
 	if err := u.listAxes(statistics); err != nil || u.axes == nil {
 		return nil, err
 	}
-	steps := simplex.InRows(make([]float64, len(u.axes)*len(u.axes)), len(u.axes))
+	steps := simplex.Zeros(len(u.axes), len(u.axes))
 	for k, a := range u.axes {
 		steps[k][k] = a.longest * math.Sqrt(u.loss()/float64(u.data.Rows()))
 	}

@@ -128,7 +128,7 @@ func (c clustering) attract(group int, center []float64) {
 }
 
 func (c clustering) recenter(groups int) {
-	sizes, centers := make([]float64, groups), simplex.InRows(make([]float64, groups*len(c.dimensions)), len(c.dimensions))
+	sizes, centers := make([]float64, groups), simplex.Zeros(groups, len(c.dimensions))
 	for row, group := range c.labels {
 		sizes[group]++
 		for k, values := range c.dimensions {

@@ -146,7 +146,7 @@ func (s *surface) principal(probes []probe) (values []float64, steps [][]float64
 	}
 	var vectors mat.Dense
 	eigen.VectorsTo(&vectors)
-	steps, slopes = simplex.InRows(make([]float64, len(probes)*len(s.axes)), len(s.axes)), make([]float64, len(probes))
+	steps, slopes = simplex.Zeros(len(probes), len(s.axes)), make([]float64, len(probes))
 	for k := range probes {
 		for j, p := range probes {
 			weight := vectors.At(j, k) / math.Sqrt(math.Abs(p.curvature()))

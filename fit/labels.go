@@ -159,7 +159,7 @@ func (l labeling) impose(groups []int32, renumber bool) {
 	if l.known == 0 {
 		return
 	}
-	overlap := simplex.InRows(make([]float64, l.count*l.count), l.count)
+	overlap := simplex.Zeros(l.count, l.count)
 	for row, state := range l.states {
 		if state >= 0 {
 			overlap[groups[row]][state]++

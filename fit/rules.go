@@ -99,7 +99,7 @@ func (o Options) withRules(m *hmm.Model, earlier []hmm.Parameter, d *hmm.Data) (
 		p.Rule = rules[keyOf(*p)]
 		p.Frozen, p.Shared = p.Frozen || isNamed(*p, o.Freeze), p.Shared || isNamed(*p, o.Share)
 		if p.Shared && !ofChain(*p) && !p.Frozen {
-			p.Values = averaged(p.Values)
+			p.Values = simplex.Averaged(p.Values)
 		}
 		for _, name := range slices.Backward(namesOf(*p)) {
 			if weight, ok := o.Priors[name]; ok && (p.TakesPrior || name != "emissions") {
@@ -133,17 +133,6 @@ func (o Options) checkNames(parameters []hmm.Parameter) error {
 		return fmt.Errorf("%w %q; it has %s", ErrNoParameter, name, strings.Join(known, ", "))
 	}
 	return nil
-}
-
-// averaged gives each row the mean of all. Rows that are alike keep their bits.
-func averaged(rows [][]float64) [][]float64 {
-	mean := slices.Clone(rows[0])
-	for _, row := range rows {
-		for k, x := range row {
-			mean[k] += (x - rows[0][k]) / float64(len(rows))
-		}
-	}
-	return slices.Repeat([][]float64{mean}, len(rows))
 }
 
 // center returns what the imagined observations of a prior are typical of.

@@ -86,8 +86,7 @@ func even(rows [][]float64) [][]float64 {
 //
 // That is the weight under which each move is best foretold by all others.
 func interpolation(paths []hmm.Path, states int) (lower [][]float64, weight float64) {
-	table := func(rows int) [][]float64 { return simplex.InRows(make([]float64, rows*states), states) }
-	pairs, triples := table(states), table(states*states)
+	pairs, triples := simplex.Zeros(states, states), simplex.Zeros(states*states, states)
 	for _, path := range paths {
 		for t := 1; t < len(path.States); t++ {
 			j, k := int(path.States[t-1]), path.States[t]

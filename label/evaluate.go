@@ -84,7 +84,7 @@ func Evaluate(m *hmm.Model, d *hmm.Data, paths []hmm.Path, column string, pairin
 	if err != nil {
 		return nil, err
 	}
-	overlap := simplex.InRows(make([]float64, len(states)*len(names)), len(names))
+	overlap := simplex.Zeros(len(states), len(names))
 	for row, label := range truth {
 		if label >= 0 {
 			overlap[decoded[row]][label]++
@@ -161,7 +161,7 @@ func matched(overlap [][]float64) (labelOf []int) {
 	if len(overlap) <= len(overlap[0]) {
 		return numeric.Match(overlap)
 	}
-	byLabel := simplex.InRows(make([]float64, len(overlap)*len(overlap[0])), len(overlap))
+	byLabel := simplex.Zeros(len(overlap[0]), len(overlap))
 	for state, row := range overlap {
 		labelOf = append(labelOf, floats.MaxIdx(row))
 		for label, rows := range row {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/label"
 	"github.com/trellis-go/hmm/modelfile"
 	"github.com/trellis-go/hmm/table"
@@ -42,7 +43,7 @@ func (c *classifying) run(ctx context.Context, args []string) error {
 	if err := c.readModels(folder(args[0])); err != nil {
 		return err
 	}
-	models, o := encodeAll(c.files, func(f *modelfile.File) *hmm.Model { return f.Model }), c.options(c.app, c.files[0])
+	models, o := display.Map(c.files, func(f *modelfile.File) *hmm.Model { return f.Model }), c.options(c.app, c.files[0])
 	var err error
 	o.Fields, err = label.Fields(models)
 	if e, ok := errors.AsType[*label.MismatchError](err); ok {
@@ -52,7 +53,7 @@ func (c *classifying) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	nodes := slices.Max(encodeAll(models, (*hmm.Model).Nodes))
+	nodes := slices.Max(display.Map(models, (*hmm.Model).Nodes))
 	if err := c.afford(t.Data.Len(), "sequences", 96+8*len(models), engineFor(nodes, 0, oneWay)); err != nil {
 		return err
 	}
@@ -77,7 +78,7 @@ func (c *classifying) readModels(from folder) (err error) {
 	if len(c.classes) == 0 {
 		return fmt.Errorf("%s has no models, whose names end in .json", from)
 	}
-	if err := c.output.spare(encodeAll(c.classes, from.path)); err != nil {
+	if err := c.output.spare(display.Map(c.classes, from.path)); err != nil {
 		return err
 	}
 	given := c.command.Flags().Changed
@@ -117,7 +118,7 @@ func (c *classifying) writeTable(t *table.Table, verdicts []label.Verdict) error
 	if names := c.names(); names != nil {
 		columns, choices = append(columns, table.Column{Name: "name", Kind: table.Text, Symbols: names}), 2
 	}
-	w, err := c.newTable(nil, append(columns, encodeAll(c.classes, func(class string) table.Column { return numberColumn("p_" + class) })...)...)
+	w, err := c.newTable(nil, append(columns, display.Map(c.classes, func(class string) table.Column { return numberColumn("p_" + class) })...)...)
 	for s := 0; s < len(verdicts) && err == nil; s++ {
 		class := float64(verdicts[s].Class)
 		if class < 0 {
@@ -129,14 +130,14 @@ func (c *classifying) writeTable(t *table.Table, verdicts []label.Verdict) error
 }
 
 func (c *classifying) writeJSON(t *table.Table, verdicts []label.Verdict) (err error) {
-	choices, names := append([]string{"null"}, encodeAll(c.classes, jsonString)...), c.names()
+	choices, names := append([]string{"null"}, display.Map(c.classes, jsonString)...), c.names()
 	for k, name := range names {
 		choices[k+1] += `,"name":` + jsonString(name)
 	}
 	for s := 0; s < len(verdicts) && err == nil; s++ {
 		v := verdicts[s]
 		_, err = fmt.Fprintf(&c.output, `{"sequence":%s,"class":%s,"probabilities":%s,"log_likelihoods":%s}`+"\n", jsonString(t.Sequences[s].Name), choices[v.Class+1],
-			jsonObject(c.classes, encodeAll(v.Probabilities(), jsonNumber)), jsonObject(c.classes, encodeAll(v.LogLikelihoods, jsonNumber)))
+			jsonObject(c.classes, display.Map(v.Probabilities(), jsonNumber)), jsonObject(c.classes, display.Map(v.LogLikelihoods, jsonNumber)))
 	}
 	return err
 }

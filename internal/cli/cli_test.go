@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 // TestMain puts the command on the PATH of the tests.
@@ -47,7 +49,7 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 
 func TestRounding(t *testing.T) {
 	for _, c := range []struct{ got, want []string }{
-		{encodeAll([]float64{0, 1e-9, 0.25, 0.99999, 1}, probability), []string{"0", "1.0e-09", "0.2500", ">0.9999", "1"}},
+		{display.Map([]float64{0, 1e-9, 0.25, 0.99999, 1}, probability), []string{"0", "1.0e-09", "0.2500", ">0.9999", "1"}},
 		{rounded([]float64{850.76, 1097.15}, []float64{124, 134}), []string{"850.8", "1097.2"}},
 		{rounded([]float64{1e9 + 0.125}, []float64{1}), []string{"1000000000.125"}},
 		{rounded([]float64{0, 1.23456e-20}, []float64{0, 1e-20}), []string{"0", "1.235e-20"}},

@@ -4,12 +4,13 @@ import (
 	"fmt"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/table"
 )
 
 // decodeJob's results are the state and, under a cap, whether it was forced.
 func decodeJob(m *hmm.Model, maxDelay int) liveJob {
-	names, row := encodeAll(m.States(), jsonString), &decisionRow{values: make([]float64, 1+min(maxDelay, 1))}
+	names, row := display.Map(m.States(), jsonString), &decisionRow{values: make([]float64, 1+min(maxDelay, 1))}
 	return liveJob{
 		follower: func() follower {
 			decoder, _ := m.Decoder(maxDelay) // the delay has been checked

@@ -57,7 +57,7 @@ func distributions(states, outcomes []string, rows [][]display.Chance) grid {
 		slices.SortFunc(row, func(a, b display.Chance) int {
 			return cmp.Or(cmp.Compare(b.Probability, a.Probability), a.Outcome-b.Outcome)
 		})
-		top := encodeAll(row[:min(len(row), likeliest)], func(c display.Chance) string { return outcomes[c.Outcome] + " " + probability(c.Probability) })
+		top := display.Map(row[:min(len(row), likeliest)], func(c display.Chance) string { return outcomes[c.Outcome] + " " + probability(c.Probability) })
 		g.add(states[i], strings.Join(top, ", "))
 	}
 	return g

@@ -26,7 +26,7 @@ func describeChain(w io.Writer, states []string, chain hmm.Chain, shares []float
 		for _, c := range chain.Covariates {
 			g := byState(states)
 			for j, to := range states[:min(len(states), widestMatrix)] {
-				effects := encodeAll(c.Effects, func(row []float64) float64 { return row[j] })
+				effects := display.Map(c.Effects, func(row []float64) float64 { return row[j] })
 				g.addColumn(to, rounded(effects, slices.Repeat([]float64{1 / c.Spread}, len(states))))
 			}
 			fmt.Fprintf(w, "\nChange of the log-odds for each unit of %s, whose center is %s\n%s", table.Printable(c.Column), rounded([]float64{c.Center}, []float64{c.Spread})[0], g)
@@ -56,15 +56,15 @@ func describeStates(w io.Writer, states []string, chain hmm.Chain, start []float
 		start = stationary
 	}
 	g := byState(states)
-	g.addColumn("start", encodeAll(start, probability))
+	g.addColumn("start", display.Map(start, probability))
 	if shares != nil {
-		g.addColumn("share of rows", encodeAll(shares, probability))
+		g.addColumn("share of rows", display.Map(shares, probability))
 	}
 	if err == nil {
-		g.addColumn("stationary", encodeAll(stationary, probability))
+		g.addColumn("stationary", display.Map(stationary, probability))
 	}
 	if stays := display.ExpectedStays(chain, moves); stays != nil {
-		g.addColumn("expected stay", encodeAll(stays, stay))
+		g.addColumn("expected stay", display.Map(stays, stay))
 	}
 	fmt.Fprint(w, g)
 	if _, pairs := chain.(hmm.SecondOrder); len(states) > hmm.MaxStates || pairs && len(states)*(len(states)+1) > hmm.MaxStates {

@@ -41,7 +41,7 @@ func describeEmission(w io.Writer, states []string, e hmm.Emission, title string
 	case emit.Categorical:
 		g = distributions(states, e.Symbols, display.ChancesOf(e.Probabilities))
 	case emit.Token:
-		shares := encodeAll(e.Counts, func(row []float64) []float64 { shares, _ := simplex.Estimate(row, row); return shares })
+		shares := display.Map(e.Counts, func(row []float64) []float64 { shares, _ := simplex.Estimate(row, row); return shares })
 		heading, g = heading+", each word's share of the counts", distributions(states, e.Words, display.ChancesOf(shares))
 	case emit.Binomial:
 		heading += ", of " + cmp.Or(table.Printable(e.TrialsColumn), fmt.Sprint(e.Trials)) + " trials"
@@ -65,14 +65,14 @@ func describeEmission(w io.Writer, states []string, e hmm.Emission, title string
 // addParameter adds a column for each value that a state has, but for a complement and for long lists.
 func addParameter(g *grid, p hmm.Parameter, fields []hmm.Field) {
 	width := len(p.Values[0])
-	at := func(k int) []float64 { return encodeAll(p.Values, func(row []float64) float64 { return row[k] }) }
+	at := func(k int) []float64 { return display.Map(p.Values, func(row []float64) float64 { return row[k] }) }
 	switch {
 	case p.Name == "weights":
 		for k := range width {
-			g.addColumn(fmt.Sprint("weight ", k+1), encodeAll(at(k), probability))
+			g.addColumn(fmt.Sprint("weight ", k+1), display.Map(at(k), probability))
 		}
 	case p.Domain == hmm.Probabilities:
-		g.addColumn(p.Name, encodeAll(at(0), probability))
+		g.addColumn(p.Name, display.Map(at(0), probability))
 	case p.Name == "slopes":
 		for k, f := range fields[1:] {
 			if f.Lag > 0 {

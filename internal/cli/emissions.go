@@ -10,6 +10,7 @@ import (
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/fit"
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/table"
 )
 
@@ -38,7 +39,7 @@ func (e *emissions) Set(value string) error {
 		return errors.New("write it as COLUMN=FAMILY, such as volume=gaussian")
 	}
 	r, err := parseRecipe(value[at+1:])
-	*e = append(*e, emission{encodeAll(strings.Split(value[:at], ","), strings.TrimSpace), r})
+	*e = append(*e, emission{display.Map(strings.Split(value[:at], ","), strings.TrimSpace), r})
 	return cmp.Or(err, checkDistinct(e.columns()))
 }
 
@@ -169,7 +170,7 @@ func expand(names []string, columns []table.Column, others []string) (expanded [
 			}
 		}
 		if len(expanded) == before {
-			return nil, fmt.Errorf("no column is left that matches %q; the data has %s", name, listed(encodeAll(columns, func(c table.Column) string { return c.Name })))
+			return nil, fmt.Errorf("no column is left that matches %q; the data has %s", name, listed(display.Map(columns, func(c table.Column) string { return c.Name })))
 		}
 	}
 	return expanded, nil
@@ -193,7 +194,7 @@ func (c *columnFlags) guess(columns []table.Column) error {
 	const most = 30
 	suggestions := grid{textColumns: 3}
 	for _, c := range columns[:min(len(columns), most)] {
-		flags := encodeAll(suitable[c.Kind], func(family string) string { return "--emit " + shellWord(c.Name+"="+family) })
+		flags := display.Map(suitable[c.Kind], func(family string) string { return "--emit " + shellWord(c.Name+"="+family) })
 		suggestions.add("  "+c.Name, string(c.Kind), strings.Join(flags, ", or "))
 	}
 	if len(columns) > most {

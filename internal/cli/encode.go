@@ -48,14 +48,6 @@ func jsonString(text string) string {
 	return string(encoded)
 }
 
-func encodeAll[From, To any](values []From, encode func(From) To) []To {
-	encoded := make([]To, len(values))
-	for k, value := range values {
-		encoded[k] = encode(value)
-	}
-	return encoded
-}
-
 // jsonObject takes values that are JSON already.
 func jsonObject(keys, values []string) string {
 	members := make([]string, len(keys))

@@ -24,10 +24,10 @@ func writeEvaluation(w io.Writer, e *label.Evaluation, states []string) {
 		byLabel = append(byLabel, fmt.Sprintf(`{"rows":%d,"precision":%s,"recall":%s,"f1":%s}`,
 			e.Recall(k).Rows, jsonNumber(e.Precision(k).Share()), jsonNumber(e.Recall(k).Share()), jsonNumber(e.F1(k))))
 	}
-	labels := encodeAll(e.Labels, jsonString)
+	labels := display.Map(e.Labels, jsonString)
 	fmt.Fprintf(w, `,"matching":%s,"by_label":%s,"labels":%s,"confusion":%s}`+"\n",
-		jsonObject(states, encodeAll(e.LabelOf, func(k int) string { return labels[k] })), jsonObject(e.Labels, byLabel), list(labels),
-		list(encodeAll(e.Confusion, func(row []int) string { return list(encodeAll(row, strconv.Itoa)) })))
+		jsonObject(states, display.Map(e.LabelOf, func(k int) string { return labels[k] })), jsonObject(e.Labels, byLabel), list(labels),
+		list(display.Map(e.Confusion, func(row []int) string { return list(display.Map(row, strconv.Itoa)) })))
 }
 
 func describeEvaluation(w io.Writer, e *label.Evaluation, states []string, pairing label.Pairing) {
@@ -41,7 +41,7 @@ func describeEvaluation(w io.Writer, e *label.Evaluation, states []string, pairi
 	if pairing == label.ByMatch {
 		g := grid{textColumns: 2}
 		g.addColumn("state", states)
-		g.addColumn("matched to", encodeAll(e.LabelOf, func(k int) string { return e.Labels[k] }))
+		g.addColumn("matched to", display.Map(e.LabelOf, func(k int) string { return e.Labels[k] }))
 		fmt.Fprint(w, "\n", g)
 	}
 	scores, confusion := grid{textColumns: 1}, grid{textColumns: 1}
@@ -49,7 +49,7 @@ func describeEvaluation(w io.Writer, e *label.Evaluation, states []string, pairi
 	confusion.add(append([]string{"label"}, e.Labels...)...)
 	for k, name := range e.Labels {
 		scores.add(name, strconv.Itoa(e.Recall(k).Rows), display.Percent(e.Precision(k).Share()), display.Percent(e.Recall(k).Share()), display.Percent(e.F1(k)))
-		confusion.add(append([]string{name}, encodeAll(e.Confusion[k], strconv.Itoa)...)...)
+		confusion.add(append([]string{name}, display.Map(e.Confusion[k], strconv.Itoa)...)...)
 	}
 	fmt.Fprint(w, "\n", scores, "\nThe rows of each label, by what they were decoded as:\n", confusion)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/internal/explain"
 	"github.com/trellis-go/hmm/table"
 )
@@ -102,13 +103,13 @@ func noSuchSequence(name string, sequences []table.Sequence) error {
 	if len(sequences) == 0 {
 		return errors.New("the data has no sequence")
 	}
-	return fmt.Errorf("no sequence is named %q; the data has %s", name, listed(encodeAll(sequences, func(s table.Sequence) string { return s.Name })))
+	return fmt.Errorf("no sequence is named %q; the data has %s", name, listed(display.Map(sequences, func(s table.Sequence) string { return s.Name })))
 }
 
 // listed quotes the first few names.
 func listed(names []string) string {
 	const most = 10
-	quoted := encodeAll(names[:min(len(names), most)], strconv.Quote)
+	quoted := display.Map(names[:min(len(names), most)], strconv.Quote)
 	if len(names) > most {
 		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
 	"github.com/trellis-go/hmm/fit"
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 // A subject is what a family is to model, and what it is told besides.
@@ -112,5 +113,5 @@ func (r recipe) family(s subject) fit.Family {
 	if len(r.components) == 1 {
 		return families[r.components[0]](s)
 	}
-	return emit.Mixture{Components: encodeAll(r.components, func(name string) hmm.Emission { return families[name](s) })}
+	return emit.Mixture{Components: display.Map(r.components, func(name string) hmm.Emission { return families[name](s) })}
 }

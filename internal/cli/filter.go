@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/table"
 )
 
@@ -53,7 +54,7 @@ func filterJob(m *hmm.Model, lag int) liveJob {
 		waits:  lag > 0,
 		advice: "give a shorter --lag",
 		results: func([]string) []table.Column {
-			return append(encodeAll(states, probabilityColumn), numberColumn("log_likelihood"))
+			return append(display.Map(states, probabilityColumn), numberColumn("log_likelihood"))
 		},
 		appendJSON: func(line []byte, values []float64) []byte {
 			line = appendList(append(line, `,"probabilities":`...), values[:len(states)])

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/trellis-go/hmm/fit"
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/modelfile"
 	"github.com/trellis-go/hmm/table"
 )
@@ -38,7 +39,7 @@ func (f *fitting) byClass(ctx context.Context, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	stems, err := f.folder.write(encodeAll(classes, func(c fit.Class) *modelfile.File {
+	stems, err := f.folder.write(display.Map(classes, func(c fit.Class) *modelfile.File {
 		file := f.fileOf(c.Result)
 		file.Class = c.Name
 		return file

@@ -13,6 +13,7 @@ import (
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/fit"
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 type fitFlags struct {
@@ -69,7 +70,7 @@ func (f *fitFlags) settle() error {
 		f.Tolerance = -1 // the library's way to ask for exactly MaxIterations updates
 	}
 	for _, names := range [][]string{f.Share, f.Freeze, f.regressors, f.covariates, f.ends} {
-		copy(names, encodeAll(names, strings.TrimSpace))
+		copy(names, display.Map(names, strings.TrimSpace))
 	}
 	return cmp.Or(err, checkDistinct(f.regressors), checkDistinct(f.covariates))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/modelfile"
 	"github.com/trellis-go/hmm/table"
 )
@@ -116,7 +117,7 @@ func (c *forecasting) givenFor(name string) (_ *hmm.Data, first int, _ error) {
 		return nil, 0, fmt.Errorf("%s has no rows for the sequence %q", c.given, name)
 	}
 	start, end := c.scenario.Data.Span(s)
-	return hmm.Sequence(encodeAll(c.scenario.Data.Columns(), func(column hmm.Column) hmm.Column { return column.Slice(start, end) })...), start, nil
+	return hmm.Sequence(display.Map(c.scenario.Data.Columns(), func(column hmm.Column) hmm.Column { return column.Slice(start, end) })...), start, nil
 }
 
 func (c *forecasting) write(name string, filter *hmm.Filter) error {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/table"
 )
 
@@ -29,13 +30,13 @@ func (c *forecasting) noteLimits(step int, forecast hmm.Forecast) {
 }
 
 func (c *forecasting) columns() []table.Column {
-	columns := append([]table.Column{sequenceColumn, wholeColumn("step")}, encodeAll(c.model.States(), probabilityColumn)...)
+	columns := append([]table.Column{sequenceColumn, wholeColumn("step")}, display.Map(c.model.States(), probabilityColumn)...)
 	for _, field := range c.fields {
-		figures := append([]string{"mean", "sd"}, encodeAll(c.shares, func(share float64) string { return "q" + jsonNumber(share) })...)
+		figures := append([]string{"mean", "sd"}, display.Map(c.shares, func(share float64) string { return "q" + jsonNumber(share) })...)
 		if field.Symbolic {
-			figures = encodeAll(field.Symbols, func(symbol string) string { return "p_" + symbol })
+			figures = display.Map(field.Symbols, func(symbol string) string { return "p_" + symbol })
 		}
-		columns = append(columns, encodeAll(figures, func(figure string) table.Column { return numberColumn(field.Column + "_" + figure) })...)
+		columns = append(columns, display.Map(figures, func(figure string) table.Column { return numberColumn(field.Column + "_" + figure) })...)
 	}
 	return columns
 }
@@ -59,11 +60,11 @@ func (c *forecasting) writeJSON(name string, step int, forecast hmm.Forecast) er
 	columns := make([]string, len(c.fields))
 	for k, column := range forecast.Columns {
 		if column.Probabilities != nil {
-			columns[k] = `{"probabilities":` + jsonObject(c.fields[k].Symbols, encodeAll(column.Probabilities, jsonNumber)) + "}"
+			columns[k] = `{"probabilities":` + jsonObject(c.fields[k].Symbols, display.Map(column.Probabilities, jsonNumber)) + "}"
 			continue
 		}
 		keys := []string{"mean", "sd", "quantiles"}
-		figures := []string{jsonNumber(column.Mean), jsonNumber(column.SD), jsonObject(encodeAll(c.shares, jsonNumber), encodeAll(column.Quantiles, jsonNumber))}
+		figures := []string{jsonNumber(column.Mean), jsonNumber(column.SD), jsonObject(display.Map(c.shares, jsonNumber), display.Map(column.Quantiles, jsonNumber))}
 		if column.SimulatedMoments {
 			keys, figures = append(keys, "simulated"), append(figures, `["mean","sd","quantiles"]`)
 		} else if column.SimulatedQuantiles {
@@ -72,6 +73,6 @@ func (c *forecasting) writeJSON(name string, step int, forecast hmm.Forecast) er
 		columns[k] = jsonObject(keys, figures)
 	}
 	_, err := fmt.Fprintf(c.output.Writer, `{"sequence":%s,"step":%d,"probabilities":%s,"columns":%s}`+"\n", jsonString(name), step,
-		appendList(nil, forecast.Probabilities), jsonObject(encodeAll(c.fields, func(f hmm.Field) string { return f.Column }), columns))
+		appendList(nil, forecast.Probabilities), jsonObject(display.Map(c.fields, func(f hmm.Field) string { return f.Column }), columns))
 	return err
 }

@@ -11,7 +11,7 @@ type grid struct {
 	textColumns int // these are aligned to the left, and the rest to the right
 }
 
-func (g *grid) add(cells ...string) { g.rows = append(g.rows, encodeAll(cells, table.Printable)) }
+func (g *grid) add(cells ...string) { g.rows = append(g.rows, display.Map(cells, table.Printable)) }
 
 func (g *grid) addColumn(title string, cells []string) {
 	for k, cell := range append([]string{title}, cells...) {

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/table"
 )
 
@@ -31,7 +32,7 @@ func (a *app) writePairs(ctx context.Context, m *hmm.Model, t *table.Table, json
 }
 
 func (a *app) writePairsTable(t *table.Table, pairs []hmm.Pairs, states []string) error {
-	columns := encodeAll(states, probabilityColumn)
+	columns := display.Map(states, probabilityColumn)
 	for _, from := range states {
 		for _, to := range states {
 			columns = append(columns, probabilityColumn(from+"_then_"+to))

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/table"
 )
 
@@ -37,7 +38,7 @@ func (d *decoding) writeTable() error {
 
 func (d *decoding) writeJSON() error {
 	const stretch = 1 << 16
-	names := encodeAll(d.model.States(), jsonString)
+	names := display.Map(d.model.States(), jsonString)
 	var line []byte
 	for s := range d.table.Sequences {
 		for number, path := range d.paths(s) {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/table"
 )
 
@@ -48,7 +49,7 @@ for each state, named p_STATE.`,
 func probabilityColumn(state string) table.Column { return numberColumn("p_" + state) }
 
 func (a *app) writePosteriorTable(ctx context.Context, m *hmm.Model, t *table.Table) error {
-	columns := encodeAll(m.States(), probabilityColumn)
+	columns := display.Map(m.States(), probabilityColumn)
 	w, err := a.newTable(t, columns...)
 	if err != nil {
 		return err
@@ -96,7 +97,7 @@ type posteriorJSON struct {
 }
 
 func newPosteriorJSON(w *bufio.Writer, m *hmm.Model, t *table.Table) posteriorJSON {
-	return posteriorJSON{w, t.Sequences, strings.Join(encodeAll(m.States(), jsonString), ",")}
+	return posteriorJSON{w, t.Sequences, strings.Join(display.Map(m.States(), jsonString), ",")}
 }
 
 // write writes a part of a sequence's object, and leaves its list of probabilities open.

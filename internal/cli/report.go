@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/internal/report"
 	"github.com/trellis-go/hmm/table"
 )
@@ -62,7 +63,7 @@ func (f *reportFlags) run(ctx context.Context, a *app, args []string) error {
 		return err
 	}
 	r := report.Request{Title: titleOf(args), Model: file.Model, Fit: file.Fit, Labeled: file.Labels != "", Data: t.Data, Threads: a.threads,
-		Sequences: encodeAll(t.Sequences, func(s table.Sequence) string { return s.Name })}
+		Sequences: display.Map(t.Sequences, func(s table.Sequence) string { return s.Name })}
 	if r.TimeColumn, r.Time = t.Times(); f.format == "svg" {
 		return t.Explain(report.SVG(ctx, a.output.Writer, r))
 	}
@@ -71,7 +72,7 @@ func (f *reportFlags) run(ctx context.Context, a *app, args []string) error {
 
 // titleOf leaves out the folders, since a report is for passing on.
 func titleOf(args []string) string {
-	names := encodeAll(args, filepath.Base)
+	names := display.Map(args, filepath.Base)
 	if len(names) == 1 || names[1] == "-" {
 		return names[0]
 	}

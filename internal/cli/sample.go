@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/modelfile"
 	"github.com/trellis-go/hmm/table"
 )
@@ -68,7 +69,7 @@ func newSampleTable(a *app, file *modelfile.File, sequences int) (*table.Writer,
 			columns[len(columns)-1] = table.Column{Name: field.Column, Kind: table.Text, Symbols: field.Symbols}
 		}
 	}
-	names := func() []string { return encodeAll(columns, func(c table.Column) string { return c.Name }) }
+	names := func() []string { return display.Map(columns, func(c table.Column) string { return c.Name }) }
 	if numbered {
 		columns = slices.Insert(columns, 0, wholeColumn(table.FreeName(names(), cmp.Or(file.Sequence, "sequence"))))
 	}

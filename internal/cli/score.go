@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/table"
 )
 
@@ -136,7 +137,7 @@ func (s *scorer) write(name string, score hmm.Score, more ...namedLog) error {
 	}
 	if s.output.table == nil {
 		columns := []table.Column{sequenceColumn, wholeColumn("length"), numberColumn("log_likelihood"), wholeColumn("impossible_at")}
-		if _, err := s.newTable(nil, append(columns, encodeAll(more, func(l namedLog) table.Column { return numberColumn(l.name) })...)...); err != nil {
+		if _, err := s.newTable(nil, append(columns, display.Map(more, func(l namedLog) table.Column { return numberColumn(l.name) })...)...); err != nil {
 			return err
 		}
 	}

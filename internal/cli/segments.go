@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/table"
 )
 
@@ -71,7 +72,7 @@ func (d *decoding) suitsBED() bool {
 
 // checkBEDNames refuses what would be taken for a header or a formula, since BED cannot quote.
 func (d *decoding) checkBEDNames() error {
-	records := encodeAll(d.table.Sequences, func(s table.Sequence) string { return s.Name })
+	records := display.Map(d.table.Sequences, func(s table.Sequence) string { return s.Name })
 	for k, name := range slices.Concat(records, d.model.States()) {
 		header := k < len(records) && (name[0] == '#' || name == "track" || name == "browser")
 		if header || table.IsFormula(name) {
@@ -95,7 +96,7 @@ func (d *decoding) segmentsAsTable() (segmentFormat, error) {
 }
 
 func (d *decoding) segmentsAsJSON() segmentFormat {
-	states := encodeAll(d.model.States(), jsonString)
+	states := display.Map(d.model.States(), jsonString)
 	return func(sequence, number int) func(hmm.Segment) error {
 		opening := d.openJSON(sequence, number)
 		return func(run hmm.Segment) error {
@@ -109,7 +110,7 @@ func (d *decoding) segmentsAsJSON() segmentFormat {
 // segmentsAsBED gives BED5, whose starts count from 0 and whose score is a whole number up to 1000.
 func (d *decoding) segmentsAsBED() segmentFormat {
 	field := func(name string) string { return strings.ReplaceAll(table.Printable(name), " ", "_") } // some readers split at spaces
-	states := encodeAll(d.model.States(), field)
+	states := display.Map(d.model.States(), field)
 	return func(sequence, number int) func(hmm.Segment) error {
 		record, suffix := field(d.table.Sequences[sequence].Name), ""
 		if d.counter != "" {

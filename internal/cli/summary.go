@@ -66,7 +66,7 @@ func (f *fitting) compare(ctx context.Context, results []*fit.Result, best *fit.
 		return nil
 	}
 	var g grid
-	column := func(title string, cell func(*fit.Result) string) { g.addColumn(title, encodeAll(results, cell)) }
+	column := func(title string, cell func(*fit.Result) string) { g.addColumn(title, display.Map(results, cell)) }
 	column("states", func(r *fit.Result) string { return fmt.Sprint(len(r.Shares)) })
 	column("parameters", func(r *fit.Result) string { return fmt.Sprint(r.Parameters) })
 	column("log-likelihood", func(r *fit.Result) string { return fmt.Sprintf("%.4f", r.LogLikelihood) })

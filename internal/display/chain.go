@@ -44,11 +44,9 @@ func PartsOf(chain hmm.Chain, states int) (start []float64, moves [][]Chance) {
 	return start, moves
 }
 
-// ExpectedStays returns nil if they depend on the state before.
+// ExpectedStays takes a chain without its ending. It returns nil if they depend on the state before.
 func ExpectedStays(chain hmm.Chain, moves [][]Chance) []float64 {
 	switch chain := chain.(type) {
-	case hmm.Ending:
-		return ExpectedStays(chain.Chain, moves)
 	case hmm.SecondOrder:
 		return nil
 	case hmm.SemiMarkov:
@@ -66,4 +64,12 @@ func ExpectedStays(chain hmm.Chain, moves [][]Chance) []float64 {
 		stays[i] = 1 / leaving
 	}
 	return stays
+}
+
+// WithoutEnding parts a chain from its end states, which are nil if it has none.
+func WithoutEnding(c hmm.Chain) (kind hmm.Chain, ends []int) {
+	if ending, ok := c.(hmm.Ending); ok {
+		return ending.Chain, ending.States
+	}
+	return c, nil
 }

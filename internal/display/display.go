@@ -59,3 +59,12 @@ func Count(n int, noun string) string {
 
 // Exponent returns the power of ten of the first digit of x.
 func Exponent(x float64) int { return int(math.Floor(math.Log10(max(math.Abs(x), 1e-307)))) }
+
+// Map returns f of each value.
+func Map[From, To any](values []From, f func(From) To) []To {
+	results := make([]To, len(values))
+	for k, value := range values {
+		results[k] = f(value)
+	}
+	return results
+}

@@ -16,21 +16,14 @@ type chain struct {
 	stationary bool
 }
 
-func withoutEnding(c hmm.Chain) (kind hmm.Chain, ends []int) {
-	if ending, ok := c.(hmm.Ending); ok {
-		return ending.Chain, ending.States
-	}
-	return c, nil
-}
-
 func chainOf(m *hmm.Model) (c chain, err error) {
-	c.kind, c.ends = withoutEnding(m.Chain())
+	c.kind, c.ends = display.WithoutEnding(m.Chain())
 	start, moves := display.PartsOf(c.kind, len(m.States()))
 	if c.stationary = start == nil; c.stationary {
 		start, err = c.kind.Equilibrium()
 	}
-	c.pi = mapped(start, valueOf)
-	c.a = mapped(moves, func(chances []display.Chance) []value {
+	c.pi = display.Map(start, valueOf)
+	c.a = display.Map(moves, func(chances []display.Chance) []value {
 		row := slices.Repeat([]value{zero}, len(moves))
 		for _, move := range chances {
 			row[move.Outcome] = valueOf(move.Probability)

@@ -42,7 +42,7 @@ func (s *Solution) departures() (notes []string) {
 	if s.ends != nil {
 		notes = append(notes, fmt.Sprintf("A path must end in state %s. So the last step has one more factor, which is 1 there and 0 in any other state. "+
 			"It is part of $α_T$, $δ_T$ and each $β$ before the last, and $P(O)$ is the probability of the observations together with such an end.",
-			strings.Join(mapped(s.ends, ordinal[int]), " or ")))
+			strings.Join(display.Map(s.ends, ordinal[int]), " or ")))
 	}
 	return notes
 }
@@ -54,7 +54,7 @@ func (s *Solution) rules(d *document, textbook ...string) {
 	if !s.stepwise() {
 		textbook = slices.DeleteFunc(textbook, func(rule string) bool { return strings.Contains(rule, " a_{") })
 	} else if !s.plain() {
-		textbook = mapped(textbook, byTheStep.Replace)
+		textbook = display.Map(textbook, byTheStep.Replace)
 	}
 	if len(textbook) == 0 {
 		return
@@ -87,8 +87,8 @@ func (s *Solution) writeChain(d *document, c chain) {
 		}
 	case hmm.SecondOrder:
 		d.say("That $A$ is for the first move. These are for the later ones, after state $h$ and then $i$:")
-		d.add(s.stacked("$h$", "$"+s.towards("a", "h", "i")+"$", mapped(kind.After, func(matrix [][]float64) [][]value {
-			return mapped(matrix, func(row []float64) []value { return mapped(row, valueOf) })
+		d.add(s.stacked("$h$", "$"+s.towards("a", "h", "i")+"$", display.Map(kind.After, func(matrix [][]float64) [][]value {
+			return display.Map(matrix, func(row []float64) []value { return display.Map(row, valueOf) })
 		})))
 	case hmm.SemiMarkov:
 		d.say("That $A$ says where a stay leads; a state that leads to itself is never left. The number of a stay's steps after its first %s "+

@@ -50,7 +50,7 @@ func (d *document) work(label string, lines ...line) { d.add(working{label, line
 
 // equation joins sides by equals signs, without any that repeats the one before.
 func equation(sides ...any) line {
-	return line{equation: strings.Join(slices.Compact(mapped(sides, func(side any) string { return fmt.Sprint(side) })), " = ")}
+	return line{equation: strings.Join(slices.Compact(display.Map(sides, func(side any) string { return fmt.Sprint(side) })), " = ")}
 }
 
 func (l line) with(remark string) line { return line{l.equation, remark} }
@@ -95,5 +95,5 @@ var breaks = strings.NewReplacer(" = ", "\n = ", " + ", "\n + ", " × ", "\n × 
 func terms(mathematics string) []string { return strings.Split(breaks.Replace(mathematics), "\n") }
 
 func (d document) render(format func(block) string) string {
-	return strings.Join(mapped(d, format), "\n\n") + "\n"
+	return strings.Join(display.Map(d, format), "\n\n") + "\n"
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 const (
@@ -71,7 +73,7 @@ func (s *Solution) writeEnumeration(d *document) {
 		return
 	}
 	if len(e.listed) > 0 {
-		d.work("Each path's term, as $P(O, I) = P(I) × P(O | I)$:", mapped(e.listed, s.pathTerm)...)
+		d.work("Each path's term, as $P(O, I) = P(I) × P(O | I)$:", display.Map(e.listed, s.pathTerm)...)
 	}
 	d.say("The terms add up to $P(O) = %v$. The forward pass gives $%v$.", e.total, s.likelihood)
 }

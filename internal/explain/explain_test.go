@@ -113,7 +113,7 @@ func TestChineseNamesAlign(t *testing.T) {
 		t.Errorf("only %d tables", len(tables))
 	}
 	for _, table := range tables {
-		if widths := mapped(strings.Split(strings.TrimSuffix(table, "\n"), "\n"), display.Width); slices.Min(widths) != slices.Max(widths) {
+		if widths := display.Map(strings.Split(strings.TrimSuffix(table, "\n"), "\n"), display.Width); slices.Min(widths) != slices.Max(widths) {
 			t.Errorf("ragged:\n%s", table)
 		}
 	}

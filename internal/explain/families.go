@@ -7,6 +7,7 @@ import (
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 const weightless = "State %d has no weight, or next to none, so its parameters stay as they are."
@@ -22,20 +23,20 @@ func (s *Solution) writeEmissionUpdate(d *document, f factor, next hmm.Emission)
 		d.say("%s A symbol $v_k$ gets the share of that weight which falls on the steps where it is seen.", opening)
 		d.add(formulas{weights, "new b_i(v_k) = (Σ_{t: o_t = v_k} γ_t(i)) / w_i"})
 		estimates = func(i int, weight value) []line {
-			return mapped(f.symbols(next), func(k int) line {
+			return display.Map(f.symbols(next), func(k int) line {
 				seen := s.visits(i, s.rowsWhere(func(t int) bool { return symbolAt(column, t) == next.Symbols[k] }))
 				return quotient(fmt.Sprintf("new b_{%d}(v_{%d})", i+1, k+1), seen, weight, valueOf(next.Probabilities[i][k]))
 			})
 		}
 		if symbols := f.symbols(next); len(symbols) > 0 {
-			key := mapped(symbols, func(k int) string { return fmt.Sprintf("$v_{%d}$ is %s", k+1, literal(next.Symbols[k])) })
+			key := display.Map(symbols, func(k int) string { return fmt.Sprintf("$v_{%d}$ is %s", k+1, literal(next.Symbols[k])) })
 			d.say("Here %s.", strings.Join(key, ", "))
 		}
 	case emit.Poisson:
 		d.say("%s The rate is the weighted mean of the counts $x_t$.", opening)
 		d.add(formulas{weights, "new λ_i = (Σ_t γ_t(i) x_t) / w_i"})
 		estimates = func(i int, weight value) []line {
-			counts := s.shown(mapped(rows, func(t int) product { return product{s.gamma[t][i], valueOf(column.Numbers()[t])} }))
+			counts := s.shown(display.Map(rows, func(t int) product { return product{s.gamma[t][i], valueOf(column.Numbers()[t])} }))
 			return []line{quotient(fmt.Sprintf("new λ_{%d}", i+1), counts, weight, valueOf(next.Rate[i]))}
 		}
 	case emit.Gaussian:

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 // Markdown returns the solution with tables and TeX, as GitHub reads them.
@@ -57,17 +59,17 @@ func (h heading) markdown() string   { return "## " + string(h) }
 func (p paragraph) markdown() string { return markdownProse(string(p)) }
 
 func (f formulas) markdown() string {
-	return strings.Join(mapped(f, func(formula string) string { return "$$" + tex(formula) + "$$" }), "\n\n")
+	return strings.Join(display.Map(f, func(formula string) string { return "$$" + tex(formula) + "$$" }), "\n\n")
 }
 
 func (w working) markdown() string {
-	return markdownProse(w.label) + "\n\n" + strings.Join(mapped(w.lines, line.markdown), "\n")
+	return markdownProse(w.label) + "\n\n" + strings.Join(display.Map(w.lines, line.markdown), "\n")
 }
 
 // markdown writes a long equation as several formulas, since a browser breaks none.
 func (l line) markdown() string {
 	const width = 80
-	item := "- " + strings.Join(mapped(wrap(terms(l.equation), width, width), inlineTeX), " ")
+	item := "- " + strings.Join(display.Map(wrap(terms(l.equation), width, width), inlineTeX), " ")
 	if l.remark != "" {
 		item += " (" + markdownProse(l.remark) + ")"
 	}
@@ -75,8 +77,8 @@ func (l line) markdown() string {
 }
 
 func (g grid) markdown() string {
-	rows := mapped(g.rows, func(row []string) string {
-		cells := mapped(row, func(cell string) string { return strings.ReplaceAll(markdownProse(cell), "|", `\|`) })
+	rows := display.Map(g.rows, func(row []string) string {
+		cells := display.Map(row, func(cell string) string { return strings.ReplaceAll(markdownProse(cell), "|", `\|`) })
 		return "| " + strings.Join(cells, " | ") + " |"
 	})
 	rule := "|" + strings.Repeat(" --- |", g.keys) + strings.Repeat(" ---: |", len(g.rows[0])-g.keys)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 // mostSymbols is the largest alphabet of which symbols that are not observed are shown too.
@@ -27,7 +28,7 @@ func (s *Solution) writeModel(d *document) {
 	}
 	if len(s.given) > 0 {
 		d.say("The values that are given:")
-		d.add(s.byStep(s.rows, mapped(s.given, func(c hmm.Column) series {
+		d.add(s.byStep(s.rows, display.Map(s.given, func(c hmm.Column) series {
 			return series{literal(c.Name()), func(t int) string { return cellOrMissing(c, t) }}
 		})...))
 	}
@@ -35,7 +36,7 @@ func (s *Solution) writeModel(d *document) {
 		d.say("Each emission has its own factor, and $b$ is their product, in the order above.")
 		for t := range s.rows {
 			d.work(s.step(t, t), tabulate(s.states, func(j int) line {
-				factors := product(mapped(s.factors, func(f factor) value { return f.b[t][j] }))
+				factors := product(display.Map(s.factors, func(f factor) value { return f.b[t][j] }))
 				return equation(fmt.Sprintf("b_{%d}(o_{%d})", j+1, t+1), factors, s.b[t][j])
 			})...)
 		}
@@ -76,8 +77,8 @@ func (s *Solution) writeParameters(d *document, f factor, e hmm.Emission) {
 	}
 	switch e := e.(type) {
 	case emit.Categorical:
-		columns := mapped(f.symbols(e), func(k int) series {
-			return of(literal(e.Symbols[k]), mapped(e.Probabilities, func(row []float64) float64 { return row[k] }))
+		columns := display.Map(f.symbols(e), func(k int) series {
+			return of(literal(e.Symbols[k]), display.Map(e.Probabilities, func(row []float64) float64 { return row[k] }))
 		})
 		if len(columns) > 0 {
 			d.add(s.byState(columns...))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 // A variation makes another model of a random plain one.
@@ -35,7 +36,7 @@ func between(r *rand.Rand, n int, low, high float64) []float64 {
 
 func randomLogit(r *rand.Rand, c hmm.Matrix) hmm.Chain {
 	n := len(c.Start)
-	return hmm.Logit{Start: c.Start, Transitions: c.Transitions, Covariates: mapped([]string{"u", "v"}, func(column string) hmm.Covariate {
+	return hmm.Logit{Start: c.Start, Transitions: c.Transitions, Covariates: display.Map([]string{"u", "v"}, func(column string) hmm.Covariate {
 		return hmm.Covariate{Column: column, Center: r.Float64(), Spread: 2, Effects: tabulate(n, func(int) []float64 { return between(r, n, -1, 1) })}
 	})}
 }
@@ -61,7 +62,7 @@ func (v variation) of(seed uint64) (*hmm.Model, []hmm.Column) {
 	m, columns := randomCase(seed)
 	r, n := rand.New(rand.NewPCG(seed, 1)), len(m.States())
 	for _, name := range []string{"u", "v", "y", "z"} {
-		columns = append(columns, hmm.Numbers(name, mapped(between(r, columns[0].Len(), 1, 30), func(x float64) float64 { return math.Round(x) / 10 })...))
+		columns = append(columns, hmm.Numbers(name, display.Map(between(r, columns[0].Len(), 1, 30), func(x float64) float64 { return math.Round(x) / 10 })...))
 	}
 	chain, emissions := m.Chain(), m.Emissions()
 	if v.chain != nil {

@@ -32,11 +32,11 @@ func (s *Solution) overStates(term func(i int) product) sum { return s.shown(tab
 func cellOrMissing(c hmm.Column, t int) string { return cmp.Or(cell(c, t), "(missing)") }
 
 func namesOf(columns []hmm.Column) string {
-	return strings.Join(mapped(columns, func(c hmm.Column) string { return literal(c.Name()) }), ", ")
+	return strings.Join(display.Map(columns, func(c hmm.Column) string { return literal(c.Name()) }), ", ")
 }
 
 func (s *Solution) observation(t int) string {
-	cells := mapped(s.seen, func(c hmm.Column) string { return cellOrMissing(c, t) })
+	cells := display.Map(s.seen, func(c hmm.Column) string { return cellOrMissing(c, t) })
 	return bracketed(strings.Join(cells, ", "), len(cells))
 }
 
@@ -58,11 +58,11 @@ func (s *Solution) move(i, j int) string {
 
 func ordinal[Index int | int32](index Index) string { return strconv.Itoa(int(index) + 1) }
 
-func numbered(path []int32) string { return "(" + strings.Join(mapped(path, ordinal), ", ") + ")" }
+func numbered(path []int32) string { return "(" + strings.Join(display.Map(path, ordinal), ", ") + ")" }
 
 func (s *Solution) named(path []int32) string {
 	names := s.model.States()
-	return strings.Join(mapped(path, func(i int32) string { return literal(names[i]) }), ", ")
+	return strings.Join(display.Map(path, func(i int32) string { return literal(names[i]) }), ", ")
 }
 
 // A series is a column of a table: its title, and its cell in each row.
@@ -73,9 +73,9 @@ type series struct {
 
 func gridOf(rows int, keys []series, values ...series) grid {
 	columns := slices.Concat(keys, values)
-	g := grid{len(keys), [][]string{mapped(columns, func(c series) string { return c.title })}}
+	g := grid{len(keys), [][]string{display.Map(columns, func(c series) string { return c.title })}}
 	for row := range rows {
-		g.rows = append(g.rows, mapped(columns, func(c series) string { return c.cell(row) }))
+		g.rows = append(g.rows, display.Map(columns, func(c series) string { return c.cell(row) }))
 	}
 	return g
 }

@@ -132,8 +132,8 @@ func (s sum) grouped() string { return bracketed(s.String(), len(s)) }
 // shares scales values to a sum of 1. The largest comes off first, so that vast ones cancel exactly.
 func shares(values []value) []value {
 	largest := slices.Max(values)
-	total := sum(mapped(values, func(v value) product { return product{v - largest} })).value()
-	return mapped(values, func(v value) value { return v - largest - total })
+	total := sum(display.Map(values, func(v value) product { return product{v - largest} })).value()
+	return display.Map(values, func(v value) value { return v - largest - total })
 }
 
 // bracketed holds text together if it has several parts.
@@ -149,7 +149,7 @@ func (s sum) withoutZeros() sum {
 }
 
 func join[T fmt.Stringer](parts []T, separator string) string {
-	return strings.Join(mapped(parts, T.String), separator)
+	return strings.Join(display.Map(parts, T.String), separator)
 }
 
 // tabulate returns f of 0, 1 and so on, up to but without n.
@@ -159,10 +159,6 @@ func tabulate[T any](n int, f func(k int) T) []T {
 		results[k] = f(k)
 	}
 	return results
-}
-
-func mapped[From, To any](from []From, f func(From) To) []To {
-	return tabulate(len(from), func(k int) To { return f(from[k]) })
 }
 
 func valuesOf(t hmm.Table, columns int) [][]value {

@@ -20,7 +20,7 @@ func (s *Solution) compiled(e hmm.Emission) hmm.Density {
 // lags returns how many steps back any emission looks.
 func (s *Solution) lags() (most int) {
 	for _, f := range s.factors {
-		most = max(most, slices.Max(mapped(s.compiled(f.emission).Fields(), func(f hmm.Field) int { return f.Lag })))
+		most = max(most, slices.Max(display.Map(s.compiled(f.emission).Fields(), func(f hmm.Field) int { return f.Lag })))
 	}
 	return most
 }

@@ -3,6 +3,8 @@ package explain
 import (
 	"fmt"
 	"slices"
+
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 // lived returns the number of steps up to and with the one at which the last path ends.
@@ -48,7 +50,7 @@ func (s *Solution) arrivals(table [][]value, t, j int) sum {
 }
 
 func (s *Solution) lastRow(table [][]value) sum {
-	return mapped(table[s.rows-1], func(v value) product { return product{v} })
+	return display.Map(table[s.rows-1], func(v value) product { return product{v} })
 }
 
 func (s *Solution) writeForward(d *document) {

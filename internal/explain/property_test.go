@@ -72,7 +72,7 @@ func calculate(e ast.Expr) (result, size float64) {
 		}
 	case *ast.CallExpr:
 		if name, ok := e.Fun.(*ast.Ident); ok && name.Name == "max" {
-			result = slices.Max(mapped(e.Args, func(e ast.Expr) float64 { x, _ := calculate(e); return x }))
+			result = slices.Max(display.Map(e.Args, func(e ast.Expr) float64 { x, _ := calculate(e); return x }))
 			return result, result
 		}
 	}
@@ -102,7 +102,7 @@ func checkArithmetic(t *testing.T, vary variation) {
 		m, columns := vary.of(seed)
 		text := solve(t, m, columns...).Text(AllSections())
 		wantAll(t, text, "Every sum agrees")
-		if widest := slices.Max(mapped(strings.Split(text, "\n"), display.Width)); widest > pageWidth || unfit.MatchString(text) {
+		if widest := slices.Max(display.Map(strings.Split(text, "\n"), display.Width)); widest > pageWidth || unfit.MatchString(text) {
 			t.Fatalf("seed %d: an unfit word, or a line of %d columns:\n%s", seed, widest, text)
 		}
 		for line := range strings.SplitSeq(continuation.ReplaceAllString(text, " "), "\n") {

@@ -33,7 +33,9 @@ var allSections = []section{
 type Sections []string
 
 // AllSections returns the name of every section.
-func AllSections() Sections { return mapped(allSections, func(s section) string { return s.name }) }
+func AllSections() Sections {
+	return display.Map(allSections, func(s section) string { return s.name })
+}
 
 // Check refuses a name that no section has.
 func (names Sections) Check() error {

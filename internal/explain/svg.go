@@ -51,7 +51,7 @@ func (s *Solution) SVG() string {
 	}
 	observations := tabulate(s.rows, s.observation)
 	d := &drawing{Solution: s, bottom: margin}
-	d.nodeWidth = widest(mapped(slices.Concat(s.delta...), value.String)) + 2*letter
+	d.nodeWidth = widest(display.Map(slices.Concat(s.delta...), value.String)) + 2*letter
 	d.columnWidth = max(d.nodeWidth+leastGap, widest(observations)+2*letter)
 	reach := max(d.nodeWidth, widest(observations)) / 2
 	d.left = margin + widest(names) + 2*letter + reach
@@ -100,7 +100,7 @@ func (s *Solution) measure() string {
 }
 
 func widest(prose []string) int {
-	return letter * slices.Max(mapped(prose, func(p string) int { return display.Width(plainProse(p)) }))
+	return letter * slices.Max(display.Map(prose, func(p string) int { return display.Width(plainProse(p)) }))
 }
 
 func escaped(prose string) string {

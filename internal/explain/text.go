@@ -43,11 +43,11 @@ func (p paragraph) text() string {
 }
 
 func (f formulas) text() string {
-	return indent + indent + strings.Join(mapped(f, plainMath), "\n"+indent+indent)
+	return indent + indent + strings.Join(display.Map(f, plainMath), "\n"+indent+indent)
 }
 
 func (w working) text() string {
-	return paragraph(w.label).text() + "\n" + strings.Join(mapped(w.lines, line.text), "\n")
+	return paragraph(w.label).text() + "\n" + strings.Join(display.Map(w.lines, line.text), "\n")
 }
 
 // text lets a long equation go on below its first equals sign.
@@ -64,8 +64,8 @@ func (l line) text() string {
 
 // text cuts a table that is wider than the page into several, each with the key columns.
 func (g grid) text() string {
-	rows := mapped(g.rows, func(row []string) []string { return mapped(row, plainProse) })
-	widths := mapped(display.Widths(rows), func(width int) int { return width + len(display.Gap) })
+	rows := display.Map(g.rows, func(row []string) []string { return display.Map(row, plainProse) })
+	widths := display.Map(display.Widths(rows), func(width int) int { return width + len(display.Gap) })
 	room := pageWidth
 	for _, width := range widths[:g.keys] {
 		room -= width
@@ -76,7 +76,7 @@ func (g grid) text() string {
 		for end = start + 1; end < len(widths) && used+widths[end] <= room; end++ {
 			used += widths[end]
 		}
-		part := mapped(rows, func(row []string) []string { return slices.Concat([]string{""}, row[:g.keys], row[start:end]) })
+		part := display.Map(rows, func(row []string) []string { return slices.Concat([]string{""}, row[:g.keys], row[start:end]) })
 		parts = append(parts, display.Align(part, 1+g.keys))
 	}
 	return strings.TrimSuffix(strings.Join(parts, "\n"), "\n")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 // An update is the model after one step of Baum-Welch, or the reason why there is none.
@@ -107,7 +108,7 @@ func (s *Solution) writeMoves(d *document, i int) {
 	visits := s.visits(i, s.rowsWhere(func(t int) bool { return t < s.rows-1 }))
 	lines := []line{equation(fmt.Sprintf("n_{%d}", i+1), visits, visits.value())}
 	for j := range s.states {
-		if moves := s.shown(mapped(s.xi, func(xi [][]value) product { return product{xi[i][j]} })); len(moves) > 0 {
+		if moves := s.shown(display.Map(s.xi, func(xi [][]value) product { return product{xi[i][j]} })); len(moves) > 0 {
 			lines = append(lines, quotient("new a"+s.move(i, j), moves, visits.value(), s.update.a[i][j]))
 		}
 	}
@@ -116,7 +117,7 @@ func (s *Solution) writeMoves(d *document, i int) {
 
 // visits returns the expected number of these steps that are spent in a state.
 func (s *Solution) visits(i int, rows []int) sum {
-	return s.shown(mapped(rows, func(t int) product { return product{s.gamma[t][i]} }))
+	return s.shown(display.Map(rows, func(t int) product { return product{s.gamma[t][i]} }))
 }
 
 // quotient shows a new parameter as an expected count divided by another.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/internal/trellis"
 )
 
@@ -80,7 +81,7 @@ func (s *Solution) choice(name string, offers sum, chosen int32) line {
 		return line{name, "none: no path leads here"}
 	}
 	var listed []string
-	values := mapped(offers, product.value)
+	values := display.Map(offers, product.value)
 	for i, v := range values {
 		if !s.sparing() {
 			listed = append(listed, v.String())

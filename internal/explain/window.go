@@ -25,10 +25,10 @@ const instead = "the commands score, decode and posterior take"
 
 // Check refuses a model that is too large to explain, or whose weights are no probabilities.
 func Check(m *hmm.Model) error {
-	if kind, _ := withoutEnding(m.Chain()); is[hmm.Varying](kind) {
+	if kind, _ := display.WithoutEnding(m.Chain()); is[hmm.Varying](kind) {
 		return errors.New("a function weighs the model's moves, and a worked solution needs their probabilities")
 	}
-	if kind, _ := withoutEnding(m.Chain()); is[hmm.SecondOrder](kind) && slices.ContainsFunc(m.Emissions(), func(e hmm.Emission) bool { return is[emit.Token](e) }) {
+	if kind, _ := display.WithoutEnding(m.Chain()); is[hmm.SecondOrder](kind) && slices.ContainsFunc(m.Emissions(), func(e hmm.Emission) bool { return is[emit.Token](e) }) {
 		return errors.New("the model's words depend on the state before, and a worked solution has one factor for each state; fit it without a second order")
 	}
 	const refusal = "the model has %d %s, and a worked solution has room for %d; " + instead + " larger models"
@@ -74,7 +74,7 @@ func (w Window) within(rows int) (Window, error) {
 
 // of returns the window of the sequence that starts at a row of the columns.
 func (w Window) of(columns []hmm.Column, first int) *hmm.Data {
-	return hmm.Sequence(mapped(columns, func(c hmm.Column) hmm.Column {
+	return hmm.Sequence(display.Map(columns, func(c hmm.Column) hmm.Column {
 		return c.Slice(first+w.start, first+w.end)
 	})...)
 }

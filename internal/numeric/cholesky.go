@@ -12,7 +12,7 @@ import (
 // half. L[i][i] is the spread that variable i has beyond what those before it explain. Unlike gonum's
 // Cholesky, it raises each of those to a floor, and does not fail.
 func Factor(matrix [][]float64, floor func(i int) float64) [][]float64 {
-	lower := simplex.InRows(make([]float64, len(matrix)*len(matrix)), len(matrix))
+	lower := simplex.Zeros(len(matrix), len(matrix))
 	for i, row := range lower {
 		for j := range i {
 			if lower[j][j] > 0 {
@@ -36,7 +36,7 @@ func Dependent(columns [][]float64, scale func(column int) (center, spread float
 	}
 	const mostRows, tolerance = 1 << 16, 1e-6
 	n, rows := 1+len(columns), len(columns[0])
-	gram, v, complete := simplex.InRows(make([]float64, n*n), n), make([]float64, n), 0
+	gram, v, complete := simplex.Zeros(n, n), make([]float64, n), 0
 	for row := 0; row < rows; row += 1 + rows/mostRows {
 		v[0] = 1
 		for k, column := range columns {
@@ -61,7 +61,7 @@ func Dependent(columns [][]float64, scale func(column int) (center, spread float
 
 // InvertLower returns the inverse of a lower triangle.
 func InvertLower(lower [][]float64) [][]float64 {
-	inverse := simplex.InRows(make([]float64, len(lower)*len(lower)), len(lower))
+	inverse := simplex.Zeros(len(lower), len(lower))
 	for i, row := range inverse {
 		row[i] = 1
 		for j, x := range lower[i][:i] {

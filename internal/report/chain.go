@@ -36,17 +36,10 @@ type heat struct {
 	Opacity float64
 }
 
-func (s *study) chain() hmm.Chain {
-	if ending, ok := s.Model.Chain().(hmm.Ending); ok {
-		return ending.Chain
-	}
-	return s.Model.Chain()
-}
-
 // moves returns those among the states that are shown.
 func (s *study) moves() (moves [][]float64, note string) {
-	chain, n := s.chain(), len(s.states)
-	moves = simplex.InRows(make([]float64, n*n), n)
+	chain, n := s.chain, len(s.states)
+	moves = simplex.Zeros(n, n)
 	switch chain.(type) {
 	case hmm.SecondOrder:
 		for _, path := range s.paths {

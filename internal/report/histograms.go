@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/display"
 )
 
 // A histogram has the shares of a state's rows in some bins, and those that the model expects. Each row counts by the
@@ -43,7 +44,7 @@ func (s *study) newHistograms(c *column) []*histogram {
 		}
 	}
 	for i, h := range all {
-		values, bins := mapped(h.sample, func(row int) float64 { return c.numbers[row] }), min(max(2*math.Cbrt(float64(seen[i])), 6), float64(mostBins))
+		values, bins := display.Map(h.sample, func(row int) float64 { return c.numbers[row] }), min(max(2*math.Cbrt(float64(seen[i])), 6), float64(mostBins))
 		switch {
 		case len(values) == 0:
 		case c.marginal(h.sample[0], s.states[i].index).Circular:

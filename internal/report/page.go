@@ -35,7 +35,7 @@ func joined(names ...string) string {
 type decimals []float64
 
 func (d decimals) MarshalJSON() ([]byte, error) {
-	return []byte("[" + strings.Join(mapped(d, func(x float64) string {
+	return []byte("[" + strings.Join(display.Map(d, func(x float64) string {
 		if math.IsNaN(x) || math.IsInf(x, 0) {
 			return "null"
 		}
@@ -101,7 +101,7 @@ func HTML(ctx context.Context, w io.Writer, r Request) error {
 
 func (p *page) plot(ctx context.Context, s *study) (err error) {
 	const mostViews, mostBuckets, seriesBytes = 1000, 60_000, 2_000_000
-	series, histograms := s.newSeries(mostViews, min(seriesBytes/s.bucketBytes(), mostBuckets)), mapped(s.columns, s.newHistograms)
+	series, histograms := s.newSeries(mostViews, min(seriesBytes/s.bucketBytes(), mostBuckets)), display.Map(s.columns, s.newHistograms)
 	err = s.eachPosterior(ctx, func(row int, probabilities []float64) {
 		series.add(row, probabilities)
 		for k, c := range s.columns {
@@ -134,8 +134,8 @@ var english = message.NewPrinter(language.English)
 func (p *page) describe(s *study) {
 	p.Summary = english.Sprintf("States: %d. Sequences: %d. Rows: %d. Log-likelihood: %s.", len(s.shownAs), s.Data.Len(), s.Data.Rows(),
 		display.Rounded([]float64{s.logTotal}, []float64{max(10, math.Abs(s.logTotal)/1e9)})[0])
-	_, moves := display.PartsOf(s.chain(), len(s.shownAs))
-	stays := display.ExpectedStays(s.chain(), moves)
+	_, moves := display.PartsOf(s.chain, len(s.shownAs))
+	stays := display.ExpectedStays(s.chain, moves)
 	for _, st := range s.states {
 		facts := stateFacts{st, display.Percent(float64(st.Rows) / float64(s.Data.Rows())), "–"}
 		if stays != nil && st.index >= 0 {
@@ -151,7 +151,7 @@ func warningsOf(r *fit.Report) []string {
 	if r == nil {
 		return nil
 	}
-	return mapped(r.Warnings[:min(len(r.Warnings), most)], func(warning string) string {
+	return display.Map(r.Warnings[:min(len(r.Warnings), most)], func(warning string) string {
 		text := []rune(shortened(warning, 500))
 		return strings.ToUpper(string(text[:min(len(text), 1)])) + string(text[min(len(text), 1):]) + "."
 	})

@@ -35,7 +35,7 @@ func (s *study) parameterTables(ctx context.Context) (tables []*parameterTable, 
 		}
 		if len(t.Rows) == mostRows {
 			t.More++
-		} else if cells := mapped(display.EstimateCells(e), brief); estimates == nil {
+		} else if cells := display.Map(display.EstimateCells(e), brief); estimates == nil {
 			t.Rows = append(t.Rows, cells[:3])
 		} else {
 			t.Rows = append(t.Rows, cells)

@@ -39,6 +39,8 @@ type Request struct {
 // A study is what all plots go by.
 type study struct {
 	Request
+	chain    hmm.Chain // without its ends
+	ends     []int
 	states   []state
 	shownAs  []uint8 // by state of the model
 	path     []uint8 // by row: the state that is shown for the best path's
@@ -60,6 +62,7 @@ type column struct {
 
 func newStudy(ctx context.Context, r Request) (s *study, err error) {
 	s = &study{Request: r}
+	s.chain, s.ends = display.WithoutEnding(r.Model.Chain())
 	if s.paths, err = r.Model.Viterbi(ctx, r.Data, hmm.Threads(r.Threads)); err != nil {
 		return nil, err
 	}
@@ -88,12 +91,12 @@ func newStudy(ctx context.Context, r Request) (s *study, err error) {
 
 // rescale gives a column a unit of its own, if its usual values are beyond what a chart can take.
 func (c *column) rescale() {
-	sizes := slices.DeleteFunc(mapped(sampleOf(c.numbers), math.Abs), func(x float64) bool { return x == 0 })
+	sizes := slices.DeleteFunc(display.Map(sampleOf(c.numbers), math.Abs), func(x float64) bool { return x == 0 })
 	if slices.Sort(sizes); len(sizes) == 0 || 1e-12 < sizes[len(sizes)/2] && sizes[len(sizes)/2] < 1e15 {
 		return
 	}
 	c.unit = math.Pow10(display.Exponent(sizes[len(sizes)/2]))
-	c.name, c.numbers = fmt.Sprintf("%s, in units of %.0e", c.name, c.unit), mapped(c.numbers, func(x float64) float64 { return min(max(x/c.unit, -1e38), 1e38) })
+	c.name, c.numbers = fmt.Sprintf("%s, in units of %.0e", c.name, c.unit), display.Map(c.numbers, func(x float64) float64 { return min(max(x/c.unit, -1e38), 1e38) })
 	plain := c.marginal
 	c.marginal = func(row, state int) hmm.Marginal {
 		m := plain(row, state)
@@ -154,12 +157,4 @@ func shortened(name string, most int) string {
 		}
 	}
 	return string(runes)
-}
-
-func mapped[From, To any](values []From, f func(From) To) []To {
-	results := make([]To, len(values))
-	for k, value := range values {
-		results[k] = f(value)
-	}
-	return results
 }

@@ -47,7 +47,7 @@ func firstRows(d *hmm.Data, rows int) *hmm.Data {
 		end = min(last, rows)
 		lengths = append(lengths, end-start)
 	}
-	return hmm.Sequences(lengths, mapped(d.Columns(), func(c hmm.Column) hmm.Column { return c.Slice(0, rows) })...)
+	return hmm.Sequences(lengths, display.Map(d.Columns(), func(c hmm.Column) hmm.Column { return c.Slice(0, rows) })...)
 }
 
 func newResidualPlot(d *hmm.Data, residuals []float64) (p residualPlot) {

@@ -29,8 +29,8 @@ type stay struct {
 func (s *study) stayPaths(ctx context.Context) (paths []hmm.Path, origin string, err error) {
 	const mostCells = 1 << 21
 	m, d := s.Model, firstRows(s.Data, mostCells/s.Model.Nodes())
-	if _, ends := m.Chain().(hmm.Ending); ends && d != s.Data { // which may stop short of an end state
-		if m, err = hmm.New(s.chain(), m.Emissions()...); err != nil {
+	if s.ends != nil && d != s.Data { // which may stop short of an end state
+		if m, err = hmm.New(s.chain, m.Emissions()...); err != nil {
 			return nil, "", err
 		}
 	}
@@ -72,7 +72,7 @@ func (s *study) stayPlots(paths []hmm.Path) (plots []stayPlot) {
 			stays[i] = append(stays[i], stay{end - start, before, end == len(path.States)})
 		}
 	}
-	chain := s.chain()
+	chain := s.chain
 	_, moves := display.PartsOf(chain, len(s.shownAs))
 	for i, st := range s.own() {
 		plots = append(plots, newStayPlot(stays[i], lasting(chain, st.index, moves[st.index], stays[i])))

@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/trellis-go/hmm/internal/display"
+	"github.com/trellis-go/hmm/internal/kernel"
 )
 
 // In pixels.
@@ -78,11 +81,8 @@ func (p *picture) panel(title string, height float64, draw func()) {
 // byState writes a path for each state, with the rarest on top. The attributes take its colour.
 func (p *picture) byState(attributes string, draw func(add func(state byte, format string, values ...any))) {
 	states := p.study.states
-	paths, order := make([]strings.Builder, len(states)), make([]int, len(states))
+	paths, order := make([]strings.Builder, len(states)), kernel.Multiples(nil, len(states), 1)
 	draw(func(state byte, format string, values ...any) { fmt.Fprintf(&paths[state], format, values...) })
-	for i := range order {
-		order[i] = i
-	}
 	slices.SortStableFunc(order, func(a, b int) int { return states[b].Rows - states[a].Rows })
 	for _, i := range order {
 		if paths[i].Len() > 0 {
@@ -167,7 +167,7 @@ func (p *picture) symbols(t *track) {
 }
 
 func (p *picture) states() {
-	names := mapped(p.study.states, func(s state) string { return s.Name })
+	names := display.Map(p.study.states, func(s state) string { return s.Name })
 	n, height := len(names), min(max(200/float64(len(names)), 13), 36)
 	p.panel("Each state's probability, with a solid line under it where the best path has it", height*float64(n), func() {
 		p.nameLanes(names, height)

@@ -110,6 +110,9 @@ func InRows(values []float64, width int) [][]float64 {
 	return rows
 }
 
+// Zeros returns so many rows of one width.
+func Zeros(rows, width int) [][]float64 { return InRows(make([]float64, rows*width), width) }
+
 // Pick returns the values at the given indices.
 func Pick[T any](values []T, indices []int) []T {
 	picked := make([]T, len(indices))
@@ -209,4 +212,15 @@ func divided(row []float64, by float64) []float64 {
 		result[k] = x / by
 	}
 	return result
+}
+
+// Averaged gives each row the mean of all. Rows that are alike keep their bits.
+func Averaged(rows [][]float64) [][]float64 {
+	mean := slices.Clone(rows[0])
+	for _, row := range rows {
+		for k, x := range row {
+			mean[k] += (x - rows[0][k]) / float64(len(rows))
+		}
+	}
+	return slices.Repeat([][]float64{mean}, len(rows))
 }
