@@ -30,14 +30,14 @@ func (o Options) checkChain() error {
 }
 
 // pilot returns a quick fit with a plain matrix, from which a richer chain takes its first start.
-func (o Options) pilot(ctx context.Context, d *hmm.Data, one *hmm.Model, states int) (*hmm.Model, error) {
+func (o Options) pilot(ctx context.Context, c *Corpus, one *hmm.Model, states int) (*hmm.Model, error) {
 	const restarts = 8
 	plain := Options{Method: Accelerated, Restarts: min(cmp.Or(o.Restarts, restarts), restarts), MaxIterations: 100, Tolerance: sameOptimum,
 		Seed: o.Seed, LeftRight: o.LeftRight, Ends: o.Ends, Share: o.Share, Threads: o.Threads, anyNames: true, Labels: o.Labels, names: o.names, inClass: o.inClass}
 	if o.Restarts == 0 && o.Labels != "" {
 		plain.Restarts = 0 // since one may do
 	}
-	result, err := search(ctx, plain, d, one, states, nil)
+	result, err := search(ctx, plain, c, one, states, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func measure(covariates []hmm.Covariate, d *hmm.Data) error {
 
 // withDurations makes the stays typical of those on the pilot's best paths.
 func (t *trainer) withDurations(ctx context.Context, plain hmm.Matrix, pilot *hmm.Model) (hmm.Chain, error) {
-	paths, err := t.labels.bestPaths(ctx, pilot, t.Threads)
+	paths, err := t.examplePaths(ctx, pilot)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,20 +26,20 @@ type Class struct {
 // So that the models can be compared on new data, all know every symbol of the data, and none rules one out.
 // If the context ends, there are no results.
 func Classes(ctx context.Context, d *hmm.Data, column string, fewest, most int, families []Family, o Options) ([]Class, error) {
-	o, one, err := o.beginSearch(ctx, d, fewest, most, families)
+	o, one, err := o.beginSearch(ctx, Whole(d), fewest, most, families)
 	if err != nil {
 		return nil, err
 	}
 	return o.eachClass(d, column, func(o Options, d *hmm.Data) (*Result, error) {
-		results, err := o.compare(ctx, d, one, fewest, most)
+		results, err := o.compare(ctx, Whole(d), one, fewest, most)
 		return Pick(results), err
 	})
 }
 
 // ClassesFrom is [Classes] with [From]: each class adapts the same model.
 func ClassesFrom(ctx context.Context, start *hmm.Model, d *hmm.Data, column string, o Options) ([]Class, error) {
-	o, err := o.withDefaults()
-	if err = cmp.Or(err, checkRows(d)); err != nil {
+	o, err := o.settled(Whole(d))
+	if err != nil {
 		return nil, err
 	}
 	return o.eachClass(d, column, func(o Options, d *hmm.Data) (*Result, error) { return From(ctx, start, d, o) })

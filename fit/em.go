@@ -53,6 +53,10 @@ type course struct {
 	updated    func(*run)
 }
 
+// noise is the share of an objective that a gain must pass. It is well above rounding, so that the order in which
+// rows are summed does not decide where a run ends.
+const noise = 1e-14
+
 // advance is the EM loop. It updates the model until it converges or has had so many updates. After
 // an error the run is as the last update left it.
 func (r *run) advance(ctx context.Context, c course) error {
@@ -77,7 +81,7 @@ func (r *run) advance(ctx context.Context, c course) error {
 				return err
 			}
 		}
-		stalled := next.objective <= r.objective
+		stalled := next.objective <= r.objective+noise*math.Abs(r.objective)
 		r.point, r.iterations = next, r.iterations+1
 		r.converged = c.tolerance > 0 && (stalled || r.settled(c))
 		c.updated(r)

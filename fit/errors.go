@@ -24,8 +24,8 @@ var ErrNoMaximum = errors.New("the model is not at a maximum of the likelihood")
 //
 // An interval is symmetric in the log of a positive value, and in the log-odds of a probability. Values on a boundary
 // are taken as known.
-func Errors(ctx context.Context, m *hmm.Model, d *hmm.Data, o Options) ([]Estimate, error) {
-	t, m, err := o.resume(ctx, m, d)
+func Errors[D Data](ctx context.Context, m *hmm.Model, d D, o Options) ([]Estimate, error) {
+	t, m, err := o.resume(ctx, m, corpusOf(d))
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (u *uncertainty) findAxes(statistics *hmm.Statistics) (probes []probe, _ er
 	}
 	steps := simplex.Zeros(len(u.axes), len(u.axes))
 	for k, a := range u.axes {
-		steps[k][k] = a.longest * math.Sqrt(u.loss()/float64(u.data.Rows()))
+		steps[k][k] = a.longest * math.Sqrt(u.loss()/float64(u.rows))
 	}
 	all, err := u.measure(steps)
 	if err != nil {

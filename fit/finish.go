@@ -78,7 +78,7 @@ func (s *searcher) goOnline(ctx context.Context, winner *run) (*run, error) {
 		return nil, err
 	}
 	online := newRun(model)
-	if err = s.all.trainOnline(ctx, online, true); online.statistics == nil || online.statistics.Rows == s.all.data.Rows() {
+	if err = s.all.trainOnline(ctx, online, true); online.statistics == nil || online.statistics.Rows == s.all.rows {
 		return winner, err
 	}
 	return online, err

@@ -3,6 +3,8 @@
 // [From] improves a given model. EM finds only a local optimum, so [Search] tries many starts, and
 // [Compare] does that for several numbers of states.
 //
+// Data that one memory cannot hold may come as a [Corpus] of [Shards].
+//
 // If the context ends during training, each returns the best that it has so far beside the error.
 package fit
 
@@ -15,8 +17,8 @@ import (
 )
 
 // From trains a model on data, once. The result keeps its structure, names, order and zeros.
-func From(ctx context.Context, start *hmm.Model, d *hmm.Data, o Options) (*Result, error) {
-	t, start, err := o.resume(ctx, start, d)
+func From[D Data](ctx context.Context, start *hmm.Model, d D, o Options) (*Result, error) {
+	t, start, err := o.resume(ctx, start, corpusOf(d))
 	if err == nil && o.Errors {
 		err = checkErrors(start.Parameters())
 	}
@@ -40,43 +42,30 @@ func From(ctx context.Context, start *hmm.Model, d *hmm.Data, o Options) (*Resul
 }
 
 // resume returns a given model under the rules that it is trained by.
-func (o Options) resume(ctx context.Context, m *hmm.Model, d *hmm.Data) (*trainer, *hmm.Model, error) {
-	o, err := o.withDefaults()
-	if err = cmp.Or(err, checkRows(d)); err != nil {
-		return nil, nil, err
-	}
+func (o Options) resume(ctx context.Context, m *hmm.Model, c *Corpus) (*trainer, *hmm.Model, error) {
+	o, err := o.settled(c)
 	switch {
+	case err != nil:
+		return nil, nil, err
 	case len(m.States()) == 0:
 		return nil, nil, errors.New("there is no model to start from")
 	case o.LeftRight || o.extends():
 		return nil, nil, errors.New("a model that is given keeps its own topology and kind of chain")
 	}
-	emissions, err := bounded(m, d)
-	if o.names = m.States(); err == nil {
-		err = o.checkLabels(ctx, m, d)
+	o.names = m.States()
+	emissions, unsuited := bounded(m, c.data)
+	t, err := newTrainer(o, c)
+	if err = cmp.Or(unsuited, err); err == nil {
+		m, err = o.prepare(m, m.Chain(), emissions, c.data)
 	}
-	if err != nil {
-		return nil, nil, err
-	}
-	t := newTrainer(o, d)
-	if m, err = o.prepare(m, m.Chain(), emissions, d); err == nil {
+	if err == nil {
 		m, err = t.smoothed(ctx, m, m)
 	}
-	return t, m, err
+	return t, m, c.blame(ctx, err)
 }
 
 // failed reports whether there is an error, other than that the context has ended.
 func failed(ctx context.Context, err error) bool { return err != nil && !errors.Is(err, ctx.Err()) }
-
-func checkRows(d *hmm.Data) error {
-	if err := d.Err(); err != nil {
-		return err
-	}
-	if d.Rows() == 0 {
-		return &hmm.DataError{Row: -1, Cause: "the data has no rows to learn from"}
-	}
-	return nil
-}
 
 func freeIn(parameters []hmm.Parameter) (count int) {
 	for _, p := range parameters {

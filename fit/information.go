@@ -73,16 +73,11 @@ func (s *surface) gain(step []float64, sign float64) (float64, error) {
 	if err != nil {
 		return math.Inf(-1), nil
 	}
-	labeled, err := s.labels.on(m)
+	answer, err := s.evaluate(s.ctx, &Query{Kind: scoring, Model: m, Labels: s.Labels}, 1)
 	if err != nil {
 		return 0, err
 	}
-	scores, err := labeled.Score(s.ctx, s.data, hmm.Threads(1))
-	gain := m.LogPrior() - s.peak
-	for _, score := range scores {
-		gain += score.LogLikelihood
-	}
-	return gain, err
+	return m.LogPrior() - s.peak + answer.LogLikelihood, nil
 }
 
 func (s *surface) try(step []float64) (p probe, err error) {

@@ -7,24 +7,34 @@ import (
 	"slices"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/respell"
 )
 
 // Labels returns the labels that a column has, in the order that a [Search] gives their states: by name,
 // or in a left-right chain as they follow each other.
-func Labels(d *hmm.Data, column string, leftRight bool) ([]string, error) {
-	labels, err := d.Column(hmm.Field{Column: column, Symbolic: true})
+func Labels[D Data](ctx context.Context, d D, column string, leftRight bool) ([]string, error) {
+	c := corpusOf(d)
+	labels, err := c.data.Column(hmm.Field{Column: column, Symbolic: true})
 	names, _ := labels.Sorted().Codes()
-	switch {
+	switch names = slices.Compact(slices.Sorted(slices.Values(respell.Unify(names)))); {
 	case err != nil:
 		return nil, err
 	case len(names) == 0:
 		return nil, &hmm.DataError{Column: column, Row: -1, Cause: "has no labels"}
 	case len(names) > hmm.MaxStates:
 		return nil, &hmm.DataError{Column: column, Row: -1, Cause: fmt.Sprintf("has %d different labels, and the limit is %d", len(names), hmm.MaxStates)}
-	case leftRight:
-		return Options{Labels: column, names: names}.labeling(d).inTurn(names)
+	case !leftRight:
+		return names, nil
 	}
-	return names, nil
+	t, err := newTrainer(Options{Labels: column, LeftRight: true, Threads: 1, names: names}, c)
+	if err == nil {
+		t, err = t.examples(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	names, err = t.labels.inTurn(names)
+	return names, t.blame(ctx, err)
 }
 
 // inTurn orders the names so that each comes after all that it follows in a sequence.
@@ -58,11 +68,11 @@ func (l labeling) inTurn(names []string) (ordered []string, _ error) {
 }
 
 // labelNames returns nil if there are no labels.
-func (o Options) labelNames(d *hmm.Data, fewest, most int) ([]string, error) {
+func (o Options) labelNames(ctx context.Context, c *Corpus, fewest, most int) ([]string, error) {
 	if o.Labels == "" {
 		return nil, nil
 	}
-	names, err := Labels(d, o.Labels, o.LeftRight)
+	names, err := Labels(ctx, c, o.Labels, o.LeftRight)
 	if err == nil && (fewest > 0 && fewest < len(names) || o.LeftRight && most > len(names)) {
 		err = &hmm.DataError{Column: o.Labels, Row: -1, Cause: fmt.Sprintf("has %d different labels, so the model needs as many states", len(names))}
 	}
@@ -78,16 +88,4 @@ func withOthers(labels []string, states int) []string {
 		}
 	}
 	return names
-}
-
-// checkLabels finds a label that is not among a given model's states.
-func (o Options) checkLabels(ctx context.Context, m *hmm.Model, d *hmm.Data) error {
-	if o.Labels == "" {
-		return nil
-	}
-	labeled, err := m.Labeled(o.Labels)
-	if err == nil {
-		_, err = labeled.Score(ctx, d, hmm.Threads(o.Threads))
-	}
-	return err
 }

@@ -3,12 +3,14 @@ package fit
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/numeric"
+	"github.com/trellis-go/hmm/internal/respell"
 	"github.com/trellis-go/hmm/internal/simplex"
 )
 
@@ -21,40 +23,55 @@ type labeling struct {
 	known  int     // rows
 }
 
-// labeling takes labels that have been checked.
-func (o Options) labeling(d *hmm.Data) labeling {
-	l := labeling{data: d, column: o.Labels, count: len(o.names)}
-	if o.Labels == "" {
-		return l
+// newLabeling takes 1.0 for the state 1, as pandas saves it in a column with gaps. An empty column is none.
+func newLabeling(d *hmm.Data, name string, states []string) (labeling, error) {
+	l := labeling{data: d, column: name, count: len(states)}
+	if name == "" {
+		return l, nil
 	}
-	column, _ := d.Column(hmm.Field{Column: o.Labels, Symbolic: true})
+	column, err := d.Column(hmm.Field{Column: name, Symbolic: true})
+	if err != nil {
+		return l, err
+	}
+	const unknown = -2
 	symbols, codes := column.Codes()
 	stateOf := append(make([]int32, 0, 1+len(symbols)), -1)
 	for _, symbol := range symbols {
-		stateOf = append(stateOf, int32(slices.Index(o.names, symbol)))
+		state := slices.Index(states, symbol)
+		if state < 0 {
+			state = slices.IndexFunc(states, func(state string) bool { return slices.Contains(respell.Alike(symbol), state) })
+		}
+		if stateOf = append(stateOf, int32(state)); state < 0 {
+			stateOf[len(stateOf)-1] = unknown
+		}
 	}
 	l.states = make([]int32, len(codes))
 	for row, code := range codes {
 		if l.states[row] = stateOf[code+1]; l.states[row] >= 0 {
 			l.known++
+		} else if l.states[row] == unknown {
+			return l, &hmm.DataError{Column: name, Row: row, Cause: fmt.Sprintf("the model has no state %q", symbols[code])}
 		}
 	}
-	return l
+	columns := d.Columns()
+	columns[slices.IndexFunc(columns, func(c hmm.Column) bool { return c.Name() == name })] = hmm.Coded(name, states, l.states)
+	l.data = hmm.Sequences(lengthsOf(d), columns...)
+	return l, nil
 }
 
 func (l labeling) complete() bool { return l.known == l.data.Rows() }
 
-// suffice reports whether the labelled rows leave a search nothing to find.
-func (l labeling) suffice(b blank) bool {
+// labelsSuffice reports whether the labelled rows leave a search nothing to find.
+func (t *trainer) labelsSuffice(b blank) bool {
 	const rowsPerState = 30
-	if components(b.parameters) > 1 || l.known == 0 {
+	if components(b.parameters) > 1 || t.labeled == 0 {
 		return false
 	}
-	seen := make([]bool, 1+l.count)
-	for _, state := range l.states {
+	seen := make([]bool, 1+t.labels.count)
+	for _, state := range t.labels.states {
 		seen[state+1] = true
 	}
-	return l.complete() || l.known >= rowsPerState*l.count && !slices.Contains(seen[1:], false) && b.Lags() == 0
+	return t.labeled == t.rows || t.labeled >= rowsPerState*t.labels.count && !slices.Contains(seen[1:], false) && b.Lags() == 0
 }
 
 // on returns a model that keeps to the labels.
@@ -63,6 +80,34 @@ func (l labeling) on(m *hmm.Model) (*hmm.Model, error) {
 		return m, nil
 	}
 	return m.Labeled(l.column)
+}
+
+func (l labeling) expect(ctx context.Context, m *hmm.Model, viterbi bool, threads int) (*hmm.Statistics, error) {
+	const fewNodes = 16 // for which the recursions, in their vectors, outrun counting
+	if !viterbi && (!l.complete() || m.Nodes() <= fewNodes) {
+		labeled, err := l.on(m)
+		if err != nil {
+			return nil, err
+		}
+		return labeled.Expect(ctx, l.data, hmm.Threads(threads))
+	}
+	paths, err := l.scoredPaths(ctx, m, threads)
+	if err != nil {
+		return nil, err
+	}
+	return m.Count(ctx, l.data, paths)
+}
+
+func (l labeling) logLikelihood(ctx context.Context, m *hmm.Model, threads int) (log float64, _ error) {
+	labeled, err := l.on(m)
+	if err != nil {
+		return 0, err
+	}
+	scores, err := labeled.Score(ctx, l.data, hmm.Threads(threads))
+	for _, score := range scores {
+		log += score.LogLikelihood
+	}
+	return log, err
 }
 
 // bestPaths returns those that keep to the labels. If every row has one, they need no model and have no probability.
@@ -89,14 +134,19 @@ func (l labeling) explain(err error) error {
 		Cause: "no path keeps to the labels up to here: the model rules out this start, move, end or value, as left-right does a start in a later state and a state that is skipped"}
 }
 
-// favour makes the rows without labels count for little in a model of words (Nigam and others, 2000). That is so far
-// from true that EM would bend its states to other ends than their labels.
-func (l labeling) favour(ctx context.Context, m *hmm.Model, all *hmm.Statistics, threads int) error {
+// unlabeledWeight makes the rows without labels count for little in a model of words (Nigam and others, 2000). That is
+// so far from true that EM would bend its states to other ends than their labels. It is 0 where they count in full.
+func (t *trainer) unlabeledWeight(m *hmm.Model) float64 {
 	const unlabeledShare = 0.02 // of the labelled rows' weight
-	weight := unlabeledShare * float64(l.known) / float64(l.data.Rows()-l.known)
-	if l.known == 0 || weight >= 1 || !slices.ContainsFunc(m.Fields(), func(f hmm.Field) bool { return f.Classify != nil }) {
-		return nil
+	weight := unlabeledShare * float64(t.labeled) / float64(t.rows-t.labeled)
+	if t.labeled == 0 || weight >= 1 || !slices.ContainsFunc(m.Fields(), func(f hmm.Field) bool { return f.Classify != nil }) {
+		return 0
 	}
+	return weight
+}
+
+// favour gives the rows without labels that weight in the statistics of all.
+func (l labeling) favour(ctx context.Context, m *hmm.Model, all *hmm.Statistics, weight float64, threads int) error {
 	labeled, err := l.on(m)
 	if err != nil {
 		return err

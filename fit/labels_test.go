@@ -140,7 +140,7 @@ func TestFaultyLabels(t *testing.T) {
 		"is absent":                          second(fit.Search(t.Context(), hmm.Sequence(x), 2, onlyX, fit.Options{Labels: "known"})),
 		"needs symbols":                      second(fit.Search(t.Context(), hmm.Sequence(x), 2, onlyX, fit.Options{Labels: "x"})),
 		"online training takes":              second(fit.Search(t.Context(), hmm.Sequence(x), 2, onlyX, fit.Options{Labels: "known", Method: fit.Online})),
-		`row 2: the model has no symbol "4"`: second(fit.From(t.Context(), must(hmm.New(chain, bells)), hmm.Sequence(x, letters("known", "1.4.")), fit.Options{Labels: "known"})),
+		`row 2: the model has no state "4"`: second(fit.From(t.Context(), must(hmm.New(chain, bells)), hmm.Sequence(x, letters("known", "1.4.")), fit.Options{Labels: "known"})),
 		"row 1: no path keeps to the labels": second(fit.From(t.Context(), must(hmm.New(chain, bells)), hmm.Sequence(x, letters("known", "1333")), fit.Options{Labels: "known"})),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -59,7 +59,7 @@ func (s *searcher) merit(ctx context.Context, expect expectation, r *run) (float
 				return w.Kind == hmm.Collapsed && w.State == i && (w.Column == p.Column || p.Domain == hmm.Covariance)
 			}
 			if p.Shared || slices.ContainsFunc(r.warnings, narrow) {
-				p.Values[i], penalty = blank[k].Values[i], penalty+math.Log(float64(s.all.data.Rows()))
+				p.Values[i], penalty = blank[k].Values[i], penalty+math.Log(float64(s.all.rows))
 			}
 		}
 	}

@@ -103,7 +103,8 @@ type Progress struct {
 	LogLikelihood float64 // of that run, on the rows that it has
 }
 
-func (o Options) withDefaults() (Options, error) {
+// settled checks the options and the data, and fills in the defaults.
+func (o Options) settled(c *Corpus) (Options, error) {
 	switch {
 	case o.MaxIterations < 0 || o.Restarts < 0 || o.Threads < 0 || math.IsNaN(o.Tolerance):
 		return o, errors.New("the numbers of iterations, restarts and threads cannot be negative, nor the tolerance NaN")
@@ -115,9 +116,11 @@ func (o Options) withDefaults() (Options, error) {
 		return o, errors.New("standard errors need a maximum of the likelihood, which Viterbi and online training do not reach")
 	case o.More != nil && o.Method != Online:
 		return o, errors.New("only online training takes more rows")
+	case o.Method == Online && c.shards != nil:
+		return o, errors.New("online training takes its rows in turn, from More and not from shards")
 	}
 	o.MaxIterations = cmp.Or(o.MaxIterations, DefaultMaxIterations)
 	o.Tolerance = cmp.Or(o.Tolerance, DefaultTolerance)
 	o.Threads = cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
-	return o, o.checkChain()
+	return o, cmp.Or(o.checkChain(), c.check())
 }

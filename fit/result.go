@@ -61,7 +61,7 @@ func (t *trainer) result(ctx context.Context, r *run, parameters int) (*Result, 
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Model: r.model, Labeled: t.labels.known, Rows: statistics.Rows, Restarts: 1, Agreed: 1, Collapsed: r.collapsed()}
+	result := &Result{Model: r.model, Labeled: t.labeled, Rows: statistics.Rows, Restarts: 1, Agreed: 1, Collapsed: r.collapsed()}
 	result.Report = Report{Parameters: parameters, Iterations: r.iterations, Converged: r.converged, Warnings: stateWarnings(r.model, r.warnings, statistics.Visits)}
 	result.Shares = floats.ScaleTo(slices.Clone(statistics.Visits), 1/float64(result.Rows), statistics.Visits)
 	result.SetLogLikelihood(statistics.LogLikelihood, result.Rows)
@@ -75,14 +75,18 @@ func (t *trainer) result(ctx context.Context, r *run, parameters int) (*Result, 
 func (t *trainer) plainStatistics(ctx context.Context, r *run) (*hmm.Statistics, error) {
 	switch statistics := *r.statistics; {
 	case t.Labels != "":
-		scores, err := r.model.Score(ctx, t.data, hmm.Threads(t.Threads))
-		statistics.LogLikelihood = 0
-		for _, score := range scores {
-			statistics.LogLikelihood += score.LogLikelihood
+		plain, err := t.ask(ctx, &Query{Kind: scoring, Model: r.model}, t.Threads)
+		if err != nil {
+			return nil, err
 		}
-		return &statistics, err
-	case t.Method == Viterbi || r.online && statistics.Rows <= t.data.Rows():
-		return r.model.Expect(ctx, t.data, hmm.Threads(t.Threads))
+		statistics.LogLikelihood = plain.LogLikelihood
+		return &statistics, nil
+	case t.Method == Viterbi || r.online && statistics.Rows <= t.rows:
+		plain, err := t.ask(ctx, &Query{Kind: expecting, Model: r.model}, t.Threads)
+		if err != nil {
+			return nil, err
+		}
+		return plain.Statistics, nil
 	case r.online:
 		statistics.LogLikelihood = math.NaN()
 		return &statistics, nil

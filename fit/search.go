@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +14,7 @@ import (
 //
 // It tries starts in rounds: first fresh ones, then also variations of the best so far. On large data
 // it does so on a sample, and only the best few are trained on all rows.
-func Search(ctx context.Context, d *hmm.Data, states int, families []Family, o Options) (*Result, error) {
+func Search[D Data](ctx context.Context, d D, states int, families []Family, o Options) (*Result, error) {
 	results, err := Compare(ctx, d, states, states, families, o)
 	if len(results) == 0 {
 		return nil, err
@@ -24,40 +23,42 @@ func Search(ctx context.Context, d *hmm.Data, states int, families []Family, o O
 }
 
 // Compare is [Search] for each number of states from fewest to most. [Pick] chooses among the results.
-func Compare(ctx context.Context, d *hmm.Data, fewest, most int, families []Family, o Options) ([]*Result, error) {
-	o, one, err := o.beginSearch(ctx, d, fewest, most, families)
+func Compare[D Data](ctx context.Context, d D, fewest, most int, families []Family, o Options) ([]*Result, error) {
+	c := corpusOf(d)
+	o, one, err := o.beginSearch(ctx, c, fewest, most, families)
 	if err != nil {
-		return nil, err
+		return nil, c.blame(ctx, err)
 	}
-	return o.compare(ctx, d, one, fewest, most)
+	results, err := o.compare(ctx, c, one, fewest, most)
+	return results, c.blame(ctx, err)
 }
 
 // beginSearch checks all that it can before any training, and returns a model of one state.
-func (o Options) beginSearch(ctx context.Context, d *hmm.Data, fewest, most int, families []Family) (_ Options, one *hmm.Model, err error) {
-	if o, err = o.withDefaults(); err == nil {
-		err = cmp.Or(checkRows(d), o.checkSearch(fewest, most))
+func (o Options) beginSearch(ctx context.Context, c *Corpus, fewest, most int, families []Family) (_ Options, one *hmm.Model, err error) {
+	if o, err = o.settled(c); err == nil {
+		err = o.checkSearch(fewest, most)
 	}
 	if err == nil {
-		one, err = typical(d, families)
+		one, err = typical(c.data, families)
 	}
 	if err == nil {
-		_, err = one.Score(ctx, d, hmm.Threads(o.Threads)) // finds a value that no state can have
+		_, err = c.ask(ctx, &Query{Kind: scoring, Model: one}, o.Threads) // finds a value that no state can have
 	}
 	return o, one, err
 }
 
-func (o Options) compare(ctx context.Context, d *hmm.Data, one *hmm.Model, fewest, most int) (results []*Result, _ error) {
-	labels, err := o.labelNames(d, fewest, most)
+func (o Options) compare(ctx context.Context, c *Corpus, one *hmm.Model, fewest, most int) (results []*Result, _ error) {
+	labels, err := o.labelNames(ctx, c, fewest, most)
 	if err != nil {
 		return nil, err
 	}
-	if fewest, most = max(fewest, len(labels)), max(most, len(labels)); most > d.Rows() {
-		return nil, &hmm.DataError{Row: -1, Cause: fmt.Sprintf("%d rows have too few distinct values for %d states", d.Rows(), most)}
+	if fewest, most = max(fewest, len(labels)), max(most, len(labels)); most > c.rows {
+		return nil, &hmm.DataError{Row: -1, Cause: fmt.Sprintf("%d rows have too few distinct values for %d states", c.rows, most)}
 	}
 	var smaller *hmm.Model
 	for states := fewest; states <= most; states++ {
 		o.names = withOthers(labels, states)
-		result, err := search(ctx, o, d, one, states, smaller)
+		result, err := search(ctx, o, c, one, states, smaller)
 		if result != nil {
 			results, smaller = append(results, result), result.Model
 		}
@@ -69,7 +70,8 @@ func (o Options) compare(ctx context.Context, d *hmm.Data, one *hmm.Model, fewes
 	}
 	if best := Pick(results); o.Errors {
 		o.names = best.Model.States()
-		return results, newTrainer(o, d).addErrors(ctx, best)
+		t, _ := newTrainer(o, c) // as the search has
+		return results, t.addErrors(ctx, best)
 	}
 	return results, nil
 }

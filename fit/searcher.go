@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/trellis-go/hmm"
 )
@@ -22,16 +23,17 @@ type searcher struct {
 }
 
 const (
-	finalists = 4
+	finalists  = 4
+	sampleRows = 1 << 16 // at least
 	// A model is softened by this share to bring back what it has ruled out.
 	revival = 0.001
 )
 
-func search(ctx context.Context, o Options, d *hmm.Data, one *hmm.Model, states int, smaller *hmm.Model) (*Result, error) {
-	s := &searcher{states: states, leftRight: o.LeftRight, one: one, all: newTrainer(o, d)}
-	var err error
-	if o.extends() && !s.all.labels.complete() {
-		s.pilot, err = o.pilot(ctx, d, one, states)
+func search(ctx context.Context, o Options, c *Corpus, one *hmm.Model, states int, smaller *hmm.Model) (*Result, error) {
+	all, err := newTrainer(o, c)
+	s := &searcher{states: states, leftRight: o.LeftRight, one: one, all: all}
+	if err == nil && o.extends() && all.labeled < all.rows {
+		s.pilot, err = o.pilot(ctx, c, one, states)
 	}
 	if err == nil {
 		s.blank, err = s.all.blank(ctx, one, s.pilot, states)
@@ -47,6 +49,9 @@ func search(ctx context.Context, o Options, d *hmm.Data, one *hmm.Model, states 
 	if stopped == nil {
 		stopped = s.explore(ctx, smaller)
 	}
+	if s.sample != nil && s.sample != s.all {
+		stopped = s.sample.blame(ctx, stopped)
+	}
 	if len(s.best) == 0 || failed(ctx, stopped) {
 		return nil, stopped
 	}
@@ -56,42 +61,54 @@ func search(ctx context.Context, o Options, d *hmm.Data, one *hmm.Model, states 
 
 // chooseSample takes rows at random, and then those that a quick fit to them explains worst.
 func (s *searcher) chooseSample(ctx context.Context) error {
-	const fewestRows, rowsPerParameter, scouts = 1 << 16, 200, 8
-	o, d, rows := s.all.Options, s.all.data, max(fewestRows, rowsPerParameter*s.blank.free)
-	switch {
-	case o.Restarts <= 1 && s.all.labels.suffice(s.blank):
-		s.sample, s.data, s.labels, s.budget = s.all, d, s.all.labels, newBudget(s.blank, d, 1)
-		return nil
-	case d.Rows() <= 2*rows:
-		return s.begin(d, o.Restarts)
-	}
-	sampling := newSampling(d, rows, o.LeftRight, rand.New(rand.NewPCG(o.Seed, math.MaxUint64)))
-	sampling.takeLabeled(s.all.labels)
-	if sample := sampling.sample(); sample != d && s.states > 1 {
-		if err := s.begin(sample, min(cmp.Or(o.Restarts, scouts), scouts)); err != nil {
-			return err
-		}
-		if err := s.explore(ctx, nil); err != nil {
-			return err
-		}
-		scout, err := s.soften(s.best[0].model, revival, 1)
+	const rowsPerParameter, scouts = 200, 8
+	all, restarts, rows := s.all, s.all.Restarts, max(sampleRows, rowsPerParameter*s.blank.free)
+	if restarts <= 1 && all.labelsSuffice(s.blank) {
+		examples, err := all.examples(ctx)
 		if err == nil {
-			err = sampling.takeWorst(ctx, scout, rows/8, o.Threads)
+			s.sample, s.data, s.labels, s.budget = examples, examples.labels.data, examples.labels, newBudget(s.blank, examples.data, 1)
 		}
-		if err != nil {
-			return err
-		}
+		return err
 	}
-	return s.begin(sampling.sample(), o.Restarts)
+	if all.shards == nil && all.rows <= 2*rows {
+		return s.begin(all, restarts)
+	}
+	query := all.sampling(rows)
+	picks, err := s.beginOn(ctx, nil, query, min(cmp.Or(restarts, scouts), scouts))
+	if err != nil {
+		return err
+	} else if s.sample.rows == all.rows || s.states == 1 {
+		return s.begin(s.sample, restarts)
+	}
+	if err := s.explore(ctx, nil); err != nil {
+		return err
+	}
+	worst := Query{Kind: picking, Longest: query.Longest, Budget: rows / 8}
+	if worst.Model, err = s.soften(s.best[0].model, revival, 1); err == nil {
+		_, err = s.beginOn(ctx, picks, &worst, restarts)
+	}
+	return err
+}
+
+// beginOn begins on some picks together with those that a query finds, and returns all of them.
+func (s *searcher) beginOn(ctx context.Context, picks []pick, q *Query, restarts int) ([]pick, error) {
+	found, err := s.all.ask(ctx, q, s.all.Threads)
+	if err != nil {
+		return nil, err
+	}
+	picks = inOrder(slices.Concat(picks, found.picks()))
+	sample, err := s.all.sampled(ctx, picks)
+	if err != nil {
+		return nil, err
+	}
+	return picks, s.begin(sample, restarts)
 }
 
 // begin sets out on a sample, with nothing found yet.
-func (s *searcher) begin(sample *hmm.Data, restarts int) (err error) {
-	if s.sample = s.all; sample != s.all.data {
-		s.sample = newTrainer(s.all.Options, sample)
-	}
-	s.data, s.labels, s.budget, s.best, s.ends = sample, s.sample.labels, newBudget(s.blank, sample, restarts), nil, nil
-	s.features, err = newFeatures(s.blank.Model, sample)
+func (s *searcher) begin(sample *trainer, restarts int) (err error) {
+	s.sample, s.data, s.labels = sample, sample.labels.data, sample.labels
+	s.budget, s.best, s.ends = newBudget(s.blank, s.data, restarts), nil, nil
+	s.features, err = newFeatures(s.blank.Model, s.data)
 	return err
 }
 

@@ -25,7 +25,7 @@ func (t *trainer) smoothed(ctx context.Context, m, guide *hmm.Model) (*hmm.Model
 	var lower [][]float64
 	weight := 1.0
 	if slices.ContainsFunc(parameters, func(p hmm.Parameter) bool { return p.ByPair && ofChain(p) && lacksPrior(p) }) {
-		paths, err := t.labels.bestPaths(ctx, guide, t.Threads)
+		paths, err := t.examplePaths(ctx, guide)
 		if err != nil {
 			return nil, err
 		}

@@ -1,9 +1,7 @@
 package fit
 
 import (
-	"cmp"
-	"context"
-	"math/rand/v2"
+	"errors"
 	"slices"
 
 	"github.com/trellis-go/hmm"
@@ -26,12 +24,26 @@ func stretchesOf(d *hmm.Data, longest int) (all []stretch) {
 	return all
 }
 
-// subset returns data that has a sequence for each stretch.
-func subset(d *hmm.Data, stretches []stretch) *hmm.Data {
-	lengths, columns := make([]int, len(stretches)), d.Columns()
+func lengthsOf(d *hmm.Data) []int {
+	lengths := make([]int, d.Len())
+	for sequence := range lengths {
+		start, end := d.Span(sequence)
+		lengths[sequence] = end - start
+	}
+	return lengths
+}
+
+func rowsOf(stretches []stretch) []int {
+	lengths := make([]int, len(stretches))
 	for k, s := range stretches {
 		lengths[k] = s.rows()
 	}
+	return lengths
+}
+
+// subset returns data that has a sequence for each stretch.
+func subset(d *hmm.Data, stretches []stretch) *hmm.Data {
+	columns := d.Columns()
 	for k, c := range columns {
 		if symbols, codes := c.Codes(); c.Symbolic() {
 			columns[k] = hmm.Coded(c.Name(), symbols, gather(codes, stretches))
@@ -39,7 +51,7 @@ func subset(d *hmm.Data, stretches []stretch) *hmm.Data {
 			columns[k] = hmm.Numbers(c.Name(), gather(c.Numbers(), stretches)...)
 		}
 	}
-	return hmm.Sequences(lengths, columns...)
+	return hmm.Sequences(rowsOf(stretches), columns...)
 }
 
 func gather[T any](values []T, stretches []stretch) (gathered []T) {
@@ -49,72 +61,57 @@ func gather[T any](values []T, stretches []stretch) (gathered []T) {
 	return gathered
 }
 
-// A sampling cuts all of the data into stretches, and takes some of them.
-type sampling struct {
-	data      *hmm.Data
-	stretches []stretch
-	taken     []bool
+// A cutting is rows in a form that can be sent.
+type cutting struct {
+	Lengths []int
+	Columns []cuttingColumn
 }
 
-// newSampling takes about so many rows from all over the data. Long sequences are cut, unless they must stay whole.
-func newSampling(d *hmm.Data, rows int, whole bool, r *rand.Rand) sampling {
-	const fewestStretches = 32
-	longest := rows / fewestStretches
-	if whole {
-		longest = d.Rows()
+type cuttingColumn struct {
+	Name     string
+	Symbolic bool
+	Numbers  []float64
+	Symbols  []string
+	Codes    []int32
+}
+
+func cuttingOf(d *hmm.Data) cutting {
+	p := cutting{Lengths: lengthsOf(d)}
+	for _, c := range d.Columns() {
+		symbols, codes := c.Sorted().Codes()
+		p.Columns = append(p.Columns, cuttingColumn{c.Name(), c.Symbolic(), c.Numbers(), symbols, codes})
 	}
-	s := sampling{data: d, stretches: stretchesOf(d, longest)}
-	s.taken = make([]bool, len(s.stretches))
-	s.take(r.Perm(len(s.stretches)), rows)
-	return s
+	return p
 }
 
-// take takes stretches in this order, until they have so many rows.
-func (s sampling) take(order []int, rows int) {
-	for ; rows > 0 && len(order) > 0; order = order[1:] {
-		s.taken[order[0]], rows = true, rows-s.stretches[order[0]].rows()
+// joinCuttings sorts the symbols, so that it does not matter how each shard has coded them.
+func joinCuttings(parts []cutting) (*hmm.Data, error) {
+	if parts == nil {
+		return nil, noRowsError()
 	}
-}
-
-// takeLabeled takes some stretches that have each label, without which a state would not know its name.
-func (s sampling) takeLabeled(l labeling) {
-	const each = 2
-	taken := make([]int, l.count)
-	for k := 0; k < len(s.stretches) && l.known > 0; k++ {
-		for _, state := range slices.Compact(slices.Sorted(slices.Values(l.states[s.stretches[k].start:s.stretches[k].end]))) {
-			if state >= 0 && taken[state] < each {
-				s.taken[k], taken[state] = true, taken[state]+1
+	var lengths []int
+	all := make([]cuttingColumn, len(parts[0].Columns))
+	for _, p := range parts {
+		if !slices.EqualFunc(p.Columns, parts[0].Columns, func(a, b cuttingColumn) bool { return a.Name == b.Name }) {
+			return nil, errors.New("the shards have different columns")
+		}
+		lengths = append(lengths, p.Lengths...)
+		for k, c := range p.Columns {
+			for _, code := range c.Codes {
+				if code >= 0 {
+					code += int32(len(all[k].Symbols))
+				}
+				all[k].Codes = append(all[k].Codes, code)
 			}
+			all[k].Numbers, all[k].Symbols = append(all[k].Numbers, c.Numbers...), append(all[k].Symbols, c.Symbols...)
 		}
 	}
-}
-
-// takeWorst takes the stretches that a model explains worst. A rare state is most likely there.
-func (s sampling) takeWorst(ctx context.Context, m *hmm.Model, rows, threads int) error {
-	lengths, order := make([]int, len(s.stretches)), make([]int, len(s.stretches))
-	for k, each := range s.stretches {
-		lengths[k], order[k] = each.rows(), k
-	}
-	scores, err := m.Score(ctx, hmm.Sequences(lengths, s.data.Columns()...), hmm.Threads(threads))
-	if err != nil {
-		return err
-	}
-	perRow := func(k int) float64 { return scores[k].LogLikelihood / float64(lengths[k]) }
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(perRow(a), perRow(b)) })
-	s.take(order, rows)
-	return nil
-}
-
-// sample returns the rows that are taken: the data itself, if that is all of them.
-func (s sampling) sample() *hmm.Data {
-	var taken []stretch
-	for k, each := range s.stretches {
-		if s.taken[k] {
-			taken = append(taken, each)
+	columns := make([]hmm.Column, len(all))
+	for k, c := range parts[0].Columns {
+		if columns[k] = hmm.Numbers(c.Name, all[k].Numbers...); c.Symbolic {
+			columns[k] = hmm.Coded(c.Name, all[k].Symbols, all[k].Codes).Sorted()
 		}
 	}
-	if len(taken) == len(s.stretches) {
-		return s.data
-	}
-	return subset(s.data, taken)
+	d := hmm.Sequences(lengths, columns...)
+	return d, d.Err()
 }

@@ -9,19 +9,67 @@ import (
 	"github.com/trellis-go/hmm"
 )
 
-// A trainer advances runs on data in memory, and reports their progress.
+// A trainer advances runs on a corpus, and reports their progress.
 type trainer struct {
 	Options
-	data   *hmm.Data
-	labels labeling
-	passes atomic.Int64 // over the data, so far
+	*Corpus
+	labels  labeling     // of the rows that are in memory
+	labeled int          // of all rows
+	passes  atomic.Int64 // over the data, so far
 
 	mutex sync.Mutex
 	share float64 // of the search that is done
 }
 
-func newTrainer(o Options, d *hmm.Data) *trainer {
-	return &trainer{Options: o, data: d, labels: o.labeling(d)}
+func newTrainer(o Options, c *Corpus) (*trainer, error) {
+	l, err := newLabeling(c.data, o.Labels, o.names)
+	t := &trainer{Options: o, Corpus: c, labels: l, labeled: l.known}
+	if c.shards != nil {
+		t.labeled = c.present[o.Labels]
+	}
+	return t, err
+}
+
+// sampled returns a trainer for the picks. That is t, if it has just those rows.
+func (t *trainer) sampled(ctx context.Context, picks []pick) (*trainer, error) {
+	rows := 0
+	for _, p := range picks {
+		rows += p.End - p.Start
+	}
+	if t.shards == nil && rows == t.rows {
+		return t, nil
+	}
+	sample, err := t.excerpt(ctx, picks, t.Threads)
+	if err != nil {
+		return nil, err
+	}
+	return newTrainer(t.Options, sample)
+}
+
+// examples returns a trainer whose rows are in memory: t, or one for a sample of the shards.
+func (t *trainer) examples(ctx context.Context) (*trainer, error) {
+	const values = 1 << 19
+	if t.shards == nil {
+		return t, nil
+	}
+	picked, err := t.ask(ctx, t.sampling(max(values/len(t.data.Columns()), sampleRows)), t.Threads)
+	if err != nil {
+		return nil, err
+	}
+	return t.sampled(ctx, picked.picks())
+}
+
+// examplePaths returns the best paths of the examples, which keep to the labels.
+func (t *trainer) examplePaths(ctx context.Context, m *hmm.Model) ([]hmm.Path, error) {
+	examples, err := t.examples(ctx)
+	if err != nil {
+		return nil, err
+	}
+	paths, err := examples.labels.bestPaths(ctx, m, t.Threads)
+	if examples != t {
+		err = examples.blame(ctx, err)
+	}
+	return paths, err
 }
 
 // rowsPerThread is about where one more thread starts to speed up a single run.
@@ -30,7 +78,7 @@ const rowsPerThread = 100_000
 // each calls do with the numbers below n. Small data gives the threads to the calls, and large data
 // to the rows.
 func (t *trainer) each(n int, do func(k int, expect expectation) error) error {
-	within := min(t.data.Rows()/rowsPerThread+1, t.Threads)
+	within := min(t.rows/rowsPerThread+1, t.Threads)
 	together := max(min(t.Threads/within, n), 1)
 	expect := t.expectation(t.Threads / together)
 	return inParallel(n, together, func(k int) error { return do(k, expect) })
@@ -57,28 +105,21 @@ func inParallel(n, together int, do func(k int) error) error {
 func (t *trainer) expectation(threads int) expectation {
 	return func(ctx context.Context, m *hmm.Model) (*hmm.Statistics, error) {
 		t.passes.Add(1)
-		statistics, err := t.expect(ctx, m, threads)
-		if err != nil {
-			return nil, t.labels.explain(err)
-		}
-		return statistics, t.labels.favour(ctx, m, statistics, threads)
-	}
-}
-
-func (t *trainer) expect(ctx context.Context, m *hmm.Model, threads int) (*hmm.Statistics, error) {
-	const fewNodes = 16 // for which the recursions, in their vectors, outrun counting
-	if t.Method != Viterbi && (!t.labels.complete() || m.Nodes() <= fewNodes) {
-		labeled, err := t.labels.on(m)
+		q := Query{Kind: expecting, Model: m, Labels: t.Labels, Viterbi: t.Method == Viterbi, Unlabeled: t.unlabeledWeight(m)}
+		answer, err := t.evaluate(ctx, &q, threads)
 		if err != nil {
 			return nil, err
 		}
-		return labeled.Expect(ctx, t.data, hmm.Threads(threads))
+		return answer.Statistics, nil
 	}
-	paths, err := t.labels.scoredPaths(ctx, m, threads)
-	if err != nil {
-		return nil, err
+}
+
+// evaluate is ask for a query that keeps to the trainer's labels, which need not be looked up again.
+func (t *trainer) evaluate(ctx context.Context, q *Query, threads int) (*Answer, error) {
+	if t.shards == nil {
+		return q.evaluate(ctx, t.labels, threads)
 	}
-	return m.Count(ctx, t.data, paths)
+	return t.ask(ctx, q, threads)
 }
 
 // train gives each run up to so many more updates.

@@ -85,7 +85,7 @@ func (t *Table) Explain(err error) error {
 		return err
 	}
 	if e.Row < 0 {
-		source := t.origins[0].source
+		source := t.origins[0].Source
 		if len(t.origins) > 1 {
 			source += fmt.Sprintf(" and %d more", len(t.origins)-1)
 		}
@@ -105,23 +105,23 @@ type reworded struct {
 func (r reworded) Error() string { return r.message }
 func (r reworded) Unwrap() error { return r.cause }
 
-// An origin says that the input's rows from row on come from a source.
+// An origin says that the input's rows from Row on come from a source.
 type origin struct {
-	source string
-	row    int
-	jumps  []jump // empty if the source has no line for each row
-	noText bool   // what are counted as lines are rows
+	Source string
+	Row    int
+	Jumps  []jump // empty if the source has no line for each row
+	NoText bool   // what are counted as lines are rows
 }
 
 func (o origin) name(e *Error) *Error {
-	if e.Source = o.source; o.noText && e.Line > 0 {
+	if e.Source = o.Source; o.NoText && e.Line > 0 {
 		e.Line, e.Row = 0, e.Line
 	}
 	return e
 }
 
 // A jump gives the line of a row that does not stand right below the row before it.
-type jump struct{ row, line int }
+type jump struct{ Row, Line int }
 
 // locate returns the place in the input of a row of t.Data.
 func (t *Table) locate(row int) *Error {
@@ -129,13 +129,13 @@ func (t *Table) locate(row int) *Error {
 	if t.order != nil {
 		input = slices.Index(t.order, int32(row))
 	}
-	o := t.origins[sort.Search(len(t.origins), func(k int) bool { return t.origins[k].row > input })-1]
-	if len(o.jumps) == 0 {
+	o := t.origins[sort.Search(len(t.origins), func(k int) bool { return t.origins[k].Row > input })-1]
+	if len(o.Jumps) == 0 {
 		sequence, position := t.Data.Locate(row)
-		return &Error{Source: o.source, Sequence: t.Sequences[sequence].Name, Position: t.Sequences[sequence].Start + position + 1}
+		return &Error{Source: o.Source, Sequence: t.Sequences[sequence].Name, Position: t.Sequences[sequence].Start + position + 1}
 	}
-	j := o.jumps[sort.Search(len(o.jumps), func(k int) bool { return o.jumps[k].row > input })-1]
-	return o.name(&Error{Line: j.line + input - j.row})
+	j := o.Jumps[sort.Search(len(o.Jumps), func(k int) bool { return o.Jumps[k].Row > input })-1]
+	return o.name(&Error{Line: j.Line + input - j.Row})
 }
 
 // WithoutPath returns the cause of an [fs.PathError], for a message that names the file itself. It

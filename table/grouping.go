@@ -7,6 +7,7 @@ import (
 
 // A grouping assigns rows to sequences, and works out the order that puts each sequence together.
 type grouping struct {
+	before   int // sequences that are read elsewhere
 	started  int // sequences so far
 	finished int // those of them that can get no more rows
 	load     int // counted from 1
@@ -28,14 +29,16 @@ type sequence struct {
 // A run is adjacent rows of one sequence.
 type run struct{ slot, rows int32 }
 
-func newGrouping(held *int64) grouping { return grouping{load: 1, runs: pile[run]{held: held}} }
+func newGrouping(held *int64, before int) grouping {
+	return grouping{before: before, load: 1, runs: pile[run]{held: held}}
+}
 
 // start returns a new sequence, which its number names if name is empty.
 func (g *grouping) start(name string) *sequence {
 	g.started++
 	s := &sequence{Name: name, Index: g.started - 1, Named: name != ""}
 	if !s.Named {
-		s.Name = strconv.Itoa(g.started)
+		s.Name = strconv.Itoa(g.before + g.started)
 	}
 	return s
 }
@@ -70,7 +73,7 @@ func (g *grouping) take(times []moment) (sequences []Sequence, lengths []int, or
 		order = sortByTime(order, g.lengths, times)
 	}
 	sequences, lengths = g.sequences, g.lengths
-	*g = grouping{started: g.started, finished: g.finished, load: g.load + 1, runs: pile[run]{held: g.runs.held}}
+	*g = grouping{before: g.before, started: g.started, finished: g.finished, load: g.load + 1, runs: pile[run]{held: g.runs.held}}
 	return sequences, lengths, order
 }
 

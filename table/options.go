@@ -42,6 +42,10 @@ type Options struct {
 	KeepCoNLLU bool  // take only CoNLL-U, and keep its lines for [Table.WriteCoNLLU]
 	Memory     int64 // the most bytes to hold; 0 means DefaultMemory
 
+	// Where other sources of the same job are read apart, these two name the sequences as if all were read together.
+	AmongOthers     bool
+	SequencesBefore int
+
 	// Live is for [Loads] of rows that are still being written. A load then ends whenever more input must be
 	// read, and before a fault. How the text is laid out is judged from the lines that have come.
 	Live bool

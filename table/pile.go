@@ -47,7 +47,7 @@ func (p *pile[T]) start(block []T) {
 // inHugePages makes a slice that is to be filled at once. With small pages, their faults take most of that time.
 func inHugePages[T any](n int) []T {
 	values := make([]T, n)
-	adviseHugePages(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), n*int(unsafe.Sizeof(*new(T)))))
+	adviseHugePages(bytesOf(values))
 	return values
 }
 

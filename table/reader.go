@@ -48,6 +48,10 @@ type reader struct {
 	missing missingValues
 	live    *live // nil unless loads are handed over early
 
+	// For a Store, and otherwise nil.
+	enough func() bool  // whether the load ends with this source
+	grown  func() error // is told that the load has
+
 	columns   []*column
 	grouping  grouping
 	times     []moment
@@ -59,8 +63,8 @@ type reader struct {
 
 func newReader(o Options, sources []Source) *reader {
 	o.Memory = cmp.Or(o.Memory, DefaultMemory)
-	r := &reader{Options: o, sources: sources, several: len(sources) > 1, missing: newMissingValues(o.Missing)}
-	if r.grouping = newGrouping(&r.memory.load); o.KeepCoNLLU {
+	r := &reader{Options: o, sources: sources, several: len(sources) > 1 || o.AmongOthers, missing: newMissingValues(o.Missing)}
+	if r.grouping = newGrouping(&r.memory.load, o.SequencesBefore); o.KeepCoNLLU {
 		r.conllu = &conlluText{held: &r.memory.lasting}
 	}
 	if o.KeepTimes {
@@ -87,7 +91,9 @@ func (r *reader) load(ctx context.Context, bounded bool) (*Table, error) {
 		}
 		r.close()
 		r.sources, r.memory.source = r.sources[1:], 0
-		r.grouping.finish()
+		if r.grouping.finish(); r.enough != nil && r.enough() {
+			break
+		}
 	}
 	return r.take()
 }
@@ -123,6 +129,11 @@ func (r *reader) fill(ctx context.Context, bounded bool) error {
 		case err != nil:
 			return r.inSource(err)
 		}
+		if r.grown != nil {
+			if err := r.grown(); err != nil {
+				return err
+			}
+		}
 		if r.spare() < 0 {
 			return r.inSource(r.tooLarge())
 		}
@@ -133,14 +144,18 @@ func (r *reader) fill(ctx context.Context, bounded bool) error {
 }
 
 func (r *reader) noteOrigin() {
-	r.origins = append(r.origins, origin{source: r.sources[0].name, row: r.grouping.rows, noText: r.noText})
+	r.origins = append(r.origins, origin{Source: r.sources[0].name, Row: r.grouping.rows, NoText: r.noText})
 }
 
 // spare returns the bytes that may yet be held.
 func (r *reader) spare() int64 { return r.Memory - r.memory.load - r.memory.source - r.memory.lasting }
 
 func (r *reader) tooLarge() error {
-	return fmt.Errorf("is too large: it needs more memory than the limit of %d MiB", r.Memory>>20)
+	err := fmt.Errorf("is too large: it needs more memory than the limit of %d MiB", r.Memory>>20)
+	if r.enough != nil {
+		return fmt.Errorf("%w; split it into several files, which need not fit together", err)
+	}
+	return err
 }
 
 func (r *reader) open() (err error) {
@@ -229,15 +244,15 @@ func (r *reader) startRecord(name []byte) (*sequence, error) {
 // onLine notes the line of the row that is about to be added.
 func (r *reader) onLine(line int) {
 	o, row := &r.origins[len(r.origins)-1], r.grouping.rows
-	if n := len(o.jumps); n == 0 || o.jumps[n-1].line-o.jumps[n-1].row != line-row {
-		o.jumps = append(o.jumps, jump{row, line})
+	if n := len(o.Jumps); n == 0 || o.Jumps[n-1].Line-o.Jumps[n-1].Row != line-row {
+		o.Jumps = append(o.Jumps, jump{row, line})
 		r.memory.load += 32 // with what append leaves behind
 	}
 }
 
 // take returns the load, and starts the next.
 func (r *reader) take() (*Table, error) {
-	t := &Table{Finished: r.grouping.finished, origins: r.origins, cells: r.cells, conllu: r.conllu, times: r.timeTexts}
+	t := &Table{Finished: r.grouping.finished, origins: r.origins, cells: r.cells, conllu: r.conllu, times: r.timeTexts, bytes: r.memory.load}
 	var lengths []int
 	rows := r.grouping.rows
 	t.Sequences, lengths, t.order = r.grouping.take(r.times)
@@ -255,7 +270,7 @@ func (r *reader) take() (*Table, error) {
 
 // inSource names the current source in an error.
 func (r *reader) inSource(err error) *Error {
-	return origin{source: r.sources[0].name, noText: r.noText}.name(asError(err))
+	return origin{Source: r.sources[0].name, NoText: r.noText}.name(asError(err))
 }
 
 func (r *reader) warn(line int, doubt error) {

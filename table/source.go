@@ -24,8 +24,13 @@ type Source struct {
 
 // File returns the source that reads a file.
 func File(path string) Source {
-	return Source{path, func(r *reader) (format, error) {
-		file, err := os.Open(path)
+	return FileOf(path, func() (*os.File, error) { return os.Open(path) })
+}
+
+// FileOf is [File] for one that the caller opens, as through an [os.Root], and that has that name in errors.
+func FileOf(name string, open func() (*os.File, error)) Source {
+	return Source{name, func(r *reader) (format, error) {
+		file, err := open()
 		if err != nil {
 			return nil, unreadable(err)
 		}

@@ -41,6 +41,7 @@ type Table struct {
 	cells   *cells
 	conllu  *conlluText
 	times   *timeTexts
+	bytes   int64
 }
 
 // A Sequence identifies a sequence across loads.
@@ -77,6 +78,9 @@ func Loads(ctx context.Context, o Options, sources ...Source) iter.Seq2[*Table, 
 		}
 	}
 }
+
+// Bytes returns about how much memory the table holds.
+func (t *Table) Bytes() int64 { return t.bytes }
 
 // Reordered reports whether Data has the rows in another order than the input, because they were
 // sorted by time or grouped into sequences.

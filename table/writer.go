@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/table/internal/frame"
 	"github.com/trellis-go/hmm/table/internal/xlsx"
 )
@@ -87,6 +88,14 @@ func newWriter(to io.Writer, name string, t *Table, results []Column) (_ *Writer
 	}
 	w.partRows = max(partBytes/rowBytes, 1)
 	return w, w.fail(w.open(to))
+}
+
+// Continue leaves out the line of names, for text that goes after another table's. It must come before any row.
+func (w *Writer) Continue() { w.header = nil }
+
+// Names returns those of all columns.
+func (w *Writer) Names() []string {
+	return display.Map(w.headings, func(h frame.Heading) string { return h.Name })
 }
 
 // Write writes a row, with a value for each result. NaN is missing, and a value of Text is its

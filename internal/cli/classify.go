@@ -49,7 +49,7 @@ func (c *classifying) run(ctx context.Context, args []string) error {
 	if e, ok := errors.AsType[*label.MismatchError](err); ok {
 		return c.mismatch(e.Model, e.Cause)
 	}
-	t, err := table.Read(ctx, o, c.sources(args[1:])...)
+	t, err := table.Read(ctx, o, c.sources(c.app, args[1:])...)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (c *classifying) run(ctx context.Context, args []string) error {
 		return t.Explain(err)
 	}
 	if s := slices.IndexFunc(verdicts, func(v label.Verdict) bool { return v.Class < 0 }); s >= 0 {
-		warn(fmt.Sprintf("a sequence that has probability 0 under every model gets no class; the first is %q", t.Sequences[s].Name))
+		c.warn(fmt.Sprintf("a sequence that has probability 0 under every model gets no class; the first is %q", t.Sequences[s].Name))
 	}
 	if c.json {
 		return c.writeJSON(t, verdicts)

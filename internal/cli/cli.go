@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/table"
@@ -31,10 +32,15 @@ type app struct {
 	output  output
 	threads int
 	memory  int64 // the bytes that the process may use
+
+	worker *Worker // nil unless it works for a cluster
+	part   *Part   // nil unless it writes only some of a result
 }
 
 // Main runs the command that os.Args gives, and returns the exit status.
-func Main() int {
+func Main() int { return run((*app).root) }
+
+func run(root func(*app) *cobra.Command) int {
 	signal.Ignore(syscall.SIGPIPE)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
@@ -43,13 +49,13 @@ func Main() int {
 	}
 
 	// The work has its own goroutine, because nothing can cancel a blocked read or write.
-	a := &app{memory: limitMemory()}
+	a := &app{memory: Memory()}
 	defer a.output.discard()
 	var interrupt context.CancelFunc
 	a.interrupted, interrupt = context.WithCancel(context.Background())
 	defer interrupt()
 	status := make(chan int, 1)
-	go func() { status <- conclude(a.root().ExecuteContextC(context.Background())) }()
+	go func() { status <- conclude(root(a).ExecuteContextC(context.Background())) }()
 	select {
 	case code := <-status:
 		return code
@@ -81,14 +87,21 @@ func (a *app) root() *cobra.Command {
 		Short: "Score, decode, simulate and fit hidden Markov models",
 		Example: `  hmm fit nile.csv --emit volume=gaussian --states 2 -o nile.json
   hmm decode nile.json nile.csv`,
-		Version:       versionLine(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
 	}
-	root.PersistentFlags().StringVarP(&a.output.path, "output", "o", "", "write the result to this `file`, not to standard output")
-	root.PersistentFlags().IntVar(&a.threads, "threads", 0, "use at most `N` cores, which changes no result (default all)")
+	a.registerCommon(root.PersistentFlags())
+	return withCommands(root, a.score(), a.decode(), a.posterior(), a.filter(), a.forecast(), a.sample(), newFitting(a).command,
+		a.evaluate(), a.classify(), a.show(), a.explain(), a.report(), a.version())
+}
+
+func (a *app) registerCommon(set *pflag.FlagSet) {
+	set.StringVarP(&a.output.path, "output", "o", "", "write the result to this `file`, not to standard output")
+	set.IntVar(&a.threads, "threads", 0, "use at most `N` cores, which changes no result (default all)")
+}
+
+func withCommands(root *cobra.Command, commands ...*cobra.Command) *cobra.Command {
+	root.Version, root.SilenceErrors, root.SilenceUsage = versionLine(), true, true
 	root.SetVersionTemplate("{{.Version}}\n")
-	root.AddCommand(a.score(), a.decode(), a.posterior(), a.filter(), a.forecast(), a.sample(), a.fit(), a.evaluate(), a.classify(), a.show(), a.explain(), a.report(), a.version())
+	root.AddCommand(commands...)
 	refuseUnknownTopics(root)
 	return root
 }
@@ -107,6 +120,9 @@ func refuseUnknownTopics(root *cobra.Command) {
 // run wraps a command's work in what all commands do before and after.
 func (a *app) run(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
+		if a.worker != nil {
+			return a.workForCluster(cmd.Context(), work, args)
+		}
 		if _, err := hmm.Kernel(); err != nil {
 			return err
 		}
@@ -124,11 +140,16 @@ func (a *app) run(work func(ctx context.Context, args []string) error) func(*cob
 		if err == nil {
 			err = a.output.commit()
 		}
-		if _, usage := errors.AsType[usageError](err); err == nil || usage {
-			return err
-		}
-		return failure{err}
+		return asFailure(err)
 	}
+}
+
+func asFailure(err error) error {
+	_, usage := errors.AsType[usageError](err)
+	if fault, ok := errors.AsType[*Fault](err); err == nil || usage || ok && fault.Usage {
+		return err
+	}
+	return failure{err}
 }
 
 // A failure is an error of the work itself. Every other error, such as cobra's, is bad usage.
@@ -142,7 +163,9 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // conclude prints the error that ended a command, if any, and returns the exit status.
 func conclude(cmd *cobra.Command, err error) int {
 	f, failed := errors.AsType[failure](err)
-	switch {
+	switch status, exits := f.error.(Exit); {
+	case exits:
+		return int(status)
 	case err == nil || errors.Is(f.error, syscall.EPIPE) || errors.Is(f.error, context.Canceled):
 		return exitDone
 	case failed:
@@ -165,6 +188,12 @@ func note(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, "hmm:", table.Printable(fmt.Sprintf(format, args...)))
 }
 
-func warnOfReading(e *table.Error) { warn(e.Error() + hint(e)) }
+func (a *app) warnOfReading(e *table.Error) { a.warn(e.Error() + hint(e)) }
 
-func warn(message string) { note("warning: %s", message) }
+func (a *app) warn(message string) {
+	if a.worker != nil {
+		a.worker.Warn(message)
+	} else {
+		note("warning: %s", message)
+	}
+}

@@ -112,7 +112,7 @@ func (d *decoding) paths(sequence int) iter.Seq2[int, hmm.Path] {
 
 func (f *decodeFlags) run(ctx context.Context, a *app, args []string) error {
 	if f.online {
-		return f.follow(ctx, a, args, func(m *hmm.Model) liveJob { return decodeJob(m, f.maxDelay) })
+		return f.follow(ctx, a, args, func(m *hmm.Model) liveJob { return a.decodeJob(m, f.maxDelay) })
 	}
 	f.given.KeepCoNLLU = f.conllu
 	file, t, err := f.readAll(ctx, a, args, !f.json && !f.segments && !f.conllu)
@@ -192,6 +192,6 @@ func (d *decoding) warnIfImpossible(ctx context.Context) error {
 	if others := len(slices.DeleteFunc(slices.Clone(d.only[first+1:]), possible)); others > 0 {
 		message += fmt.Sprintf(" (and so are those of %s)", count(others, "other sequence"))
 	}
-	warn(message + "; --method viterbi gives a possible path")
+	d.warn(message + "; --method viterbi gives a possible path")
 	return nil
 }

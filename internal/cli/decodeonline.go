@@ -9,8 +9,8 @@ import (
 )
 
 // decodeJob's results are the state and, under a cap, whether it was forced.
-func decodeJob(m *hmm.Model, maxDelay int) liveJob {
-	names, row := display.Map(m.States(), jsonString), &decisionRow{values: make([]float64, 1+min(maxDelay, 1))}
+func (a *app) decodeJob(m *hmm.Model, maxDelay int) liveJob {
+	names, row := display.Map(m.States(), jsonString), &decisionRow{values: make([]float64, 1+min(maxDelay, 1)), warn: a.warn}
 	return liveJob{
 		follower: func() follower {
 			decoder, _ := m.Decoder(maxDelay) // the delay has been checked
@@ -34,6 +34,7 @@ func decodeJob(m *hmm.Model, maxDelay int) liveJob {
 // A decisionRow is room for the values of any stream's answer.
 type decisionRow struct {
 	values []float64
+	warn   func(string)
 	warned bool
 }
 
@@ -45,7 +46,7 @@ func (r *decisionRow) give(answer func([]float64), decisions []hmm.Decision) {
 		}
 		if d.Forced && !r.warned {
 			r.warned = true
-			warn("--max-delay has forced a choice; rows that are marked as forced may differ from the best path")
+			r.warn("--max-delay has forced a choice; rows that are marked as forced may differ from the best path")
 		}
 		for range d.End - d.Start {
 			answer(r.values)

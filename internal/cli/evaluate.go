@@ -58,7 +58,7 @@ func (f *evaluateFlags) run(ctx context.Context, a *app, args []string) error {
 		return err
 	}
 	d := &decoding{app: a, model: file.Model}
-	if d.table, err = table.Read(ctx, o, f.sources(args[1:])...); err != nil {
+	if d.table, err = table.Read(ctx, o, f.sources(a, args[1:])...); err != nil {
 		return err
 	}
 	unifyKeys(d.table, f.labels)

@@ -87,7 +87,7 @@ func (f *explainFlags) solve(ctx context.Context, a *app, args []string) (*expla
 	if err := explain.Check(file.Model); err != nil {
 		return nil, fmt.Errorf("%s: %w", args[0], err)
 	}
-	t, err := table.Read(ctx, f.options(a, file), f.sources(args[1:])...)
+	t, err := table.Read(ctx, f.options(a, file), f.sources(a, args[1:])...)
 	if err != nil {
 		return nil, err
 	}

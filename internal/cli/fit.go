@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,19 +11,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-go/hmm"
-	"github.com/trellis-go/hmm/emit"
 	"github.com/trellis-go/hmm/fit"
 	"github.com/trellis-go/hmm/modelfile"
 	"github.com/trellis-go/hmm/table"
 )
 
-func (a *app) fit() *cobra.Command {
+func newFitting(a *app) *fitting {
 	f := &fitting{app: a}
+	f.learn = f.learnHere
 	cmd := &cobra.Command{
 		Use:   "fit DATA... (--states N | --labels COLUMN | --from MODEL)",
 		Short: "Learn a model from data",
 		Long: `Learn a model from data, by EM from many starts. The model goes to -o or to
-standard output, and a summary to standard error. Ctrl-C saves the best so far.`,
+standard output, and a summary to standard error. Ctrl-C saves the best so far.
+Files that do not fit in memory together are kept, parsed, in a temporary file.`,
 		Example: `  hmm fit nile.csv --emit volume=gaussian --states 2 -o nile.json
   hmm fit lambda.fa --states 1-3 -o lambda.json
   hmm fit nile.csv --emit volume=gaussian --states 2 --share sd --start stationary
@@ -35,7 +35,7 @@ standard output, and a summary to standard error. Ctrl-C saves the best so far.`
 		RunE:    a.run(f.run),
 	}
 	f.register(cmd)
-	return cmd
+	return f
 }
 
 // A fitting is one run of the command.
@@ -45,9 +45,12 @@ type fitting struct {
 	given       *hmm.Model // that of --from, or nil
 	givenLabels string     // the column that its states are from
 	reading     table.Options
-	labelled    int          // states
-	folder      folder       // of --by
-	latest      *table.Table // the rows that training has come to
+	folder      folder // of --by
+
+	// learn trains on the files, here or elsewhere.
+	learn    func(ctx context.Context, paths []string, save func(*Learnt) error) error
+	labelled int          // states
+	latest   *table.Table // the rows that training has come to, unless they are in shards
 }
 
 // settleFolder takes -o for the folder of --by.
@@ -63,23 +66,29 @@ func (f *fitting) settleFolder() error {
 }
 
 func (f *fitting) run(ctx context.Context, paths []string) error {
-	if err := f.readModels(); err != nil {
-		return err
+	err := f.readModels()
+	if err == nil && f.by != "" {
+		err = f.folder.check()
 	}
-	if f.by != "" {
-		return f.byClass(ctx, paths)
-	}
-	train := f.trainInMemory
-	if f.Method == fit.Online {
-		train = f.trainOnline
-	}
-	results, err := train(ctx, paths)
-	if len(results) == 0 {
-		return err
-	}
-	best := fit.Pick(results)
-	file := f.fileOf(best)
 	if err != nil {
+		return err
+	}
+	return f.learn(ctx, paths, func(l *Learnt) error {
+		if f.by != "" {
+			return f.saveClasses(l, paths)
+		}
+		return f.save(ctx, l)
+	})
+}
+
+func (f *fitting) save(ctx context.Context, l *Learnt) error {
+	if len(l.Results) == 0 {
+		note("interrupted before there was a model to save")
+		return context.Canceled
+	}
+	best := l.Results[l.Best]
+	file := f.fileOf(best)
+	if l.Interrupted {
 		return f.saveInterrupted(file)
 	}
 	f.awaited.Store(false)
@@ -89,8 +98,8 @@ func (f *fitting) run(ctx context.Context, paths []string) error {
 	if err := f.output.commit(); err != nil {
 		return err
 	}
-	f.summarize(os.Stderr, best)
-	return f.compare(ctx, results, best)
+	f.summarize(os.Stderr, best, l.Sequences)
+	return f.compare(ctx, l.Results, best)
 }
 
 func (f *fitting) fileOf(r *fit.Result) *modelfile.File {
@@ -139,7 +148,7 @@ func (f *fitting) checkHeldOut(ctx context.Context) error {
 		o.Fields = f.fields()
 	}
 	for _, path := range f.heldOut {
-		if _, err := os.Stat(path); err == nil && readOnce(path) || path == "-" {
+		if _, err := os.Stat(path); err == nil && f.readOnce(path) || path == "-" {
 			return usagef("--held-out %s must be a file, since it is read more than once", path)
 		}
 		for _, err := range table.Loads(ctx, o, table.File(path)) {
@@ -150,74 +159,4 @@ func (f *fitting) checkHeldOut(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (f *fitting) trainInMemory(ctx context.Context, paths []string) (results []*fit.Result, err error) {
-	if f.latest, err = table.Read(ctx, f.reading, f.sources(paths)...); err != nil {
-		return nil, err
-	}
-	return f.train()
-}
-
-// train returns results beside an error only if it was interrupted.
-func (f *fitting) train() (results []*fit.Result, _ error) {
-	err := f.learn(func(ctx context.Context, families []fit.Family) (err error) {
-		if f.given == nil {
-			results, err = fit.Compare(ctx, f.latest.Data, f.states.fewest, f.states.most, families, f.Options)
-			return err
-		}
-		result, err := fit.From(ctx, f.given, f.latest.Data, f.Options)
-		if result != nil {
-			results = []*fit.Result{result}
-		}
-		return err
-	})
-	return results, err
-}
-
-// learn does what every kind of training needs before and after.
-func (f *fitting) learn(train func(context.Context, []fit.Family) error) error {
-	if f.given == nil { // or else the reader has matched them to its states
-		unifyKeys(f.latest, f.labels)
-	}
-	f.warnOfNewWords()
-	families, err := f.families()
-	if err := cmp.Or(err, f.settleLabels(), f.checkMemory(f.latest.Data), f.checkHeldOut(f.interrupted)); err != nil {
-		return err
-	}
-	progress, stop := showProgress()
-	defer stop()
-	f.Threads, f.Progress, f.TransitionsOn = f.threads, progress, f.covariates
-	ctx := f.interruptible()
-	if err = train(ctx, families); errors.Is(err, fit.ErrNoParameter) {
-		return usageError{err}
-	}
-	return f.latest.Explain(cmp.Or(err, ctx.Err()))
-}
-
-// warnOfNewWords is for --from, which keeps a model's words. The reader gives all others higher codes.
-func (f *fitting) warnOfNewWords() {
-	for _, e := range f.given.Emissions() {
-		if token, ok := e.(emit.Token); ok {
-			column, _ := f.latest.Data.Column(hmm.Field{Column: token.Column, Symbolic: true})
-			if _, codes := column.Codes(); slices.ContainsFunc(codes, func(code int32) bool { return int(code) >= len(token.Words) }) {
-				warn(fmt.Sprintf("%q has words that %s lacks, and --from learns no new ones; to add text, fit to the old and the new together", token.Column, f.from))
-			}
-		}
-	}
-}
-
-// settleLabels does what had to wait for the names of the states.
-func (f *fitting) settleLabels() error {
-	if f.labels == "" || f.given != nil {
-		return nil
-	}
-	if f.by != "" && f.ends != nil {
-		return usagef("--end cannot go with both --labels and --by, since each class has states of its own")
-	}
-	names, err := fit.Labels(f.latest.Data, f.labels, f.LeftRight && f.by == "")
-	if f.labelled = len(names); err != nil {
-		return f.latest.Explain(err)
-	}
-	return f.settleEnds(names)
 }

@@ -11,34 +11,35 @@ import (
 	"github.com/trellis-go/hmm/table"
 )
 
-// byClass is fit --by.
-func (f *fitting) byClass(ctx context.Context, paths []string) (err error) {
-	if err := f.folder.check(); err != nil {
-		return err
-	}
+// trainClasses holds all rows in memory.
+func (f *fitting) trainClasses(ctx context.Context, paths []string) (_ *Learnt, err error) {
 	o := f.reading
 	if o.Names = []string{f.by}; o.Sequence == "" { // so that each class's dates are checked and sorted apart
 		o.Sequence, o.SequenceOptional = f.by, true
 	}
-	if f.latest, err = table.Read(ctx, o, f.sources(paths)...); err != nil {
-		return err
+	if f.latest, err = table.Read(ctx, o, f.sources(f.app, paths)...); err != nil {
+		return nil, err
 	}
 	unifyKeys(f.latest, f.by)
-	var classes []fit.Class
-	err = f.learn(func(ctx context.Context, families []fit.Family) (err error) {
+	return f.train(fit.Whole(f.latest.Data), func(ctx context.Context, families []fit.Family, l *Learnt) (err error) {
 		if f.given != nil {
-			classes, err = fit.ClassesFrom(ctx, f.given, f.latest.Data, f.by, f.Options)
+			l.Classes, err = fit.ClassesFrom(ctx, f.given, f.latest.Data, f.by, f.Options)
 		} else {
-			classes, err = fit.Classes(ctx, f.latest.Data, f.by, f.states.fewest, f.states.most, families, f.Options)
+			l.Classes, err = fit.Classes(ctx, f.latest.Data, f.by, f.states.fewest, f.states.most, families, f.Options)
+		}
+		if err != nil {
+			l.Classes = nil
 		}
 		return err
 	})
-	if f.interrupted.Err() != nil {
+}
+
+func (f *fitting) saveClasses(l *Learnt, paths []string) error {
+	if l.Interrupted {
 		note("interrupted; no model is saved, since classes that are not all trained cannot be compared")
+		return context.Canceled
 	}
-	if err != nil {
-		return err
-	}
+	classes := l.Classes
 	stems, err := f.folder.write(display.Map(classes, func(c fit.Class) *modelfile.File {
 		file := f.fileOf(c.Result)
 		file.Class = c.Name
@@ -48,7 +49,7 @@ func (f *fitting) byClass(ctx context.Context, paths []string) (err error) {
 		return err
 	}
 	f.summarizeClasses(classes, stems)
-	return f.folder.warnOfOthers(stems)
+	return f.folder.warnOfOthers(stems, f.warn)
 }
 
 func (f *fitting) summarizeClasses(classes []fit.Class, stems []string) {

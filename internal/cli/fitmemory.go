@@ -5,10 +5,12 @@ import (
 	"slices"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/fit"
 )
 
 // checkMemory refuses a model whose copies and statistics will not fit.
-func (f *fitting) checkMemory(d *hmm.Data) error {
+func (f *fitting) checkMemory(c *fit.Corpus) error {
+	d := c.Specimen()
 	const (
 		sharedBytes, runBytes = 250, 160 // for each parameter
 		mostRuns              = 12       // held at once where they are large: the finalists, and each revived
@@ -31,7 +33,7 @@ func (f *fitting) checkMemory(d *hmm.Data) error {
 	case f.covariates != nil || f.Order == 2:
 		nodes, moves = min(states*states, hmm.MaxSparseStates), min(states*states*states, hmm.MaxEdges)
 	case f.Durations != nil:
-		nodes = min(states*cmp.Or(f.LongestStay, min(d.Rows(), 2000)), hmm.MaxSparseStates)
+		nodes = min(states*cmp.Or(f.LongestStay, min(c.Rows(), 2000)), hmm.MaxSparseStates)
 		moves = min(nodes*states, hmm.MaxEdges)
 	}
 	for _, e := range f.emissions {

@@ -122,7 +122,7 @@ func (f folder) write(files []*modelfile.File, inputs []string) (stems []string,
 }
 
 // warnOfOthers names the models that classify will find beside these.
-func (f folder) warnOfOthers(stems []string) error {
+func (f folder) warnOfOthers(stems []string, warn func(string)) error {
 	all, err := f.stems()
 	stems = slices.Sorted(slices.Values(stems))
 	if others := slices.DeleteFunc(all, func(stem string) bool { _, ours := slices.BinarySearch(stems, stem); return ours }); len(others) > 0 {

@@ -57,7 +57,7 @@ func (f *inferenceFlags) follow(ctx context.Context, a *app, args []string, newJ
 		return err
 	}
 	w := &following{app: a, liveJob: newJob(file.Model), model: file.Model, json: f.json}
-	o, sources := f.options(a, file), f.sources(args[1:])
+	o, sources := f.options(a, file), f.sources(a, args[1:])
 	if o.KeepCells = !f.json; o.Time != "" || !f.json && !table.CanRelay(a.output.path) {
 		t, err := table.Read(ctx, o, sources...)
 		if err != nil {
@@ -69,7 +69,7 @@ func (f *inferenceFlags) follow(ctx context.Context, a *app, args []string, newJ
 	o.Live, w.lineup = true, lineup{write: w.write, ordered: w.waits}
 	w.answer = w.lineup.answer
 	if w.waits && o.Sequence != "" {
-		w.lineup.ordered = !slices.ContainsFunc(args[1:], readOnce) && w.countRows(ctx, o, sources)
+		w.lineup.ordered = !slices.ContainsFunc(args[1:], a.readOnce) && w.countRows(ctx, o, sources)
 	}
 	defer func() { w.lineup.older.close() }()
 	err = w.answerLoads(ctx, o, sources)

@@ -82,14 +82,14 @@ func (f *forecastFlags) run(ctx context.Context, a *app, args []string) error {
 	if err := c.readScenario(ctx, file, o); err != nil {
 		return err
 	}
-	return (&scorer{app: a, model: c.model, take: c.write}).stream(ctx, o, f.sources(args[1:]))
+	return (&scorer{app: a, model: c.model, take: c.write}).stream(ctx, o, f.sources(a, args[1:]))
 }
 
 func (c *forecasting) readScenario(ctx context.Context, file *modelfile.File, o table.Options) (err error) {
 	if c.given == "" {
 		for _, field := range c.model.Fields() {
 			if field.Given {
-				warn(fmt.Sprintf("%q is taken to stay at %.6g; give its values to come with --given FILE", field.Column, field.Typical))
+				c.warn(fmt.Sprintf("%q is taken to stay at %.6g; give its values to come with --given FILE", field.Column, field.Typical))
 			}
 		}
 		return nil

@@ -63,24 +63,43 @@ func checkChoice(flag, given string, choices ...string) error {
 	return nil
 }
 
-func (d *dataFlags) sources(paths []string) []table.Source {
+func (d *dataFlags) sources(a *app, paths []string) []table.Source {
 	if len(paths) == 0 {
 		return []table.Source{table.List("--obs", d.obs)}
 	}
 	sources := make([]table.Source, len(paths))
 	for k, path := range paths {
-		if sources[k] = table.File(path); path == "-" {
+		if sources[k] = table.FileOf(path, func() (*os.File, error) { return a.open(path) }); path == "-" {
 			sources[k] = table.Stream("standard input", os.Stdin)
 		}
 	}
 	return sources
 }
 
+func (a *app) open(path string) (*os.File, error) {
+	if a.worker != nil {
+		return a.worker.Open(path)
+	}
+	return os.Open(path)
+}
+
+// readOnce reports whether a path may be a pipe.
+func (a *app) readOnce(path string) bool {
+	if a.worker != nil {
+		return false
+	}
+	info, err := os.Stat(path)
+	return path == "-" || err != nil || !info.Mode().IsRegular()
+}
+
 // options says how to read data for a model file, which may be nil.
 func (d *dataFlags) options(a *app, file *modelfile.File) table.Options {
 	o := d.given
-	o.Memory, o.Warn = a.halfMemory(), warnOfReading
+	o.Memory, o.Warn = a.halfMemory(), a.warnOfReading
 	o.KeepOrder = d.command.Flags().Changed("time")
+	if a.part != nil {
+		o.AmongOthers, o.SequencesBefore = a.part.AmongOthers, a.part.SequencesBefore
+	}
 	if file != nil {
 		o.Fields = file.Model.Fields()
 		if !d.command.Flags().Changed("sequence") {
@@ -117,13 +136,14 @@ func (d *dataFlags) readAll(ctx context.Context, a *app, args []string, keepCell
 	}
 	o := d.options(a, file)
 	o.KeepCells = keepCells
-	t, err := table.Read(ctx, o, d.sources(args[1:])...)
+	t, err := table.Read(ctx, o, d.sources(a, args[1:])...)
+	a.part.count(t)
 	return file, t, err
 }
 
 // readGiven reads the columns that a model depends on, and does not explain.
 func (a *app) readGiven(ctx context.Context, file *modelfile.File, path string) (*table.Table, error) {
-	o := table.Options{Sequence: file.Sequence, SequenceOptional: true, Missing: file.Missing, Memory: a.halfMemory(), Warn: warnOfReading}
+	o := table.Options{Sequence: file.Sequence, SequenceOptional: true, Missing: file.Missing, Memory: a.halfMemory(), Warn: a.warnOfReading}
 	if o.Fields = slices.DeleteFunc(file.Model.Fields(), func(f hmm.Field) bool { return !f.Given }); len(o.Fields) == 0 {
 		return nil, usagef("the model has no regressor or covariate for --given to supply")
 	}
@@ -143,7 +163,7 @@ func onlyModel(cmd *cobra.Command, args []string) error {
 }
 
 func (a *app) readModel(path string) (*modelfile.File, error) {
-	r, err := os.Open(path)
+	r, err := a.open(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, table.WithoutPath(err))
 	}

@@ -22,11 +22,11 @@ func withKeys(fields []hmm.Field, columns ...string) ([]hmm.Field, error) {
 	return fields, nil
 }
 
-// unifyKeys makes 1.0 the same label or class as 1. A column with gaps is saved so by pandas.
-func unifyKeys(t *table.Table, keys ...string) {
+// unifyKeys makes 1.0 the same class as 1.
+func unifyKeys(t *table.Table, key string) {
 	columns, lengths := t.Data.Columns(), make([]int, t.Data.Len())
 	for k, c := range columns {
-		if symbols, codes := c.Codes(); slices.Contains(keys, c.Name()) {
+		if symbols, codes := c.Codes(); c.Name() == key {
 			columns[k] = hmm.Coded(c.Name(), respell.Unify(symbols), codes)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 // Go cannot recover from a failed allocation, so work that will not fit must be refused beforehand.
 func limitMemory() int64 {
 	limit := debug.SetMemoryLimit(-1) // GOMEMLIMIT
-	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup, addressSpace} {
+	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup, rlimits} {
 		if bytes, err := provider(); err == nil && bytes <= math.MaxInt64 {
 			limit = min(limit, int64(bytes)/10*9)
 		}

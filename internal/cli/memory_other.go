@@ -4,4 +4,4 @@ package cli
 
 import "errors"
 
-func addressSpace() (uint64, error) { return 0, errors.ErrUnsupported }
+func rlimits() (uint64, error) { return 0, errors.ErrUnsupported }

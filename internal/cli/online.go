@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/trellis-go/hmm"
@@ -14,8 +13,8 @@ import (
 )
 
 // trainOnline holds one load of the data at a time.
-func (f *fitting) trainOnline(ctx context.Context, paths []string) (results []*fit.Result, err error) {
-	next, stop := iter.Pull2(table.Loads(ctx, f.reading, f.sources(paths)...))
+func (f *fitting) trainOnline(ctx context.Context, paths []string) (l *Learnt, err error) {
+	next, stop := iter.Pull2(table.Loads(ctx, f.reading, f.sources(f.app, paths)...))
 	if f.latest, err, _ = next(); err != nil {
 		stop()
 		return nil, err
@@ -45,16 +44,19 @@ func (f *fitting) trainOnline(ctx context.Context, paths []string) (results []*f
 			}
 		}
 	}
-	if results, err = f.train(); err != nil || !math.IsNaN(results[0].LogLikelihood) || slices.ContainsFunc(paths, readOnce) {
-		return results, err
-	}
-	switch log, err := f.logLikelihood(f.interrupted, results[0].Model, paths); {
-	case err == nil:
-		results[0].SetLogLikelihood(log, results[0].Rows)
-	case f.interrupted.Err() == nil:
+	if l, err = f.trainOn(fit.Whole(f.latest.Data)); err != nil {
 		return nil, err
 	}
-	return results, f.interrupted.Err()
+	if l.Sequences = f.latest.Finished; l.Interrupted || !math.IsNaN(l.Results[0].LogLikelihood) || slices.ContainsFunc(paths, f.readOnce) {
+		return l, nil
+	}
+	r := l.Results[0]
+	log, err := f.logLikelihood(f.interrupted, r.Model, paths)
+	if l.Interrupted = f.interrupted.Err() != nil; l.Interrupted {
+		return l, nil
+	}
+	r.SetLogLikelihood(log, r.Rows)
+	return l, err
 }
 
 // checkNewSymbols deals with symbols that the first load lacked, and so the model. They have the higher codes.
@@ -94,11 +96,6 @@ func (f *fitting) await(next func() (*table.Table, error, bool)) (*table.Table, 
 	}
 }
 
-func readOnce(path string) bool {
-	info, err := os.Stat(path)
-	return path == "-" || err != nil || !info.Mode().IsRegular()
-}
-
 // logLikelihood streams files through a model.
 func (f *fitting) logLikelihood(ctx context.Context, m *hmm.Model, paths []string) (log float64, err error) {
 	o := f.reading
@@ -107,6 +104,6 @@ func (f *fitting) logLikelihood(ctx context.Context, m *hmm.Model, paths []strin
 		log += finished.Score().LogLikelihood
 		return nil
 	}}
-	err = s.stream(ctx, o, f.sources(paths))
+	err = s.stream(ctx, o, f.sources(f.app, paths))
 	return log, err
 }

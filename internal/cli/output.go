@@ -118,15 +118,20 @@ func followLinks(path string) string {
 	return path
 }
 
-// commit completes the output. To call it again does nothing.
-func (o *output) commit() error {
+// finish writes all that is waiting.
+func (o *output) finish() error {
 	if rows := o.table; rows != nil {
 		o.table = nil
 		if err := rows.Close(); err != nil {
 			return err
 		}
 	}
-	if err := o.Flush(); err != nil || o.target == "" {
+	return o.Flush()
+}
+
+// commit completes the output. To call it again does nothing.
+func (o *output) commit() error {
+	if err := o.finish(); err != nil || o.target == "" {
 		return err
 	}
 	if err := o.file.Sync(); err != nil {

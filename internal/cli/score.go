@@ -52,7 +52,7 @@ func (f *scoreFlags) run(ctx context.Context, a *app, args []string) error {
 			return err
 		}
 		s.model, s.take = file.Model, func(name string, f *hmm.Filter) error { return s.write(name, f.Score()) }
-		return s.stream(ctx, f.options(a, file), f.sources(args[1:]))
+		return s.stream(ctx, f.options(a, file), f.sources(a, args[1:]))
 	}
 	file, t, err := f.readAll(ctx, a, args, false)
 	if err != nil {
@@ -102,6 +102,7 @@ func (s *scorer) stream(ctx context.Context, o table.Options, sources []table.So
 }
 
 func (s *scorer) feed(ctx context.Context, t *table.Table) error {
+	s.part.count(t)
 	const streamBytes = 320 // beside its vectors of states, and with what the collector leaves
 	streams := make([]*hmm.Filter, len(t.Sequences))
 	for k, sequence := range t.Sequences {

@@ -13,8 +13,8 @@ import (
 )
 
 // summarize tells people what a fit found.
-func (f *fitting) summarize(w io.Writer, r *fit.Result) {
-	fmt.Fprintf(w, "Fitted %s to %s in %s", count(len(r.Shares), "state"), count(r.Rows, "row"), count(f.latest.Finished, "sequence"))
+func (f *fitting) summarize(w io.Writer, r *fit.Result, sequences int) {
+	fmt.Fprintf(w, "Fitted %s to %s in %s", count(len(r.Shares), "state"), count(r.Rows, "row"), count(sequences, "sequence"))
 	if r.Labeled > 0 {
 		fmt.Fprintf(w, ", with labels on %s", count(r.Labeled, "row"))
 	}

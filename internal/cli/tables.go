@@ -56,4 +56,5 @@ func (a *app) newTable(input *table.Table, results ...table.Column) (w *table.Wr
 
 func (a *app) adopt(w *table.Writer) {
 	a.output.table, w.Threads, w.Terminal, w.Memory = w, a.threads, a.output.target == "", a.halfMemory()
+	a.part.join(w)
 }

@@ -26,11 +26,14 @@ The environment variable HMM_KERNEL forces a lower one than the processor has.`,
 	}
 }
 
-func versionLine() string {
-	version := "(devel)"
+func release() string {
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		version = build.Main.Version
+		return build.Main.Version
 	}
+	return "(devel)"
+}
+
+func versionLine() string {
 	kernel, _ := hmm.Kernel() // app.run reports a bad HMM_KERNEL
-	return fmt.Sprintf("hmm %s, %s %s/%s, kernel %s", version, runtime.Version(), runtime.GOOS, runtime.GOARCH, kernel)
+	return fmt.Sprintf("hmm %s, %s %s/%s, kernel %s", release(), runtime.Version(), runtime.GOOS, runtime.GOARCH, kernel)
 }
