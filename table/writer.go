@@ -95,7 +95,8 @@ func (w *Writer) Continue() { w.header = nil }
 
 // Names returns those of all columns.
 func (w *Writer) Names() []string {
-	return display.Map(w.headings, func(h frame.Heading) string { return h.Name })
+	names := display.Map(w.headings, func(h frame.Heading) string { return h.Name })
+	return slices.Insert(names, max(w.linesAt, 0), w.lineNames...)
 }
 
 // Write writes a row, with a value for each result. NaN is missing, and a value of Text is its

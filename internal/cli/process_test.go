@@ -6,7 +6,9 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -68,6 +70,32 @@ func TestModelTooLargeForMemoryIsRefused(t *testing.T) {
 	cmd.Stdin = strings.NewReader(`{"start": [` + strings.Repeat("0,", 1<<20))
 	if got, _ := cmd.CombinedOutput(); !bytes.Contains(got, []byte("stdin: is too large: the memory limit allows a model file of 1 MiB")) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestFilesThatExceedMemoryGiveTheSameModel(t *testing.T) {
+	const files, rows = 32, 1 << 19 // 64 MiB once parsed
+	args, random := []string{"fit", "--from", filepath.Join(t.TempDir(), "start.json"), "--max-iter", "2"}, rand.New(rand.NewPCG(1, 1))
+	check(t, os.WriteFile(args[2], []byte(`{"start": [0.5, 0.5], "transitions": [[0.9, 0.1], [0.2, 0.8]], "emissions":
+		[{"family": "categorical", "column": "symbol", "symbols": ["A", "C"], "probabilities": [[0.7, 0.3], [0.4, 0.6]]}]}`), 0o666))
+	for k := range files {
+		text := []byte(">record\n")
+		for range rows {
+			text = append(text, "AAC"[random.IntN(3)])
+		}
+		args = append(args, fmt.Sprint(args[2], k, ".fa"))
+		check(t, os.WriteFile(args[len(args)-1], text, 0o666))
+	}
+	capped := exec.Command("hmm", args...)
+	capped.Env = append(os.Environ(), "GOMEMLIMIT=16MiB")
+	if got, want := must(capped.Output()), must(exec.Command("hmm", args...).Output()); !bytes.Equal(got, want) {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func check(t *testing.T, err error) {
+	if t.Helper(); err != nil {
+		t.Fatal(err)
 	}
 }
 
