@@ -95,6 +95,7 @@ func startServer(ctx context.Context) (_ *testsuite.DevServer, env []string, _ e
 		return nil, nil, errors.New("the program temporal is not on the PATH; install Temporal's CLI, which conda-forge has as temporalio-cli")
 	}
 	server, err := testsuite.StartDevServer(ctx, testsuite.DevServerOptions{ExistingPath: program, Stdout: io.Discard, Stderr: io.Discard,
+		ExtraArgs:     []string{"--dynamic-config-value", "history.transferProcessorMaxPollRPS=1000"}, // or each task waits for up to 50 ms
 		ClientOptions: &client.Options{Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))}})
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot start %s: %w", program, err)

@@ -12,6 +12,7 @@ import (
 // than half of [Options.Memory], and otherwise in a temporary file. It must be closed.
 type Store struct {
 	memory int64
+	rows   int
 	shards []shard
 	held   int64 // by the shards in memory
 	spill  *spill
@@ -30,7 +31,7 @@ type shard struct {
 // so that a little can be shared out and much is not in too many. They go by rows alone, whatever the format and the memory.
 func isShard(rows, before, columns int) bool {
 	const fewestRows = 1 << 15
-	return rows >= max(min(before/8, loadValues/max(columns, 1)), fewestRows)
+	return rows >= max(min(before/4, loadValues/max(columns, 1)), fewestRows)
 }
 
 // ShardEnds says how a [Store] groups sources that have these rows, and so many columns each. Shard k has those before ends[k].
@@ -48,8 +49,8 @@ func ShardEnds(rows []int, columns int) (ends []int) {
 func NewStore(ctx context.Context, o Options, sources ...Source) (*Store, error) {
 	r := newReader(o, sources)
 	defer r.close()
-	s, before := &Store{memory: r.Memory}, 0
-	r.enough = func() bool { return isShard(r.grouping.rows, before, len(r.columns)) }
+	s := &Store{memory: r.Memory}
+	r.enough = func() bool { return isShard(r.grouping.rows, s.rows, len(r.columns)) }
 	r.grown = func() error {
 		if s.held == 0 || s.held+r.memory.load+r.memory.source+r.memory.lasting <= s.memory/2 {
 			return nil
@@ -60,7 +61,7 @@ func NewStore(ctx context.Context, o Options, sources ...Source) (*Store, error)
 		t, err := r.load(ctx, false)
 		if err == nil {
 			s.shards, s.held = append(s.shards, shard{rows: t.Data.Rows(), table: t}), s.held+t.bytes
-			if before += t.Data.Rows(); s.spill != nil {
+			if s.rows += t.Data.Rows(); s.spill != nil {
 				err = s.spillAll()
 			}
 		}
@@ -95,15 +96,12 @@ func (s *Store) Whole() *Table {
 
 // Ask implements [fit.Shards]. Its errors point into the input.
 func (s *Store) Ask(ctx context.Context, q *fit.Query, threads int) (*fit.Answer, error) {
-	const rowsPerThread = 100_000
 	threads = max(threads, 1)
-	most, together := threads, threads // for one shard, and shards at once
+	together := 2 * threads // shards whose answers are not yet added
 	if s.spill != nil {
 		s.reading.Lock()
 		defer s.reading.Unlock()
-		if together = s.spill.makeRooms(s.memory, threads); together > 1 {
-			most = (threads + 1) / 2 // so that one is read while another is worked on
-		}
+		together = s.spill.makeRooms(s.memory, together)
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
@@ -113,7 +111,8 @@ func (s *Store) Ask(ctx context.Context, q *fit.Query, threads int) (*fit.Answer
 		if k >= together {
 			added[k-together].Wait() // whose room it takes
 		}
-		own := min(shard.rows/rowsPerThread+1, most)
+		// Threads do best with a shard each, unless there is no room for that or the shard would hold up the end.
+		own := min(max(threads/together, 3*threads*shard.rows/max(s.rows, 1), 1), threads)
 		for range own {
 			busy <- struct{}{}
 		}
