@@ -39,7 +39,7 @@ func (c *cluster) Commands() []*cobra.Command {
 func dial(ctx context.Context, logs slog.Handler) (client.Client, error) {
 	options, err := envconfig.LoadDefaultClientOptions()
 	if err != nil {
-		return nil, fmt.Errorf("Temporal's settings: %w", err)
+		return nil, fmt.Errorf("cannot read the settings for Temporal: %w", err)
 	}
 	if options.Logger = log.NewStructuredLogger(slog.New(logs)); options.HostPort == "" {
 		options.HostPort = client.DefaultHostPort

@@ -51,8 +51,16 @@ func (r *Recursion) runTurned(s *run) {
 	case r.Weights.InDiagonals():
 		r.runDiagonals(s)
 	default:
-		r.runVector(s, &l.bands, 1, r.size(), width, &track{values: l.values, stride: Stride(width)}, &s.latest)
+		r.runVector(s, &l.bands, 1, r.size(), inStrips(r.size()), &track{values: l.values, stride: Stride(width)}, &s.latest)
 	}
+}
+
+// inStrips rounds n up to the columns that the assembly takes at once, which is fewer than [Lanes] where registers are narrow.
+func inStrips(n int) int {
+	if tier == AVX512 {
+		return Padded(n)
+	}
+	return paddedToSquares(n)
 }
 
 func (r *Recursion) runDiagonals(s *run) {

@@ -86,22 +86,23 @@ func sumVisible() {
 }
 
 func exp() {
-	logFloor, logZero := splatParameter("logFloor"), constant(math.Inf(-1))
+	logFloor := splatParameter("logFloor")
 	eachStrip(func(col reg.Register) {
 		top := variable(constant(-math.MaxFloat64))
 		down(col, func(place Mem) { raiseTo(top, load(place)) })
 		store(element(parameter("offsets"), col), top)
 		down(col, func(place Mem) {
-			x := load(place)
-			possible := differs(x, logZero)
-			store(place, only(possible, exponential(atLeast(sub(x, top), logFloor))))
+			power := exponentialBy(inHalves, atLeast(sub(load(place), top), logFloor))
+			store(place, only(differs(load(place), constant(math.Inf(-1))), power))
 		})
 	})
 }
 
 // exponential is e^x = 2^k·e^r, for x = k·ln 2 + r. It changes x, which must lie between -700 and 1.
 // AVX-512 takes k in sixteenths, from a table in two registers, and so needs half the terms for e^r.
-func exponential(x vec) vec {
+func exponential(x vec) vec { return exponentialBy(polynomial, x) }
+
+func exponentialBy(evaluate func(x vec, coefficients []float64) vec, x vec) vec {
 	// Adding the rounder leaves k in the lowest bits; for AVX2, with the exponent's bias.
 	rounder, terms := float64(3<<51+1023), 12
 	if wide() {
@@ -114,7 +115,7 @@ func exponential(x vec) vec {
 		taylor = append(taylor, taylor[n-1]/float64(n))
 	}
 	if !wide() {
-		return mul(polynomial(x, taylor), asExponent(shifted))
+		return mul(evaluate(x, taylor), asExponent(shifted))
 	}
 	return mul(polynomial(x, taylor), binary(VSCALEFPD, permute(sixteenths(), shifted), k))
 }

@@ -156,6 +156,21 @@ func polynomial(x vec, coefficients []float64) vec {
 	return p
 }
 
+// inHalves is polynomial, with the even and the odd terms side by side. A long one then waits half as long for itself.
+func inHalves(x vec, coefficients []float64) vec {
+	if target.unroll > 2 { // which has enough to do meanwhile, and no registers to spare
+		return polynomial(x, coefficients)
+	}
+	var halves [2][]float64
+	for k, c := range coefficients[1:] {
+		halves[k%2] = append(halves[k%2], c)
+	}
+	square := mul(x, x)
+	odd, even := polynomial(square, halves[0]), polynomial(square, halves[1])
+	addProduct(odd, x, even)
+	return hornerStep(odd, x, constant(coefficients[0]))
+}
+
 // asExponent moves each value's lowest 12 bits into its sign and exponent.
 func asExponent(v vec) vec {
 	return build(len(v), func(k int, dst Op) { VPSLLQ(Imm(52), v[k], dst) })
