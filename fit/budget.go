@@ -43,7 +43,7 @@ func newBudget(blank blank, d *hmm.Data, restarts int) budget {
 	if !isStart(parameters[0]) {
 		pass += 8e3 * states // a stationary start's M step
 	}
-	b.passes = min(5e8+6e5*rows, 6e9) * max(states/5, 1) / pass
+	b.passes = min(5e8+2e5*rows, 6e9) * max(states/5, 1) / pass
 	if restarts == 0 && histories > 0 { // which starts from a plain search
 		b.fewest = min(b.fewest, max(int(b.passes/50), 2))
 	}
