@@ -13,7 +13,7 @@ import (
 // where the column depends on others. A symbol counts as its index among the field's. The CDF is nil if the
 // family has none, or if a value that it depends on is missing. The function is for one goroutine.
 func (m *Model) Marginals(d *Data, column string) (func(row, state int) Marginal, error) {
-	rowAt, err := m.Rows(d)
+	rowAt, err := m.StreamRows(d)
 	if err != nil {
 		return nil, err
 	}

@@ -309,7 +309,7 @@ func TestSimulationHeedsEndsAndCovariates(t *testing.T) {
 		r := rand.New(rand.NewPCG(3, 10))
 		c, z := newChainCase(r, define, []int{3}), []float64{0, 2, -1}
 		like := hmm.Sequences(slices.Repeat([]int{3}, sequences), hmm.Numbers("z", slices.Repeat(z, sequences)...))
-		_, paths, err := c.model.Simulate(t.Context(), like, 1)
+		_, paths, err := c.model.SampleLike(t.Context(), like, 1)
 		if err != nil {
 			t.Fatal(name, err)
 		}

@@ -89,6 +89,15 @@ func (d *Data) Rows() int {
 // sequence must be below Len.
 func (d *Data) Span(sequence int) (start, end int) { return d.bounds[sequence], d.bounds[sequence+1] }
 
+// Lengths returns the rows of each sequence, as [Sequences] takes them.
+func (d *Data) Lengths() []int {
+	lengths := make([]int, d.Len())
+	for sequence := range lengths {
+		lengths[sequence] = d.length(sequence)
+	}
+	return lengths
+}
+
 func (d *Data) length(sequence int) int { return d.bounds[sequence+1] - d.bounds[sequence] }
 
 // Locate returns the sequence that holds a row below Rows, and the row's position in it.

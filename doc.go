@@ -7,7 +7,7 @@
 // For rows that arrive one at a time there are a [Filter], which also forecasts, a [Smoother] and a [Decoder].
 //
 // [Model.Tables] has every quantity of the textbooks. [Model.BestPaths], [Model.DrawPaths] and
-// [Model.Pointwise] give other paths than the best, and [Model.ScorePaths] scores any.
+// [Model.PosteriorPaths] give other paths than the best, and [Model.ScorePaths] scores any.
 //
 // A [Model] is a [Chain] and one or more emissions, such as those of package emit. A chain may have
 // covariates ([Logit]), a longer memory ([SecondOrder]), explicit durations ([SemiMarkov]), end states

@@ -7,7 +7,7 @@ import (
 )
 
 // An Emission is the distribution of one or more columns in each state. Package emit has the usual
-// families; the rest of this file matters only to those who write another.
+// families. [Density] matters only to those who write another.
 type Emission interface {
 	// Compile checks the parameters and copies them. A [*ModelError] names the faulty one.
 	Compile(states int) (Density, error)
@@ -52,22 +52,22 @@ type Centered interface {
 	Recenter(sums []float64, from Density)
 }
 
-// A Splitter is a [Density] whose logs can be so enormous that rounding hides how the states differ.
+// A splitter is a [Density] whose logs can be so enormous that rounding hides how the states differ.
 // Around such rows it is asked for them term by term.
-type Splitter interface {
+type splitter interface {
 	// LogTerm sets one of the terms, counted from 0, whose sum is what LogDensities sets. It reports
 	// whether the block has another.
 	LogTerm(b *Block, term int) (more bool)
 }
 
-// A Contextual is a [Density] that also depends on the state before, if the chain is a [SecondOrder].
-type Contextual interface {
-	// Paired returns the density under a chain that tells these moves apart. From is -1 for a sequence's first row.
-	Paired(moves []Edge) PairDensity
+// A contextual is a [Density] that also depends on the state before, if the chain is a [SecondOrder].
+type contextual interface {
+	// Paired returns a pairDensity for a chain that tells these moves apart. From is -1 for a sequence's first row.
+	Paired(moves []Edge) Density
 }
 
-// A PairDensity is also given blocks that have values for each move, in place of each state.
-type PairDensity interface {
+// A pairDensity is also given blocks that have values for each move, in place of each state.
+type pairDensity interface {
 	Density
 	// LogRatios sets, for each move, the log of what it multiplies its state's density by. That is finite.
 	LogRatios(b *Block)

@@ -19,8 +19,8 @@ type Filter struct {
 	impossibleAt  int     // or -1
 }
 
-// An Estimate is what is known of one row of a stream.
-type Estimate struct {
+// A Belief is what is known of one row of a stream.
+type Belief struct {
 	Position int
 	// Probabilities has each state's. It lasts until the stream's next call.
 	Probabilities []float64
@@ -39,19 +39,19 @@ func (m *Model) Filter() *Filter {
 	return f
 }
 
-// Update takes the next row, and returns its estimate given all rows so far. Since more may come, an
+// Update takes the next row, and returns its belief given all rows so far. Since more may come, an
 // [Ending] has no say in that.
 //
 // The row has a value for each of [Model.Fields]: a number, the [Model.Code] of a symbol, or NaN if it is
 // missing. A bad row is a [*DataError], and one of probability 0 an [*ImpossibleError]. The filter is then as it was.
-func (f *Filter) Update(row ...float64) (Estimate, error) {
+func (f *Filter) Update(row ...float64) (Belief, error) {
 	d, log, filtered, err := f.step(row)
 	if err != nil {
-		return Estimate{}, err
+		return Belief{}, err
 	}
 	f.model.graph.ByState(f.probabilities, filtered)
 	d.giveBack()
-	return Estimate{f.length - 1, f.probabilities, log}, nil
+	return Belief{f.length - 1, f.probabilities, log}, nil
 }
 
 // step returns a desk to give back, and the nodes' probabilities on it.

@@ -26,7 +26,7 @@ type ColumnForecast struct {
 	Probabilities []float64 // for a column of symbols, which has no other figure: one for each of the field's
 
 	// Where a column depends on values that are themselves to come, as with lags from the second step on, the
-	// quantiles are those of [Simulations] paths. The mean and SD of a regression are exact all the same.
+	// quantiles are those of [ForecastPaths] paths. The mean and SD of a regression are exact all the same.
 	SimulatedQuantiles, SimulatedMoments bool
 }
 

@@ -49,7 +49,7 @@ type Model struct {
 type factor struct {
 	Density
 	place
-	context PairDensity // the density, if it heeds the chain's last move
+	context pairDensity // the density, if it heeds the chain's last move
 }
 
 type placedWeigher struct {
@@ -117,8 +117,8 @@ func (m *Model) add(emission Emission, chain machine, columns map[string]int) er
 	}
 	f := factor{Density: density}
 	if pairs, ok := chain.(*secondOrder); ok {
-		if c, ok := density.(Contextual); ok {
-			f.context, m.contextual = c.Paired(pairs.nodes.byNode()), true
+		if c, ok := density.(contextual); ok {
+			f.context, m.contextual = c.Paired(pairs.nodes.byNode()).(pairDensity), true
 			f.Density = f.context
 		}
 	}

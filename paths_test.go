@@ -76,7 +76,7 @@ func (c checker) givenPaths(r *rand.Rand) {
 
 // pointwise checks the segments of its paths too.
 func (c checker) pointwise() {
-	paths, err := c.model.Pointwise(c.Context(), c.data)
+	paths, err := c.model.PosteriorPaths(c.Context(), c.data)
 	if !c.possible(err) {
 		return
 	}
@@ -215,7 +215,7 @@ func TestRoundingDecidesNoTie(t *testing.T) {
 	even := must(hmm.New(hmm.Markov(third, [][]float64{{.1, .2, .7}, {.7, .1, .2}, {.2, .7, .1}}), alike))
 	for outlier := 0.0; outlier < 3000; outlier += 37 {
 		data := hmm.Sequence(hmm.Numbers("x", 0, -outlier, 1))
-		best, pointwise := must(model.Viterbi(t.Context(), data))[0].States, must(even.Pointwise(t.Context(), data))[0].States
+		best, pointwise := must(model.Viterbi(t.Context(), data))[0].States, must(even.PosteriorPaths(t.Context(), data))[0].States
 		if !slices.Equal(best, []int32{1, 0, 0}) || slices.Max(pointwise) > 0 {
 			t.Errorf("at %v: got the paths %v and %v", outlier, best, pointwise)
 		}

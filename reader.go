@@ -56,13 +56,13 @@ func (r *reader) LogTerms(m kernel.Matrix, written func()) {
 		written()
 	}
 	for _, f := range r.model.factors {
-		splitter, more := f.Density.(Splitter)
+		terms, more := f.Density.(splitter)
 		if !more {
 			f.LogDensities(r.blockFor(f.fields, states))
 			spread()
 		}
 		for term := 0; more; term++ {
-			more = splitter.LogTerm(r.blockFor(f.fields, states), term)
+			more = terms.LogTerm(r.blockFor(f.fields, states), term)
 			spread()
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // that, by the seed. They are within ±8, and NaN where a value is missing or its [Model.Marginals] have no CDF.
 // Angles count from -π, so one of ±π, which is both the lowest and the highest, has none either.
 func (m *Model) Residuals(ctx context.Context, d *Data, seed uint64) ([]Column, error) {
-	rowAt, err := m.Rows(d)
+	rowAt, err := m.StreamRows(d)
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func TestResidualsOfTheTrueModelAreIndependentAndNormal(t *testing.T) {
 		"durations":    hmm.SemiMarkov{Start: start, Transitions: [][]float64{{0, 1}, {1, 0}}, Stays: emit.Poisson{Column: hmm.StayColumn, Rate: []float64{2, 5}}, Longest: 20},
 	} {
 		m := must(hmm.New(chain, emissions...))
-		data, _, err := m.Simulate(t.Context(), hmm.Sequence(hmm.Numbers("z", covariate...)), 1)
+		data, _, err := m.SampleLike(t.Context(), hmm.Sequence(hmm.Numbers("z", covariate...)), 1)
 		for _, c := range must(m.Residuals(t.Context(), must(data, err), 1)) {
 			z, gap := c.Numbers()[1:], 0.0
 			for k, x := range slices.Sorted(slices.Values(z)) {

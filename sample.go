@@ -52,7 +52,7 @@ func (s *Sampler) Restart() {
 }
 
 // Next returns the next rows of the sequence, with a column for each of [Model.Fields], and the
-// states that produced them. An [Ending] or [Varying] chain needs [Model.Simulate].
+// states that produced them. An [Ending] or [Varying] chain needs [Model.SampleLike].
 func (s *Sampler) Next(rows int) (*Data, []int32) {
 	if rows < 0 || rows > math.MaxInt32 {
 		return malformed(fmt.Errorf("cannot draw %d rows at once", rows)), nil
@@ -127,9 +127,9 @@ func (m *Model) draw(row, values []float64, p past, node int, random *rand.Rand)
 	p.addRow(m, row)
 }
 
-// Simulate draws sequences as long as those of some data, which also supplies any of the columns that
+// SampleLike draws sequences as long as those of some data, which also supplies any of the columns that
 // the model is given. It heeds every kind of chain, at the cost of [Model.DrawPaths].
-func (m *Model) Simulate(ctx context.Context, like *Data, seed uint64, options ...Option) (*Data, [][]int32, error) {
+func (m *Model) SampleLike(ctx context.Context, like *Data, seed uint64, options ...Option) (*Data, [][]int32, error) {
 	if !m.made() {
 		return nil, nil, errNoModel
 	}

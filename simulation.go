@@ -11,8 +11,8 @@ import (
 	"github.com/trellis-go/hmm/internal/simplex"
 )
 
-// Simulations is how many paths stand behind a forecast's figures where those cannot be exact. The seed is fixed.
-const Simulations = 1 << 15
+// ForecastPaths is how many paths stand behind a forecast's figures where those cannot be exact. The seed is fixed.
+const ForecastPaths = 1 << 15
 
 // A simulation draws paths on from the end of a stream, as far as it is asked to.
 type simulation struct {
@@ -48,7 +48,7 @@ func (s *simulation) reach(step int) error {
 
 func (s *simulation) begin() {
 	width, lottery := len(s.origin)+len(s.columns), simplex.NewLottery(s.first)
-	s.random, s.nodes, s.paths = rand.New(rand.NewPCG(1, 0)), make([]int, Simulations), simplex.Zeros(Simulations, width)
+	s.random, s.nodes, s.paths = rand.New(rand.NewPCG(1, 0)), make([]int, ForecastPaths), simplex.Zeros(ForecastPaths, width)
 	for k, path := range s.paths {
 		s.nodes[k] = lottery.Draw(s.random)
 		copy(path, s.origin)
@@ -62,7 +62,7 @@ func (s *simulation) move(row []float64) bool {
 	edges := s.graph.Edges()
 	leaving, steered := spansByState(edges, s.Nodes()), s.looksAhead(s.weigher.place.fields, s.step)
 	logs := kernel.Matrix{Values: make([]float64, s.Nodes()), Rows: s.Nodes(), Cols: 1, Stride: 1}
-	lotteries, tops, totals := make([]simplex.Lottery, s.Nodes()), make([]float64, s.Nodes()), make([]float64, Simulations)
+	lotteries, tops, totals := make([]simplex.Lottery, s.Nodes()), make([]float64, s.Nodes()), make([]float64, ForecastPaths)
 	for k, node := range s.nodes {
 		if k == 0 || steered {
 			past(s.paths[k]).fill(d.values, s.fields, row)
@@ -102,7 +102,7 @@ func (s *simulation) resample(totals []float64) bool {
 func (s *simulation) probabilities() []float64 {
 	shares := make([]float64, len(s.states))
 	for _, node := range s.nodes {
-		shares[s.graph.StateOf(node)] += 1.0 / Simulations
+		shares[s.graph.StateOf(node)] += 1.0 / ForecastPaths
 	}
 	return shares
 }
@@ -110,19 +110,19 @@ func (s *simulation) probabilities() []float64 {
 // describe gives NaN if some path has no value or has outgrown the numbers, and for a quantile that few paths are beyond.
 func (s *simulation) describe(column int) (mean, sd float64, quantiles []float64) {
 	const largest, fewestBeyond = 1e140, 8
-	values := make([]float64, Simulations)
+	values := make([]float64, ForecastPaths)
 	for k, path := range s.paths {
 		if values[k] = path[len(s.origin)+column]; math.Abs(values[k]) >= largest {
 			values[k] = math.NaN()
 		}
 	}
 	slices.Sort(values)
-	mean, quantiles = floats.Sum(values)/Simulations, kernel.Fill(make([]float64, len(s.shares)), math.NaN())
+	mean, quantiles = floats.Sum(values)/ForecastPaths, kernel.Fill(make([]float64, len(s.shares)), math.NaN())
 	for k, share := range s.shares {
-		if min(share, 1-share)*Simulations >= fewestBeyond && !math.IsNaN(mean) {
-			quantiles[k] = values[int(math.Ceil(share*Simulations))-1]
+		if min(share, 1-share)*ForecastPaths >= fewestBeyond && !math.IsNaN(mean) {
+			quantiles[k] = values[int(math.Ceil(share*ForecastPaths))-1]
 		}
 	}
 	floats.AddConst(-mean, values)
-	return mean, floats.Norm(values, 2) / math.Sqrt(Simulations-1), quantiles
+	return mean, floats.Norm(values, 2) / math.Sqrt(ForecastPaths-1), quantiles
 }

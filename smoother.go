@@ -9,13 +9,13 @@ import (
 	"github.com/trellis-go/hmm/internal/trellis"
 )
 
-// A Smoother is a [Filter] that waits for some more rows before it gives a row's estimate. Its memory grows
+// A Smoother is a [Filter] that waits for some more rows before it gives a row's belief. Its memory grows
 // with that lag. So does its time, but only as far as the chain remembers.
 type Smoother struct {
 	filter *Filter
 	lag    int
 	window []heldRow // a ring, by position
-	ready  [1]Estimate
+	ready  [1]Belief
 }
 
 type heldRow struct {
@@ -44,9 +44,9 @@ func (s *Smoother) model() *Model {
 
 func (s *Smoother) at(position int) *heldRow { return &s.window[position%(s.lag+1)] }
 
-// Update is [Filter.Update], but returns the estimate of the row that is now lag rows back. While there
+// Update is [Filter.Update], but returns the belief of the row that is now lag rows back. While there
 // is no such row it returns none.
-func (s *Smoother) Update(row ...float64) ([]Estimate, error) {
+func (s *Smoother) Update(row ...float64) ([]Belief, error) {
 	f := s.filter
 	if f == nil {
 		return nil, errNoModel
@@ -74,15 +74,15 @@ func (s *Smoother) Update(row ...float64) ([]Estimate, error) {
 		held.smoothed, after = append(held.smoothed[:0], smoothed...), held
 	}
 	f.model.graph.ByState(f.probabilities, s.at(due).smoothed)
-	s.ready[0] = Estimate{due, f.probabilities, s.at(due).log}
+	s.ready[0] = Belief{due, f.probabilities, s.at(due).log}
 	return s.ready[:], nil
 }
 
 func withinRounding(p, q float64) bool { return math.Abs(p-q) <= 0x1p-50*p+0x1p-130 }
 
-// Rest returns the estimates that Update has yet to give, were the sequence to end here. They are those of
+// Rest returns the beliefs that Update has yet to give, were the sequence to end here. They are those of
 // [Model.Posterior], and the caller's to keep. The smoother stays as it is.
-func (s *Smoother) Rest() ([]Estimate, error) {
+func (s *Smoother) Rest() ([]Belief, error) {
 	f := s.filter
 	if f == nil {
 		return nil, errNoModel
@@ -92,7 +92,7 @@ func (s *Smoother) Rest() ([]Estimate, error) {
 	}
 	d, g := f.model.borrowDesk(), f.model.graph
 	defer d.giveBack()
-	rest := make([]Estimate, min(s.lag, f.length))
+	rest := make([]Belief, min(s.lag, f.length))
 	probabilities := simplex.InRows(make([]float64, len(rest)*g.States()), g.States())
 	var smoothed []float64
 	for k := len(rest) - 1; k >= 0; k-- {
@@ -104,7 +104,7 @@ func (s *Smoother) Rest() ([]Estimate, error) {
 			copy(smoothed, d.Retreat(held.filtered, held.next, smoothed))
 		}
 		g.ByState(probabilities[k], smoothed)
-		rest[k] = Estimate{position, probabilities[k], s.at(position).log}
+		rest[k] = Belief{position, probabilities[k], s.at(position).log}
 	}
 	return rest, nil
 }

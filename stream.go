@@ -136,9 +136,9 @@ func (m *Model) Code(column, symbol string) (float64, error) {
 	return 0, &DataError{column, -1, "is not one of the model's columns of symbols"}
 }
 
-// Rows returns a function that gives any row of the data as a stream takes it. Each lasts until the next
+// StreamRows returns a function that gives any row of the data as a stream takes it. Each lasts until the next
 // call. Like an index, the row must be below d.Rows.
-func (m *Model) Rows(d *Data) (func(row int) []float64, error) {
+func (m *Model) StreamRows(d *Data) (func(row int) []float64, error) {
 	source, err := matchedSource(m, d)
 	if err != nil {
 		return nil, err

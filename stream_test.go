@@ -21,7 +21,7 @@ import (
 
 // A following is all that the three kinds of stream gave for one sequence.
 type following struct {
-	filtered, smoothed []hmm.Estimate
+	filtered, smoothed []hmm.Belief
 	decided            []int // after each row, how many were
 	path               hmm.Path
 	score              hmm.Score
@@ -40,7 +40,7 @@ func moved[S saver](t *testing.T, from, to S) S {
 	return to
 }
 
-func appendKept(all []hmm.Estimate, more ...hmm.Estimate) []hmm.Estimate {
+func appendKept(all []hmm.Belief, more ...hmm.Belief) []hmm.Belief {
 	for _, e := range more {
 		e.Probabilities = slices.Clone(e.Probabilities)
 		all = append(all, e)
@@ -62,7 +62,7 @@ func appendStates(t *testing.T, states []int32, decisions []hmm.Decision) []int3
 func follow(t *testing.T, m *hmm.Model, d *hmm.Data, sequence, lag int, r *rand.Rand) (got following) {
 	filter, smoother, decoder := m.Filter(), must(m.Smoother(lag)), must(m.Decoder(0))
 	start, end := d.Span(sequence)
-	for row, rowAt := start, must(m.Rows(d)); row < end; row++ {
+	for row, rowAt := start, must(m.StreamRows(d)); row < end; row++ {
 		if r != nil && r.IntN(end-start) < 3 {
 			filter, smoother, decoder = moved(t, filter, m.Filter()), moved(t, smoother, must(m.Smoother(lag))), moved(t, decoder, must(m.Decoder(0)))
 		}
@@ -95,7 +95,7 @@ func followTwice(t *testing.T, m *hmm.Model, d *hmm.Data, sequence, lag int, r *
 	return got
 }
 
-func checkEstimate(t *testing.T, what string, got hmm.Estimate, position int, want []float64) {
+func checkEstimate(t *testing.T, what string, got hmm.Belief, position int, want []float64) {
 	t.Helper()
 	if got.Position != position || !slices.EqualFunc(got.Probabilities, want, func(p, q float64) bool { return math.Abs(p-q) <= 1e-9 && p >= 0 && p <= 1 }) {
 		t.Fatalf("%s, row %d: got %+v, want %v", what, position, got, want)

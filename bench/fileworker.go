@@ -43,7 +43,7 @@ func workOnFile(paths []string) error {
 }
 
 // observedColumns takes all but the times, which are checked for their order, and CoNLL-U's annotations.
-func observedColumns(columns []table.Column) (fields []hmm.Field, _ error) {
+func observedColumns(columns []table.Heading) (fields []hmm.Field, _ error) {
 	for _, c := range columns {
 		if c.Kind == table.Fractions || slices.Contains([]string{"sky", "symbol", "form", "upos"}, c.Name) {
 			fields = append(fields, hmm.Field{Column: c.Name, Symbolic: c.Kind == table.Text})
@@ -57,7 +57,7 @@ func writeWithStates(t *table.Table, path string) error {
 	if err != nil {
 		return err
 	}
-	w, err := t.NewWriter(file, path, table.Column{Name: "state", Kind: table.Text, Symbols: []string{"low", "high"}})
+	w, err := t.NewWriter(file, path, table.Heading{Name: "state", Kind: table.Text, Symbols: []string{"low", "high"}})
 	if err != nil {
 		return errors.Join(err, file.Close())
 	}

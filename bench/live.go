@@ -67,7 +67,7 @@ func printRowCosts(v variant, n int) error {
 	if err != nil {
 		return err
 	}
-	rowAt, err := s.model.Rows(s.data)
+	rowAt, err := s.model.StreamRows(s.data)
 	if err != nil {
 		return err
 	}

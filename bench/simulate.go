@@ -21,7 +21,7 @@ func simulate(m *hmm.Model, rows int) (*hmm.Data, error) {
 	r := rand.New(rand.NewPCG(3, 0))
 	columns := make([]hmm.Column, len(m.Fields()))
 	for ; rows > 0; rows -= piece {
-		data, _, err := m.Simulate(context.Background(), drawGiven(r, min(rows, piece)), r.Uint64())
+		data, _, err := m.SampleLike(context.Background(), drawGiven(r, min(rows, piece)), r.Uint64())
 		if err != nil {
 			return nil, err
 		}

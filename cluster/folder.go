@@ -14,7 +14,7 @@ import (
 	"slices"
 
 	"github.com/trellis-go/hmm/internal/cli"
-	"github.com/trellis-go/hmm/table"
+	"github.com/trellis-go/hmm/internal/message"
 )
 
 // jobsFolder is in the shared one, and has a folder for each job. That has:
@@ -42,7 +42,7 @@ func hashOf(text []byte) string {
 // makeJobsFolder leaves it to its owner alone, since jobs have rows of the data.
 func makeJobsFolder(shared *os.Root) error {
 	if err := shared.Mkdir(jobsFolder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("cannot write in %s: %w", shared.Name(), table.WithoutPath(err))
+		return fmt.Errorf("cannot write in %s: %w", shared.Name(), message.WithoutPath(err))
 	}
 	return nil
 }
@@ -68,7 +68,7 @@ func openFolder(shared *os.Root, id string) (*folder, error) {
 	f := &folder{shared: shared, id: id}
 	if err := f.read("job", &f.job); err != nil {
 		host, _ := os.Hostname()
-		return nil, fmt.Errorf("the worker on %s cannot read the job in %s, which must be the client's --folder: %w", host, shared.Name(), table.WithoutPath(err))
+		return nil, fmt.Errorf("the worker on %s cannot read the job in %s, which must be the client's --folder: %w", host, shared.Name(), message.WithoutPath(err))
 	}
 	return f, nil
 }
@@ -131,7 +131,7 @@ func (f *folder) checkUnchanged(names []string) error {
 	for _, name := range names {
 		switch info, err := f.shared.Stat(f.Files[name].Path); {
 		case err != nil:
-			return &cli.Fault{Message: fmt.Sprintf("%s: %v", name, table.WithoutPath(err))}
+			return &cli.Fault{Message: fmt.Sprintf("%s: %v", name, message.WithoutPath(err))}
 		case stampOf(f.Files[name].Path, info) != f.Files[name]:
 			return &cli.Fault{Message: name + ": has changed since the job began"}
 		}

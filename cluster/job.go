@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/trellis-go/hmm/internal/cli"
-	"github.com/trellis-go/hmm/table"
+	"github.com/trellis-go/hmm/internal/message"
 )
 
 // A job is what the client asks for. Its name is a hash of this, so the same command finds it again.
@@ -32,11 +32,11 @@ func newJob(command *cli.Job, shared string) (j *job, models [][]byte, _ error) 
 	j = &job{Job: *command, Files: map[string]stamp{}}
 	top, err := realPath(shared)
 	if err != nil {
-		return nil, nil, fmt.Errorf("--folder %s: %w", shared, table.WithoutPath(err))
+		return nil, nil, fmt.Errorf("--folder %s: %w", shared, message.WithoutPath(err))
 	}
 	for _, name := range j.Data {
 		if j.Files[name], err = find(top, name); err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", name, table.WithoutPath(err))
+			return nil, nil, fmt.Errorf("%s: %w", name, message.WithoutPath(err))
 		}
 	}
 	for _, name := range j.Models {

@@ -20,7 +20,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/trellis-go/hmm/internal/cli"
-	"github.com/trellis-go/hmm/table"
+	"github.com/trellis-go/hmm/internal/message"
 )
 
 // A node is a worker process. Its exported methods are the activities.
@@ -109,7 +109,7 @@ func (c *cluster) work(ctx context.Context, threads int, budget int64) error {
 func confine(folder string) (*os.Root, error) {
 	shared, err := os.OpenRoot(folder)
 	if err != nil {
-		return nil, fmt.Errorf("--folder %s: %w", folder, table.WithoutPath(err))
+		return nil, fmt.Errorf("--folder %s: %w", folder, message.WithoutPath(err))
 	}
 	temporary := filepath.Join(folder, jobsFolder)
 	return shared, errors.Join(makeJobsFolder(shared), os.Setenv("TMPDIR", temporary), os.Setenv("TMP", temporary))

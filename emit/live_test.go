@@ -18,8 +18,8 @@ import (
 func TestStreamsEqualBatches(t *testing.T) {
 	eachSpecimen(t, func(t *testing.T, s specimen, m *hmm.Model) {
 		data := withGaps(m, 300)
-		rowAt, filter, decoder := must(m.Rows(data)), m.Filter(), must(m.Decoder(0))
-		var last hmm.Estimate
+		rowAt, filter, decoder := must(m.StreamRows(data)), m.Filter(), must(m.Decoder(0))
+		var last hmm.Belief
 		var decisions []hmm.Decision
 		for row := range data.Rows() {
 			last, decisions = must(filter.Update(rowAt(row)...)), append(decisions, must(decoder.Update(rowAt(row)...))...)
@@ -155,7 +155,7 @@ func TestForecastsAtTheEdges(t *testing.T) {
 func BenchmarkARow(b *testing.B) {
 	for name, s := range specimens {
 		m := sticky(s.emission)
-		rowAt, filter := must(m.Rows(withGaps(m, 1000))), m.Filter()
+		rowAt, filter := must(m.StreamRows(withGaps(m, 1000))), m.Filter()
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for row := 0; b.Loop(); row++ {

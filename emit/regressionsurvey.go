@@ -56,7 +56,8 @@ func (r Regression) typical(d *hmm.Data) (Regression, error) {
 	return r, nil
 }
 
-// Residuals implements fit.Residual. They are NaN unless [Regression.Typical] or [Regression.Bounded] has given the emission.
+// Residuals returns what one state cannot explain of each row, which a search starts from. They are NaN unless
+// [Regression.Typical] or [Regression.Bounded] has given the emission.
 func (r Regression) Residuals(d *hmm.Data) []float64 {
 	all := slices.Repeat([]float64{math.NaN()}, d.Rows())
 	if len(r.Spreads) != 1+len(r.On) {

@@ -60,8 +60,8 @@ func (t Token) checkPairs(states, broads int) error {
 	return err
 }
 
-// Paired implements [hmm.Contextual].
-func (t *token) Paired(moves []hmm.Edge) hmm.PairDensity {
+// Paired is what a model calls under a second-order chain.
+func (t *token) Paired(moves []hmm.Edge) hmm.Density {
 	p, states := &tokenPairs{token: *t, moves: moves, groupOf: kernel.NewTable(1, len(t.symbols))}, len(t.Counts)
 	if p.First == nil {
 		groups := min(t.words, mostCommon, mostPairCounts/len(moves)) + t.broads

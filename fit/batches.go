@@ -9,8 +9,8 @@ import (
 	"github.com/trellis-go/hmm"
 )
 
-// A Part is more rows of a stream.
-type Part struct {
+// A Load is more rows of a stream.
+type Load struct {
 	Data      *hmm.Data
 	Continued []bool // for each sequence, whether earlier parts had its first rows; nil if none did
 }
@@ -34,7 +34,7 @@ type batcher struct {
 func (t *trainer) batches(fewest int, whole bool) iter.Seq2[batch, error] {
 	return func(yield func(batch, error) bool) {
 		c := batcher{fewest: fewest, random: rand.New(rand.NewPCG(t.Seed, 0)), yield: yield}
-		if !c.cut(Part{Data: t.data}, whole) || t.More == nil {
+		if !c.cut(Load{Data: t.data}, whole) || t.More == nil {
 			return
 		}
 		for part, err := range t.More {
@@ -49,7 +49,7 @@ func (t *trainer) batches(fewest int, whole bool) iter.Seq2[batch, error] {
 }
 
 // cut takes a part's stretches in a random order, so that a long regime does not push out the others.
-func (c *batcher) cut(part Part, whole bool) bool {
+func (c *batcher) cut(part Load, whole bool) bool {
 	const first = 8 // batches that go into the first, since nothing else steadies it
 	d := part.Data
 	size := max(c.fewest, 2*int(math.Sqrt(float64(c.seen+d.Rows()))))

@@ -61,7 +61,7 @@ func simulated(t *testing.T, m *hmm.Model, sequences int) *hmm.Data {
 	for row := range z {
 		z[row] = r.NormFloat64()
 	}
-	d, _, err := m.Simulate(t.Context(), hmm.Sequences(slices.Repeat([]int{50}, sequences), hmm.Numbers("z", z...)), 5)
+	d, _, err := m.SampleLike(t.Context(), hmm.Sequences(slices.Repeat([]int{50}, sequences), hmm.Numbers("z", z...)), 5)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -21,9 +21,9 @@ type Family interface {
 	Means() []float64
 }
 
-// A Residual is a [Family] whose values depend on other columns or rows. Starts then also go by what
+// A regressed is a [Family] whose values depend on other columns or rows. Starts then also go by what
 // one state cannot explain.
-type Residual interface {
+type regressed interface {
 	// Residuals returns that for each row, in any unit, or NaN.
 	Residuals(d *hmm.Data) []float64
 }

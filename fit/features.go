@@ -30,7 +30,7 @@ func newFeatures(m *hmm.Model, d *hmm.Data) (features, error) {
 		all = append(all, column)
 	}
 	for _, emission := range m.Emissions() {
-		if family, ok := emission.(Residual); ok {
+		if family, ok := emission.(regressed); ok {
 			all = append(all, hmm.Numbers("", standardized(family.Residuals(d))...))
 		}
 	}

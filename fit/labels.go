@@ -55,7 +55,7 @@ func newLabeling(d *hmm.Data, name string, states []string) (labeling, error) {
 	}
 	columns := d.Columns()
 	columns[slices.IndexFunc(columns, func(c hmm.Column) bool { return c.Name() == name })] = hmm.Coded(name, states, l.states)
-	l.data = hmm.Sequences(lengthsOf(d), columns...)
+	l.data = hmm.Sequences(d.Lengths(), columns...)
 	return l, nil
 }
 

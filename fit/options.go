@@ -60,7 +60,7 @@ type Options struct {
 	Errors bool
 
 	// More has the rows that [Online] goes on to after the data that it is given.
-	More iter.Seq2[Part, error]
+	More iter.Seq2[Load, error]
 
 	// Threads limits the goroutines, and changes no bit of the result. The default is GOMAXPROCS.
 	Threads int

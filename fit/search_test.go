@@ -126,8 +126,8 @@ func TestOnlineKeepsARegimeThatIsOver(t *testing.T) {
 		return data.Columns()[0].Numbers()
 	}
 	data := hmm.Sequence(hmm.Numbers("x", slices.Concat(regime(0), regime(5))...))
-	o := fit.Options{Method: fit.Online, More: func(yield func(fit.Part, error) bool) {
-		for part := 0; part < 10 && yield(fit.Part{Data: hmm.Sequence(hmm.Numbers("x", regime(5)...)), Continued: []bool{true}}, nil); part++ {
+	o := fit.Options{Method: fit.Online, More: func(yield func(fit.Load, error) bool) {
+		for part := 0; part < 10 && yield(fit.Load{Data: hmm.Sequence(hmm.Numbers("x", regime(5)...)), Continued: []bool{true}}, nil); part++ {
 		}
 	}}
 	searched := must(fit.Search(t.Context(), data, 2, onlyX, o))
@@ -149,9 +149,9 @@ func TestIdenticalStatesAndTheCapAreNamed(t *testing.T) {
 func TestOnlineGoesOnFromPartToPart(t *testing.T) {
 	sampler := truth.Sampler(2)
 	first, _ := sampler.Next(500)
-	more := func(yield func(fit.Part, error) bool) {
+	more := func(yield func(fit.Load, error) bool) {
 		for range 20 {
-			if rows, _ := sampler.Next(5001); !yield(fit.Part{Data: rows, Continued: []bool{true}}, nil) {
+			if rows, _ := sampler.Next(5001); !yield(fit.Load{Data: rows, Continued: []bool{true}}, nil) {
 				return
 			}
 		}

@@ -24,15 +24,6 @@ func stretchesOf(d *hmm.Data, longest int) (all []stretch) {
 	return all
 }
 
-func lengthsOf(d *hmm.Data) []int {
-	lengths := make([]int, d.Len())
-	for sequence := range lengths {
-		start, end := d.Span(sequence)
-		lengths[sequence] = end - start
-	}
-	return lengths
-}
-
 func rowsOf(stretches []stretch) []int {
 	lengths := make([]int, len(stretches))
 	for k, s := range stretches {
@@ -76,7 +67,7 @@ type cuttingColumn struct {
 }
 
 func cuttingOf(d *hmm.Data) cutting {
-	p := cutting{Lengths: lengthsOf(d)}
+	p := cutting{Lengths: d.Lengths()}
 	for _, c := range d.Columns() {
 		symbols, codes := c.Sorted().Codes()
 		p.Columns = append(p.Columns, cuttingColumn{c.Name(), c.Symbolic(), c.Numbers(), symbols, codes})

@@ -43,7 +43,7 @@ func BenchmarkWrite(b *testing.B) {
 	const rows = 1 << 20
 	t := mustRead(b, table.Options{Fields: []hmm.Field{base}, KeepCells: true}, source(">a\n"+strings.Repeat("A", rows)))
 	for b.Loop() {
-		w, _ := t.NewWriter(io.Discard, "", table.Column{Name: "state", Kind: table.Text, Symbols: []string{"rich"}})
+		w, _ := t.NewWriter(io.Discard, "", table.Heading{Name: "state", Kind: table.Text, Symbols: []string{"rich"}})
 		for range rows {
 			w.Write(0)
 		}

@@ -122,7 +122,7 @@ func TestHeadersWithoutFields(t *testing.T) {
 		"Nile\nyear flow\n1871 1120\n":  "year|flow|",
 	} {
 		var got string
-		mustRead(t, table.Options{Choose: func(columns []table.Column) ([]hmm.Field, error) {
+		mustRead(t, table.Options{Choose: func(columns []table.Heading) ([]hmm.Field, error) {
 			for _, c := range columns {
 				got += c.Name + "|"
 			}

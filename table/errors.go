@@ -3,7 +3,6 @@ package table
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"sort"
 	"strings"
@@ -136,15 +135,6 @@ func (t *Table) locate(row int) *Error {
 	}
 	j := o.Jumps[sort.Search(len(o.Jumps), func(k int) bool { return o.Jumps[k].Row > input })-1]
 	return o.name(&Error{Line: j.Line + input - j.Row})
-}
-
-// WithoutPath returns the cause of an [fs.PathError], for a message that names the file itself. It
-// returns other errors as they are.
-func WithoutPath(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	return err
 }
 
 // quote makes text from the input fit for a message: short, and free of control characters.

@@ -2,38 +2,18 @@ package table
 
 import (
 	"bytes"
-	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/trellis-go/hmm/internal/message"
 )
 
 // IsFormula reports whether a spreadsheet would run a cell of delimited text.
 func IsFormula(cell string) bool { return isFormula([]byte(cell)) }
 
-// Printable returns text with its control characters spelled out, as in Go.
-func Printable(text string) string {
-	if !strings.ContainsFunc(text, isControl) {
-		return text
-	}
-	var printable strings.Builder
-	for _, r := range text {
-		if isControl(r) {
-			printable.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			printable.WriteRune(r)
-		}
-	}
-	return printable.String()
-}
-
-func isControl(r rune) bool {
-	return unicode.IsControl(r) || r == unicode.ReplacementChar || unicode.Is(unicode.Bidi_Control, r)
-}
-
 // inert spells out control characters, and puts an apostrophe before a formula.
 func inert(name string) string {
-	if name = Printable(name); isFormula([]byte(name)) {
+	if name = message.Printable(name); isFormula([]byte(name)) {
 		return "'" + name
 	}
 	return name
@@ -57,7 +37,7 @@ func isNotAmount(r rune) bool {
 	return (r < '0' || r > '9') && !strings.ContainsRune(".,% $€£¥", r)
 }
 
-// spellOutControls is [Printable] for cells, in which tabs, line ends, the marks of right-to-left
+// spellOutControls is message.Printable for cells, in which tabs, line ends, the marks of right-to-left
 // scripts and the bytes of other encodings do no harm.
 func spellOutControls(text []byte) []byte {
 	var spelled []byte
@@ -68,8 +48,8 @@ func spellOutControls(text []byte) []byte {
 			continue
 		}
 		r, size := utf8.DecodeRune(text[at:])
-		if at += size; (r < ' ' || r > '~') && !strings.ContainsRune("\t\n\r\u061c\u200e\u200f\ufffd", r) && isControl(r) {
-			spelled, done = append(append(spelled, text[done:at-size]...), Printable(string(r))...), at
+		if at += size; (r < ' ' || r > '~') && !strings.ContainsRune("\t\n\r\u061c\u200e\u200f\ufffd", r) && message.IsControl(r) {
+			spelled, done = append(append(spelled, text[done:at-size]...), message.Printable(string(r))...), at
 		}
 	}
 	if spelled == nil {

@@ -35,7 +35,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, choice uint8) {
 		o := table.Options{Fields: [][]hmm.Field{{wait}, {wait, ball}, {word}, {base}, nil}[choice&7%5], KeepCells: true, UnknownMissing: choice&8 != 0}
-		o.Choose = func(columns []table.Column) ([]hmm.Field, error) {
+		o.Choose = func(columns []table.Heading) ([]hmm.Field, error) {
 			return []hmm.Field{{Column: columns[0].Name, Symbolic: columns[0].Kind == table.Text}}, nil
 		}
 		if choice&0x10 != 0 {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/trellis-go/hmm/internal/message"
 	"github.com/trellis-go/hmm/table/internal/frame"
 )
 
@@ -172,5 +173,5 @@ func rewordJSON(err error, line []byte) error {
 	case !utf8.Valid(line):
 		return notUTF8(line)
 	}
-	return fmt.Errorf("is not JSON from %s on: %s", quote(line[min(int(e.ByteOffset), len(line)):]), Printable(e.Err.Error()))
+	return fmt.Errorf("is not JSON from %s on: %s", quote(line[min(int(e.ByteOffset), len(line)):]), message.Printable(e.Err.Error()))
 }

@@ -100,7 +100,7 @@ func TestTheRowsBeforeAFaultInABlockAreKept(t *testing.T) {
 }
 
 func TestARelayWritesAsAWriterDoes(t *testing.T) {
-	result := table.Column{Name: "wait", Kind: table.Fractions}
+	result := table.Heading{Name: "wait", Kind: table.Fractions}
 	for text, field := range map[string]hmm.Field{
 		"n,wait,note\n1,5,\"a,\nb\"\n2,6,=1+1\n3,7,\n": wait,
 		"n\twait\n1\t5\n2\t6\n":                        wait,

@@ -18,7 +18,7 @@ type Options struct {
 
 	// Choose picks the fields if Fields is empty. It is given the first source's columns, without
 	// row numbers and without those that Sequence and Time name.
-	Choose func([]Column) ([]hmm.Field, error)
+	Choose func([]Heading) ([]hmm.Field, error)
 
 	Sequence         string   // the column whose values group rows into sequences
 	SequenceOptional bool     // a source without that column is one sequence, not an error

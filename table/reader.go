@@ -194,7 +194,7 @@ func (r *reader) open() (err error) {
 func (r *reader) makeColumns(b binding) (err error) {
 	if len(r.Fields) == 0 && r.Choose != nil {
 		columns := r.survey(b)
-		if !slices.ContainsFunc(columns, func(c Column) bool { return c.Kind != Empty }) {
+		if !slices.ContainsFunc(columns, func(c Heading) bool { return c.Kind != Empty }) {
 			return r.inSource(errors.New("has no values to model in its first rows"))
 		}
 		if r.Fields, err = r.Choose(columns); err != nil {

@@ -20,7 +20,7 @@ func CanRelay(name string) bool {
 var errNoRelay = errors.New("table: only CSV and TSV can be written load by load")
 
 // NewRelay is [Table.NewWriter] for the first of the loads.
-func (t *Table) NewRelay(to io.Writer, name string, results ...Column) (Relay, error) {
+func (t *Table) NewRelay(to io.Writer, name string, results ...Heading) (Relay, error) {
 	if !CanRelay(name) {
 		return Relay{}, errNoRelay
 	}
@@ -50,7 +50,7 @@ func (t *Table) Lines(name string) ([][]byte, error) {
 		return lines, nil
 	}
 	var text bytes.Buffer
-	w, err := t.NewWriter(&text, o.extension, Column{Kind: Text, Symbols: []string{""}})
+	w, err := t.NewWriter(&text, o.extension, Heading{Kind: Text, Symbols: []string{""}})
 	if err != nil {
 		return nil, err
 	}

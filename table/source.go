@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/trellis-go/hmm/internal/message"
 )
 
 // A Source is one input. It is opened when its turn comes.
@@ -167,7 +169,7 @@ func (r *reader) hold(input io.Reader) (*io.SectionReader, error) {
 
 // unreadable words an error of the system or of the decompressor, without the file's name.
 func unreadable(err error) error {
-	if cause := WithoutPath(err); !errors.Is(cause, err) {
+	if cause := message.WithoutPath(err); !errors.Is(cause, err) {
 		return cause
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/message"
 )
 
 // A spill is a temporary file of tables, with their values as memory has them.
@@ -55,16 +56,12 @@ func spillError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the data does not fit in memory, and cannot be kept in a temporary file in %s: %w", os.TempDir(), WithoutPath(err))
+	return fmt.Errorf("the data does not fit in memory, and cannot be kept in a temporary file in %s: %w", os.TempDir(), message.WithoutPath(err))
 }
 
 func (s *spill) write(t *Table) (spilled, error) {
-	at, lengths := spilled{start: s.size, sequences: t.Data.Len()}, make([]int, t.Data.Len())
-	for k := range lengths {
-		start, end := t.Data.Span(k)
-		lengths[k] = end - start
-	}
-	err := s.append(bytesOf(lengths))
+	at := spilled{start: s.size, sequences: t.Data.Len()}
+	err := s.append(bytesOf(t.Data.Lengths()))
 	for _, c := range t.Data.Columns() {
 		symbols, codes := c.Codes()
 		if at.columns = append(at.columns, hmm.Numbers(c.Name())); c.Symbolic() {

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// A Column describes a column of a source, as its first rows show it, or one of results to write.
-type Column struct {
+// A Heading describes a column of a source, as its first rows show it, or one of results to write.
+type Heading struct {
 	Name    string
 	Kind    Kind
 	Symbols []string // for results of the kind Text
@@ -26,12 +26,12 @@ const (
 )
 
 // survey returns the columns that could be fields.
-func (r *reader) survey(b binding) []Column {
-	var columns []Column
+func (r *reader) survey(b binding) []Heading {
+	var columns []Heading
 	for k, name := range r.format.header().names {
 		name = strings.TrimSpace(name)
 		if !b.isKey(k) && name != "" && !slices.Contains(pandasIndexes, name) {
-			columns = append(columns, Column{Name: name, Kind: r.kind(k)})
+			columns = append(columns, Heading{Name: name, Kind: r.kind(k)})
 		}
 	}
 	return columns

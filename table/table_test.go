@@ -210,13 +210,13 @@ func TestExplainPointsIntoTheInput(t *testing.T) {
 }
 
 func TestChooseSeesTheColumns(t *testing.T) {
-	var got []table.Column
-	o := table.Options{Sequence: "id", Choose: func(columns []table.Column) ([]hmm.Field, error) {
+	var got []table.Heading
+	o := table.Options{Sequence: "id", Choose: func(columns []table.Heading) ([]hmm.Field, error) {
 		got = columns
 		return []hmm.Field{wait}, nil
 	}}
 	mustRead(t, o, source("A title\n,id,day,wait,n,sky,gap\n0,a,2024-01-31,1.5,3,dark,\n1,a,2024-02-01,2,4.0,NA,\n"))
-	want := []table.Column{
+	want := []table.Heading{
 		{Name: "day", Kind: table.Dates}, {Name: "wait", Kind: table.Fractions}, {Name: "n", Kind: table.Wholes},
 		{Name: "sky", Kind: table.Text}, {Name: "gap", Kind: table.Empty},
 	}

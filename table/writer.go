@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/trellis-go/hmm/internal/display"
 	"github.com/trellis-go/hmm/table/internal/frame"
 	"github.com/trellis-go/hmm/table/internal/xlsx"
 )
@@ -23,7 +22,7 @@ type Writer struct {
 	Memory int64
 
 	output
-	results  []Column
+	results  []Heading
 	values   []float64 // of the rows that are not yet in the part
 	rows     int       // how many those are
 	partRows int
@@ -35,7 +34,7 @@ type Writer struct {
 // NewWriter returns a writer of columns of the kinds Fractions, Wholes and Text. The extension of
 // name picks the format: .tsv, .jsonl, .parquet, .xlsx or else CSV, with .gz or .zst after it to
 // compress it. Names stay text in each.
-func NewWriter(w io.Writer, name string, results ...Column) (*Writer, error) {
+func NewWriter(w io.Writer, name string, results ...Heading) (*Writer, error) {
 	return newWriter(w, name, nil, results)
 }
 
@@ -44,7 +43,7 @@ func NewWriter(w io.Writer, name string, results ...Column) (*Writer, error) {
 //
 // A name that the input has already gets a number. Where no column tells the sequences apart, as with
 // several sources, the sequence's name comes first; for FASTA and plain text also the position.
-func (t *Table) NewWriter(w io.Writer, name string, results ...Column) (*Writer, error) {
+func (t *Table) NewWriter(w io.Writer, name string, results ...Heading) (*Writer, error) {
 	if t.cells == nil {
 		return nil, errors.New("table: writing the input's cells needs Options.KeepCells")
 	}
@@ -59,7 +58,7 @@ func (t *Table) Columns() []string {
 	return slices.Clone(t.cells.names)
 }
 
-func newWriter(to io.Writer, name string, t *Table, results []Column) (_ *Writer, err error) {
+func newWriter(to io.Writer, name string, t *Table, results []Heading) (_ *Writer, err error) {
 	const partBytes, numberBytes = 1 << 20, 20
 	if len(results) == 0 {
 		return nil, errors.New("table: there is no column of results to write")
@@ -95,7 +94,10 @@ func (w *Writer) Continue() { w.header = nil }
 
 // Names returns those of all columns.
 func (w *Writer) Names() []string {
-	names := display.Map(w.headings, func(h frame.Heading) string { return h.Name })
+	var names []string
+	for _, h := range w.headings {
+		names = append(names, h.Name)
+	}
 	return slices.Insert(names, max(w.linesAt, 0), w.lineNames...)
 }
 
@@ -181,7 +183,7 @@ func (w *Writer) afford() error {
 }
 
 // appendTo takes values that are a stride apart, after which the column has so many rows.
-func (c Column) appendTo(to *frame.Column, values []float64, stride, rows int) error {
+func (c Heading) appendTo(to *frame.Column, values []float64, stride, rows int) error {
 	to.Symbols = c.Symbols
 	for k := 0; k < len(values); k += stride {
 		switch x := values[k]; {

@@ -19,7 +19,7 @@ var formats = []string{"out.csv", "out.TSV", "out.jsonl", "out.parquet", "out.xl
 func writtenAs(t testing.TB, name string, from *table.Table, settings ...func(*table.Writer)) string {
 	t.Helper()
 	var text strings.Builder
-	w, err := from.NewWriter(&text, name, table.Column{Name: "place", Kind: table.Wholes})
+	w, err := from.NewWriter(&text, name, table.Heading{Name: "place", Kind: table.Wholes})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -172,7 +172,7 @@ func TestSeekRepeatsSequencesInTheirOrder(t *testing.T) {
 	o := table.Options{Fields: []hmm.Field{wait}, Sequence: "id", Time: "wait"}
 	for _, text := range []string{"id,wait\na,2\nb,3\na,1\n", `{"id":"a","wait":1}` + "\n" + `{"id":"a","wait":2}` + "\n" + `{"id":"b","wait":3}`} {
 		var got strings.Builder
-		w, _ := keeping(t, o, text).NewWriter(&got, "", table.Column{Name: "n", Kind: table.Wholes})
+		w, _ := keeping(t, o, text).NewWriter(&got, "", table.Heading{Name: "n", Kind: table.Wholes})
 		for _, sequence := range []int{1, 0, 0} {
 			w.Seek(sequence)
 			for n := range 2 - sequence {
@@ -189,7 +189,7 @@ func TestNamesStayTextAndReadBack(t *testing.T) {
 	} {
 		for _, format := range formats {
 			var text strings.Builder
-			w, _ := table.NewWriter(&text, format, table.Column{Name: "n", Kind: table.Text}, table.Column{Name: name, Kind: table.Text, Symbols: []string{name}})
+			w, _ := table.NewWriter(&text, format, table.Heading{Name: "n", Kind: table.Text}, table.Heading{Name: name, Kind: table.Text, Symbols: []string{name}})
 			if err := errors.Join(w.WriteNamed(name, 0), w.WriteNamed("x", math.NaN()), w.Close()); err != nil {
 				t.Fatal(err)
 			}
@@ -202,7 +202,7 @@ func TestNamesStayTextAndReadBack(t *testing.T) {
 }
 
 func TestWhatCannotBeWrittenIsAnError(t *testing.T) {
-	state := table.Column{Name: "state", Kind: table.Text, Symbols: []string{"a"}}
+	state := table.Heading{Name: "state", Kind: table.Text, Symbols: []string{"a"}}
 	for _, c := range []struct {
 		name, text string
 		values     [][]float64
@@ -231,7 +231,7 @@ func TestWhatCannotBeWrittenIsAnError(t *testing.T) {
 
 func TestAWorkbookKeepsWithinMemory(t *testing.T) {
 	const rows = 100_000
-	x := table.Column{Name: "x", Kind: table.Wholes}
+	x := table.Heading{Name: "x", Kind: table.Wholes}
 	beside, _ := keeping(t, fields(wait), "wait\n"+strings.Repeat("1\n", rows)).NewWriter(new(bytes.Buffer), "out.xlsx", x)
 	alone, _ := table.NewWriter(new(bytes.Buffer), "out.xlsx", x)
 	for want, w := range map[string]*table.Writer{"a workbook of 100000 rows needs more memory": beside, "than the limit of 1 MiB": alone} {
@@ -252,7 +252,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
 func TestAFailedWriteIsReported(t *testing.T) {
 	for _, name := range formats {
-		w, err := table.NewWriter(fullDisk{}, name, table.Column{Name: "x", Kind: table.Fractions})
+		w, err := table.NewWriter(fullDisk{}, name, table.Heading{Name: "x", Kind: table.Fractions})
 		if err == nil {
 			w.Write(1)
 			err = w.Close()

@@ -114,11 +114,11 @@ func (c *classifying) names() []string {
 }
 
 func (c *classifying) writeTable(t *table.Table, verdicts []label.Verdict) error {
-	columns, choices := []table.Column{sequenceColumn, {Name: "class", Kind: table.Text, Symbols: c.classes}}, 1
+	columns, choices := []table.Heading{sequenceColumn, {Name: "class", Kind: table.Text, Symbols: c.classes}}, 1
 	if names := c.names(); names != nil {
-		columns, choices = append(columns, table.Column{Name: "name", Kind: table.Text, Symbols: names}), 2
+		columns, choices = append(columns, table.Heading{Name: "name", Kind: table.Text, Symbols: names}), 2
 	}
-	w, err := c.newTable(nil, append(columns, display.Map(c.classes, func(class string) table.Column { return numberColumn("p_" + class) })...)...)
+	w, err := c.newTable(nil, append(columns, display.Map(c.classes, func(class string) table.Heading { return numberColumn("p_" + class) })...)...)
 	for s := 0; s < len(verdicts) && err == nil; s++ {
 		class := float64(verdicts[s].Class)
 		if class < 0 {

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/message"
 	"github.com/trellis-go/hmm/table"
 )
 
@@ -176,7 +177,7 @@ func conclude(cmd *cobra.Command, err error) int {
 		if k == 0 {
 			note("%s", line)
 		} else {
-			fmt.Fprintln(os.Stderr, table.Printable(strings.ReplaceAll(line, "\t", "  ")))
+			fmt.Fprintln(os.Stderr, message.Printable(strings.ReplaceAll(line, "\t", "  ")))
 		}
 	}
 	fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
@@ -185,7 +186,7 @@ func conclude(cmd *cobra.Command, err error) int {
 
 // note writes a line to standard error.
 func note(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, "hmm:", table.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(os.Stderr, "hmm:", message.Printable(fmt.Sprintf(format, args...)))
 }
 
 func (a *app) warnOfReading(e *table.Error) { a.warn(e.Error() + hint(e)) }

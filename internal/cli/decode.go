@@ -166,7 +166,7 @@ func (f *decodeFlags) find(ctx context.Context, d *decoding) (err error) {
 		d.counter = "draw"
 		d.several, err = d.model.DrawPaths(ctx, data, f.draw, f.seed, threads)
 	case f.method == "posterior":
-		if d.only, err = d.model.Pointwise(ctx, data, threads); err == nil {
+		if d.only, err = d.model.PosteriorPaths(ctx, data, threads); err == nil {
 			err = d.warnIfImpossible(ctx)
 		}
 	default:

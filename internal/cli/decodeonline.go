@@ -19,8 +19,8 @@ func (a *app) decodeJob(m *hmm.Model, maxDelay int) liveJob {
 		bytes:  200 * m.Nodes(),
 		waits:  true,
 		advice: "the paths have not agreed for long, so bound the wait with --max-delay",
-		results: func(input []string) []table.Column {
-			return []table.Column{decodedColumn(input, m), wholeColumn("forced")}[:len(row.values)]
+		results: func(input []string) []table.Heading {
+			return []table.Heading{decodedColumn(input, m), wholeColumn("forced")}[:len(row.values)]
 		},
 		appendJSON: func(line []byte, values []float64) []byte {
 			if line = append(append(line, `,"state":`...), names[int(values[0])]...); len(values) > 1 {

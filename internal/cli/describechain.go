@@ -8,14 +8,14 @@ import (
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/display"
+	"github.com/trellis-go/hmm/internal/message"
 	"github.com/trellis-go/hmm/internal/simplex"
-	"github.com/trellis-go/hmm/table"
 )
 
 func describeChain(w io.Writer, states []string, chain hmm.Chain, shares []float64) {
 	if ending, ok := chain.(hmm.Ending); ok {
 		describeChain(w, states, ending.Chain, shares)
-		fmt.Fprintf(w, "\nA sequence must end in: %s.\n", table.Printable(strings.Join(simplex.Pick(states, ending.States), ", ")))
+		fmt.Fprintf(w, "\nA sequence must end in: %s.\n", message.Printable(strings.Join(simplex.Pick(states, ending.States), ", ")))
 		return
 	}
 	start, moves := display.PartsOf(chain, len(states))
@@ -29,7 +29,7 @@ func describeChain(w io.Writer, states []string, chain hmm.Chain, shares []float
 				effects := display.Map(c.Effects, func(row []float64) float64 { return row[j] })
 				g.addColumn(to, rounded(effects, slices.Repeat([]float64{1 / c.Spread}, len(states))))
 			}
-			fmt.Fprintf(w, "\nChange of the log-odds for each unit of %s, whose center is %s\n%s", table.Printable(c.Column), rounded([]float64{c.Center}, []float64{c.Spread})[0], g)
+			fmt.Fprintf(w, "\nChange of the log-odds for each unit of %s, whose center is %s\n%s", message.Printable(c.Column), rounded([]float64{c.Center}, []float64{c.Spread})[0], g)
 		}
 	case hmm.SecondOrder:
 		if len(states) > widestMatrix {

@@ -11,9 +11,9 @@ import (
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
 	"github.com/trellis-go/hmm/internal/display"
+	"github.com/trellis-go/hmm/internal/message"
 	"github.com/trellis-go/hmm/internal/simplex"
 	"github.com/trellis-go/hmm/modelfile"
-	"github.com/trellis-go/hmm/table"
 )
 
 // describeEmission has the emission's columns as its title, unless it is given one.
@@ -26,7 +26,7 @@ func describeEmission(w io.Writer, states []string, e hmm.Emission, title string
 			explained = append(explained, f.Column)
 		}
 	}
-	title = cmp.Or(title, table.Printable(strings.Join(explained, ", ")))
+	title = cmp.Or(title, message.Printable(strings.Join(explained, ", ")))
 	heading := fmt.Sprintf("\n%s: %s", title, modelfile.Family(e))
 	if zeros, ok := e.(emit.WithZeros); ok {
 		e = zeros.Positive
@@ -44,7 +44,7 @@ func describeEmission(w io.Writer, states []string, e hmm.Emission, title string
 		shares := display.Map(e.Counts, func(row []float64) []float64 { shares, _ := simplex.Estimate(row, row); return shares })
 		heading, g = heading+", each word's share of the counts", distributions(states, e.Words, display.ChancesOf(shares))
 	case emit.Binomial:
-		heading += ", of " + cmp.Or(table.Printable(e.TrialsColumn), fmt.Sprint(e.Trials)) + " trials"
+		heading += ", of " + cmp.Or(message.Printable(e.TrialsColumn), fmt.Sprint(e.Trials)) + " trials"
 	case emit.Gamma:
 		sds := make([]float64, len(states))
 		for i := range sds {

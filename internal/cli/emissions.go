@@ -123,8 +123,8 @@ func (c *columnFlags) families() (all []fit.Family, _ error) {
 }
 
 // choose expands patterns, and stands in for --emit where the data leaves no choice.
-func (c *columnFlags) choose(columns []table.Column) (_ []hmm.Field, err error) {
-	columns = slices.DeleteFunc(columns, func(column table.Column) bool {
+func (c *columnFlags) choose(columns []table.Heading) (_ []hmm.Field, err error) {
+	columns = slices.DeleteFunc(columns, func(column table.Heading) bool {
 		return strings.EqualFold(column.Name, c.labels) || strings.EqualFold(column.Name, c.by)
 	})
 	lists := []*[]string{&c.regressors, &c.covariates}
@@ -141,7 +141,7 @@ func (c *columnFlags) choose(columns []table.Column) (_ []hmm.Field, err error) 
 		}
 	}
 	if len(c.emissions) == 0 {
-		err = c.guess(slices.DeleteFunc(columns, func(column table.Column) bool {
+		err = c.guess(slices.DeleteFunc(columns, func(column table.Heading) bool {
 			return column.Kind == table.Dates || slices.ContainsFunc(c.given(), func(name string) bool { return strings.EqualFold(name, column.Name) })
 		}))
 	}
@@ -152,13 +152,13 @@ func (c *columnFlags) choose(columns []table.Column) (_ []hmm.Field, err error) 
 }
 
 // expand replaces each pattern by the columns that match it and are not yet taken, in the data's order.
-func expand(names []string, columns []table.Column, others []string) (expanded []string, _ error) {
+func expand(names []string, columns []table.Heading, others []string) (expanded []string, _ error) {
 	taken := map[string]bool{}
 	for _, name := range slices.Concat(names, others) {
 		taken[strings.ToLower(name)] = true
 	}
 	for _, name := range names {
-		if !isPattern(name) || slices.ContainsFunc(columns, func(c table.Column) bool { return strings.EqualFold(c.Name, name) }) {
+		if !isPattern(name) || slices.ContainsFunc(columns, func(c table.Heading) bool { return strings.EqualFold(c.Name, name) }) {
 			expanded = append(expanded, name)
 			continue
 		}
@@ -170,7 +170,7 @@ func expand(names []string, columns []table.Column, others []string) (expanded [
 			}
 		}
 		if len(expanded) == before {
-			return nil, fmt.Errorf("no column is left that matches %q; the data has %s", name, listed(display.Map(columns, func(c table.Column) string { return c.Name })))
+			return nil, fmt.Errorf("no column is left that matches %q; the data has %s", name, listed(display.Map(columns, func(c table.Heading) string { return c.Name })))
 		}
 	}
 	return expanded, nil
@@ -183,7 +183,7 @@ var suitable = map[table.Kind][]string{
 	table.Wholes:    {"poisson", "gaussian", "categorical"},
 }
 
-func (c *columnFlags) guess(columns []table.Column) error {
+func (c *columnFlags) guess(columns []table.Heading) error {
 	if len(columns) == 1 && (columns[0].Kind == table.Text || columns[0].Kind == table.Fractions) {
 		c.emissions = emissions{{[]string{columns[0].Name}, recipe{components: suitable[columns[0].Kind][:1]}}}
 		return nil

@@ -53,7 +53,7 @@ func filterJob(m *hmm.Model, lag int) liveJob {
 		bytes:  40 * m.Nodes(),
 		waits:  lag > 0,
 		advice: "give a shorter --lag",
-		results: func([]string) []table.Column {
+		results: func([]string) []table.Heading {
 			return append(display.Map(states, probabilityColumn), numberColumn("log_likelihood"))
 		},
 		appendJSON: func(line []byte, values []float64) []byte {
@@ -66,7 +66,7 @@ func filterJob(m *hmm.Model, lag int) liveJob {
 // An estimateRow is room for the values of any stream's answer.
 type estimateRow []float64
 
-func (r *estimateRow) give(answer func([]float64), estimates ...hmm.Estimate) {
+func (r *estimateRow) give(answer func([]float64), estimates ...hmm.Belief) {
 	for _, e := range estimates {
 		*r = append(append((*r)[:0], e.Probabilities...), e.LogLikelihood)
 		answer(*r)

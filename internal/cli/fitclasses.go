@@ -7,6 +7,7 @@ import (
 
 	"github.com/trellis-go/hmm/fit"
 	"github.com/trellis-go/hmm/internal/display"
+	"github.com/trellis-go/hmm/internal/message"
 	"github.com/trellis-go/hmm/modelfile"
 	"github.com/trellis-go/hmm/table"
 )
@@ -59,10 +60,10 @@ func (f *fitting) summarizeClasses(classes []fit.Class, stems []string) {
 		g.add(f.folder.path(stems[k]), fmt.Sprint(c.Sequences), fmt.Sprint(c.Rows), fmt.Sprint(len(c.Shares)),
 			fmt.Sprintf("%.4f", c.LogLikelihood), fmt.Sprintf("%d of %d", c.Agreed, c.Restarts))
 	}
-	fmt.Fprintf(os.Stderr, "Fitted %s, one for each value of %s.\n\n%s", count(len(classes), "model"), table.Printable(f.by), g)
+	fmt.Fprintf(os.Stderr, "Fitted %s, one for each value of %s.\n\n%s", count(len(classes), "model"), message.Printable(f.by), g)
 	for _, c := range classes {
 		for _, warning := range c.Warnings {
-			fmt.Fprintf(os.Stderr, "Warning: class %q: %s\n", c.Name, table.Printable(warning))
+			fmt.Fprintf(os.Stderr, "Warning: class %q: %s\n", c.Name, message.Printable(warning))
 		}
 	}
 }

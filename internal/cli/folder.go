@@ -11,8 +11,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/trellis-go/hmm/internal/message"
 	"github.com/trellis-go/hmm/modelfile"
-	"github.com/trellis-go/hmm/table"
 )
 
 // A folder has a model for each class.
@@ -28,7 +28,7 @@ func (f folder) path(stem string) string {
 func (f folder) stems() (stems []string, _ error) {
 	entries, err := os.ReadDir(string(f))
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the folder of models %s: %w", f, table.WithoutPath(err))
+		return nil, fmt.Errorf("cannot read the folder of models %s: %w", f, message.WithoutPath(err))
 	}
 	for _, entry := range entries {
 		if stem, ok := strings.CutSuffix(entry.Name(), modelExtension); ok && !entry.IsDir() && entry.Name()[0] != '.' {
@@ -135,5 +135,5 @@ func (f folder) failed(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot write in the folder %s: %w", f, table.WithoutPath(err))
+	return fmt.Errorf("cannot write in the folder %s: %w", f, message.WithoutPath(err))
 }

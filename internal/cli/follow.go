@@ -24,7 +24,7 @@ type liveJob struct {
 	bytes      int  // about those of a follower
 	waits      bool // a row's answer may need later rows
 	advice     string
-	results    func(inputColumns []string) []table.Column
+	results    func(inputColumns []string) []table.Heading
 	appendJSON func(line []byte, values []float64) []byte // the keys after the position
 }
 

@@ -76,7 +76,7 @@ func (w *following) answerLoads(ctx context.Context, o table.Options, sources []
 }
 
 func (w *following) answerLoad(t *table.Table, lines [][]byte) error {
-	rowAt, err := w.model.Rows(t.Data)
+	rowAt, err := w.model.StreamRows(t.Data)
 	if err != nil {
 		return t.Explain(err)
 	}

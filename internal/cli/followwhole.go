@@ -9,7 +9,7 @@ func (w *following) answerAll(t *table.Table) error {
 	if err := w.afford(t.Data.Rows(), "rows", 8*width+heldBytes*w.model.Nodes(), engineBytes{}); err != nil {
 		return err
 	}
-	rowAt, err := w.model.Rows(t.Data)
+	rowAt, err := w.model.StreamRows(t.Data)
 	if err != nil {
 		return t.Explain(err)
 	}

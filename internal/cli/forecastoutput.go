@@ -18,9 +18,9 @@ func (c *forecasting) noteLimits(step int, forecast hmm.Forecast) {
 		case math.IsNaN(column.Mean) && (len(column.Quantiles) == 0 || math.IsNaN(column.Quantiles[0])):
 			limit = "warning: %q has no forecast at step %d: a value that it depends on is missing or too large, or the model does not say how it comes about"
 		case column.SimulatedMoments:
-			limit = fmt.Sprintf("the figures of %%q from step %%d on are those of %d simulated paths", hmm.Simulations)
+			limit = fmt.Sprintf("the figures of %%q from step %%d on are those of %d simulated paths", hmm.ForecastPaths)
 		case column.SimulatedQuantiles:
-			limit = fmt.Sprintf("the quantiles of %%q from step %%d on are those of %d simulated paths; its mean and sd are exact", hmm.Simulations)
+			limit = fmt.Sprintf("the quantiles of %%q from step %%d on are those of %d simulated paths; its mean and sd are exact", hmm.ForecastPaths)
 		}
 		if limit != "" && !c.noted[limit+column.Column] {
 			c.noted[limit+column.Column] = true
@@ -29,14 +29,14 @@ func (c *forecasting) noteLimits(step int, forecast hmm.Forecast) {
 	}
 }
 
-func (c *forecasting) columns() []table.Column {
-	columns := append([]table.Column{sequenceColumn, wholeColumn("step")}, display.Map(c.model.States(), probabilityColumn)...)
+func (c *forecasting) columns() []table.Heading {
+	columns := append([]table.Heading{sequenceColumn, wholeColumn("step")}, display.Map(c.model.States(), probabilityColumn)...)
 	for _, field := range c.fields {
 		figures := append([]string{"mean", "sd"}, display.Map(c.shares, func(share float64) string { return "q" + jsonNumber(share) })...)
 		if field.Symbolic {
 			figures = display.Map(field.Symbols, func(symbol string) string { return "p_" + symbol })
 		}
-		columns = append(columns, display.Map(figures, func(figure string) table.Column { return numberColumn(field.Column + "_" + figure) })...)
+		columns = append(columns, display.Map(figures, func(figure string) table.Heading { return numberColumn(field.Column + "_" + figure) })...)
 	}
 	return columns
 }

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"github.com/trellis-go/hmm/internal/display"
-	"github.com/trellis-go/hmm/table"
+	"github.com/trellis-go/hmm/internal/message"
 )
 
 // A grid is a table for people to read.
@@ -11,14 +11,14 @@ type grid struct {
 	textColumns int // these are aligned to the left, and the rest to the right
 }
 
-func (g *grid) add(cells ...string) { g.rows = append(g.rows, display.Map(cells, table.Printable)) }
+func (g *grid) add(cells ...string) { g.rows = append(g.rows, display.Map(cells, message.Printable)) }
 
 func (g *grid) addColumn(title string, cells []string) {
 	for k, cell := range append([]string{title}, cells...) {
 		if k == len(g.rows) {
 			g.add()
 		}
-		g.rows[k] = append(g.rows[k], table.Printable(cell))
+		g.rows[k] = append(g.rows[k], message.Printable(cell))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/message"
 	"github.com/trellis-go/hmm/modelfile"
 	"github.com/trellis-go/hmm/table"
 )
@@ -165,12 +166,12 @@ func onlyModel(cmd *cobra.Command, args []string) error {
 func (a *app) readModel(path string) (*modelfile.File, error) {
 	r, err := a.open(path)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, table.WithoutPath(err))
+		return nil, fmt.Errorf("%s: %w", path, message.WithoutPath(err))
 	}
 	defer r.Close()
 	file, err := modelfile.Read(&boundedFile{File: r, limit: a.memory / modelGrowth})
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, table.WithoutPath(err))
+		return nil, fmt.Errorf("%s: %w", path, message.WithoutPath(err))
 	}
 	return file, nil
 }

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/trellis-go/hmm/internal/message"
 	"github.com/trellis-go/hmm/modelfile"
-	"github.com/trellis-go/hmm/table"
 )
 
 // An interruption lets work that has something to save outlive the first signal.
@@ -45,7 +45,7 @@ func (f *fitting) saveInterrupted(file *modelfile.File) error {
 			note("interrupted; the best model so far is saved, and --from %s%s goes on from it", shellWord(name), f.rulesToRepeat())
 			return context.Canceled
 		case !errors.Is(err, fs.ErrExist):
-			return fmt.Errorf("interrupted, and cannot write %s: %w", name, table.WithoutPath(err))
+			return fmt.Errorf("interrupted, and cannot write %s: %w", name, message.WithoutPath(err))
 		}
 	}
 }

@@ -24,15 +24,11 @@ func withKeys(fields []hmm.Field, columns ...string) ([]hmm.Field, error) {
 
 // unifyKeys makes 1.0 the same class as 1.
 func unifyKeys(t *table.Table, key string) {
-	columns, lengths := t.Data.Columns(), make([]int, t.Data.Len())
+	columns := t.Data.Columns()
 	for k, c := range columns {
 		if symbols, codes := c.Codes(); c.Name() == key {
 			columns[k] = hmm.Coded(c.Name(), respell.Unify(symbols), codes)
 		}
 	}
-	for s := range lengths {
-		start, end := t.Data.Span(s)
-		lengths[s] = end - start
-	}
-	t.Data = hmm.Sequences(lengths, columns...)
+	t.Data = hmm.Sequences(t.Data.Lengths(), columns...)
 }

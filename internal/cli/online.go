@@ -20,7 +20,7 @@ func (f *fitting) trainOnline(ctx context.Context, paths []string) (l *Learnt, e
 		return nil, err
 	}
 	first := f.latest.Data.Columns()
-	f.More = func(yield func(fit.Part, error) bool) {
+	f.More = func(yield func(fit.Load, error) bool) {
 		for begun := 0; ; {
 			for _, s := range f.latest.Sequences {
 				begun = max(begun, s.Index+1)
@@ -31,11 +31,11 @@ func (f *fitting) trainOnline(ctx context.Context, paths []string) (l *Learnt, e
 			}
 			if t == nil || err != nil {
 				if err != nil {
-					yield(fit.Part{}, err)
+					yield(fit.Load{}, err)
 				}
 				return
 			}
-			part := fit.Part{Data: t.Data}
+			part := fit.Load{Data: t.Data}
 			for _, s := range t.Sequences {
 				part.Continued = append(part.Continued, s.Index < begun)
 			}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/trellis-go/hmm/internal/message"
 	"github.com/trellis-go/hmm/table"
 )
 
@@ -165,7 +166,7 @@ func (o *output) failed(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot write %s: %w", o.path, table.WithoutPath(err))
+	return fmt.Errorf("cannot write %s: %w", o.path, message.WithoutPath(err))
 }
 
 // A fileWriter must not embed the output, or the output's buffer would find its own WriteString here.

@@ -8,9 +8,9 @@ import (
 )
 
 func (d *decoding) writeTable() error {
-	added := []table.Column{decodedColumn(d.table.Columns(), d.model)}
+	added := []table.Heading{decodedColumn(d.table.Columns(), d.model)}
 	if d.counter != "" {
-		added = []table.Column{wholeColumn(d.counter), numberColumn("log_probability"), added[0]}
+		added = []table.Heading{wholeColumn(d.counter), numberColumn("log_probability"), added[0]}
 	}
 	w, err := d.newTable(d.table, added...)
 	if err != nil {

@@ -46,7 +46,7 @@ for each state, named p_STATE.`,
 	return cmd
 }
 
-func probabilityColumn(state string) table.Column { return numberColumn("p_" + state) }
+func probabilityColumn(state string) table.Heading { return numberColumn("p_" + state) }
 
 func (a *app) writePosteriorTable(ctx context.Context, m *hmm.Model, t *table.Table) error {
 	columns := display.Map(m.States(), probabilityColumn)

@@ -63,13 +63,13 @@ Regressors and covariates stay at their centers, unless --given has them.`,
 // newSampleTable also returns what the rows of a sequence, from 1, start with.
 func newSampleTable(a *app, file *modelfile.File, sequences int) (*table.Writer, func(sequence int) []float64, error) {
 	fields, numbered := file.Model.Fields(), sequences > 1 || file.Sequence != ""
-	var columns []table.Column
+	var columns []table.Heading
 	for _, field := range fields {
 		if columns = append(columns, numberColumn(field.Column)); field.Symbolic {
-			columns[len(columns)-1] = table.Column{Name: field.Column, Kind: table.Text, Symbols: field.Symbols}
+			columns[len(columns)-1] = table.Heading{Name: field.Column, Kind: table.Text, Symbols: field.Symbols}
 		}
 	}
-	names := func() []string { return display.Map(columns, func(c table.Column) string { return c.Name }) }
+	names := func() []string { return display.Map(columns, func(c table.Heading) string { return c.Name }) }
 	if numbered {
 		columns = slices.Insert(columns, 0, wholeColumn(table.FreeName(names(), cmp.Or(file.Sequence, "sequence"))))
 	}
@@ -115,7 +115,7 @@ func (f sampleFlags) writeWhole(ctx context.Context, a *app, file *modelfile.Fil
 	} else {
 		like = hmm.Sequences(slices.Repeat([]int{f.length}, f.sequences), hmm.Numbers("", make([]float64, rows)...))
 	}
-	d, paths, err := m.Simulate(ctx, like, f.seed, hmm.Threads(a.threads))
+	d, paths, err := m.SampleLike(ctx, like, f.seed, hmm.Threads(a.threads))
 	if e, ok := errors.AsType[*hmm.ImpossibleError](err); ok {
 		return fmt.Errorf("no path of %s finishes in an end state", count(e.Position+1, "row"))
 	} else if err != nil && given != nil {

@@ -137,8 +137,8 @@ func (s *scorer) write(name string, score hmm.Score, more ...namedLog) error {
 		return s.writeJSON(name, score, more)
 	}
 	if s.output.table == nil {
-		columns := []table.Column{sequenceColumn, wholeColumn("length"), numberColumn("log_likelihood"), wholeColumn("impossible_at")}
-		if _, err := s.newTable(nil, append(columns, display.Map(more, func(l namedLog) table.Column { return numberColumn(l.name) })...)...); err != nil {
+		columns := []table.Heading{sequenceColumn, wholeColumn("length"), numberColumn("log_likelihood"), wholeColumn("impossible_at")}
+		if _, err := s.newTable(nil, append(columns, display.Map(more, func(l namedLog) table.Heading { return numberColumn(l.name) })...)...); err != nil {
 			return err
 		}
 	}

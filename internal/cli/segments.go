@@ -9,6 +9,7 @@ import (
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/internal/display"
+	"github.com/trellis-go/hmm/internal/message"
 	"github.com/trellis-go/hmm/table"
 )
 
@@ -83,9 +84,9 @@ func (d *decoding) checkBEDNames() error {
 }
 
 func (d *decoding) segmentsAsTable() (segmentFormat, error) {
-	columns := []table.Column{sequenceColumn, wholeColumn(d.counter), stateColumn("state", d.model),
+	columns := []table.Heading{sequenceColumn, wholeColumn(d.counter), stateColumn("state", d.model),
 		wholeColumn("start"), wholeColumn("end"), wholeColumn("length"), numberColumn("mean_probability")}
-	columns = slices.DeleteFunc(columns, func(c table.Column) bool { return c.Name == "" })
+	columns = slices.DeleteFunc(columns, func(c table.Heading) bool { return c.Name == "" })
 	w, err := d.newTable(nil, columns...)
 	return func(sequence, number int) func(hmm.Segment) error {
 		return func(run hmm.Segment) error {
@@ -109,7 +110,7 @@ func (d *decoding) segmentsAsJSON() segmentFormat {
 
 // segmentsAsBED gives BED5, whose starts count from 0 and whose score is a whole number up to 1000.
 func (d *decoding) segmentsAsBED() segmentFormat {
-	field := func(name string) string { return strings.ReplaceAll(table.Printable(name), " ", "_") } // some readers split at spaces
+	field := func(name string) string { return strings.ReplaceAll(message.Printable(name), " ", "_") } // some readers split at spaces
 	states := display.Map(d.model.States(), field)
 	return func(sequence, number int) func(hmm.Segment) error {
 		record, suffix := field(d.table.Sequences[sequence].Name), ""

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trellis-go/hmm/table"
+	"github.com/trellis-go/hmm/internal/message"
 )
 
 func (a *app) show() *cobra.Command {
@@ -31,10 +31,10 @@ to each state is expected to last.`,
 			}
 			describeModel(w, file.Model, shares)
 			if file.Sequence != "" {
-				fmt.Fprintf(w, "\nSequences are named by the column %s.\n", table.Printable(file.Sequence))
+				fmt.Fprintf(w, "\nSequences are named by the column %s.\n", message.Printable(file.Sequence))
 			}
 			if len(file.Missing) > 0 {
-				fmt.Fprintf(w, "\nThese also stand for a missing value: %s.\n", table.Printable(strings.Join(file.Missing, ", ")))
+				fmt.Fprintf(w, "\nThese also stand for a missing value: %s.\n", message.Printable(strings.Join(file.Missing, ", ")))
 			}
 			if file.Fit != nil {
 				describeFit(w, file.Fit, "Not converged")

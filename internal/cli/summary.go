@@ -9,7 +9,7 @@ import (
 
 	"github.com/trellis-go/hmm/fit"
 	"github.com/trellis-go/hmm/internal/display"
-	"github.com/trellis-go/hmm/table"
+	"github.com/trellis-go/hmm/internal/message"
 )
 
 // summarize tells people what a fit found.
@@ -56,7 +56,7 @@ func describeFit(w io.Writer, r *fit.Report, unconverged string) {
 	}
 	fmt.Fprintf(w, "%s after %s.\n", outcome, count(r.Iterations, "update"))
 	for _, warning := range r.Warnings {
-		fmt.Fprintln(w, "Warning:", table.Printable(warning))
+		fmt.Fprintln(w, "Warning:", message.Printable(warning))
 	}
 }
 

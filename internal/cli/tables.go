@@ -8,16 +8,16 @@ import (
 	"github.com/trellis-go/hmm/table"
 )
 
-var sequenceColumn = table.Column{Name: "sequence", Kind: table.Text}
+var sequenceColumn = table.Heading{Name: "sequence", Kind: table.Text}
 
-func numberColumn(name string) table.Column { return table.Column{Name: name, Kind: table.Fractions} }
-func wholeColumn(name string) table.Column  { return table.Column{Name: name, Kind: table.Wholes} }
+func numberColumn(name string) table.Heading { return table.Heading{Name: name, Kind: table.Fractions} }
+func wholeColumn(name string) table.Heading  { return table.Heading{Name: name, Kind: table.Wholes} }
 
-func stateColumn(name string, m *hmm.Model) table.Column {
-	return table.Column{Name: name, Kind: table.Text, Symbols: m.States()}
+func stateColumn(name string, m *hmm.Model) table.Heading {
+	return table.Heading{Name: name, Kind: table.Text, Symbols: m.States()}
 }
 
-func decodedColumn(inputColumns []string, m *hmm.Model) table.Column {
+func decodedColumn(inputColumns []string, m *hmm.Model) table.Heading {
 	return stateColumn(table.FreeName(inputColumns, "state", "decoded_state"), m)
 }
 
@@ -40,7 +40,7 @@ func (o *output) checkText() error {
 }
 
 // newTable makes the output a table of results, beside the input's cells unless that is nil.
-func (a *app) newTable(input *table.Table, results ...table.Column) (w *table.Writer, err error) {
+func (a *app) newTable(input *table.Table, results ...table.Heading) (w *table.Writer, err error) {
 	o := &a.output
 	if input != nil {
 		w, err = input.NewWriter(o.Writer, o.path, results...)

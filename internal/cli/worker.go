@@ -86,7 +86,7 @@ func (f *fitting) settleFields(ctx context.Context) error {
 		return nil
 	}
 	o := f.reading
-	o.Warn, o.Choose = nil, func(columns []table.Column) (_ []hmm.Field, err error) {
+	o.Warn, o.Choose = nil, func(columns []table.Heading) (_ []hmm.Field, err error) {
 		f.reading.Fields, err = f.choose(columns)
 		return nil, cmp.Or(err, errChosen)
 	}

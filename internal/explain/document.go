@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/trellis-go/hmm/internal/display"
-	"github.com/trellis-go/hmm/table"
+	"github.com/trellis-go/hmm/internal/message"
 )
 
 // A document is a solution before it has a format.
@@ -58,7 +58,7 @@ func (l line) with(remark string) line { return line{l.equation, remark} }
 // Users' text stands between two control characters, which it cannot itself hold.
 const literalStart, literalEnd = "\x02", "\x03"
 
-func literal(text string) string { return literalStart + table.Printable(text) + literalEnd }
+func literal(text string) string { return literalStart + message.Printable(text) + literalEnd }
 
 var inset = regexp.MustCompile(literalStart + "[^" + literalEnd + "]*" + literalEnd + `|\$[^$]*\$`)
 

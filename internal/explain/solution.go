@@ -149,7 +149,7 @@ func (s *Solution) solvePaths(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	pointwise, err := s.model.Pointwise(ctx, s.data)
+	pointwise, err := s.model.PosteriorPaths(ctx, s.data)
 	if err != nil {
 		return err
 	}

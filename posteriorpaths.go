@@ -6,11 +6,11 @@ import (
 	"github.com/trellis-go/hmm/internal/trellis"
 )
 
-// Pointwise returns for each sequence the path of each row's most probable state, given all rows. It
+// PosteriorPaths returns for each sequence the path of each row's most probable state, given all rows. It
 // gets the most rows right on average, but may make a move that the chain cannot. Its
 // LogProbability is then -Inf. Ties go to the lowest state. A sequence of probability 0 is an
 // [*ImpossibleError].
-func (m *Model) Pointwise(ctx context.Context, d *Data, options ...Option) ([]Path, error) {
+func (m *Model) PosteriorPaths(ctx context.Context, d *Data, options ...Option) ([]Path, error) {
 	paths, states := make([]Path, d.Len()), make([]int32, 0, d.Rows())
 	err := m.PosteriorRows(ctx, d, func(s, _ int, part Posterior) error {
 		for t := range part.Len() {
