@@ -157,16 +157,35 @@ func ExampleFilter() {
 	}
 	filter := model.Filter()
 	for _, wind := range []float64{2, 7, 60} {
-		estimate, err := filter.Update(wind)
+		belief, err := filter.Update(wind)
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Printf("storm %.2f, surprise %.1f\n", estimate.Probabilities[1], -estimate.LogLikelihood)
+		fmt.Printf("storm %.2f, surprise %.1f\n", belief.Probabilities[1], -belief.LogLikelihood)
 	}
 	// Output:
 	// storm 0.00, surprise 1.7
 	// storm 0.11, surprise 4.8
 	// storm 1.00, surprise 30.4
+}
+
+// Here the lag covers all rows that follow the first, so that its belief is the posterior.
+func ExampleSmoother() {
+	smoother, err := evenBoxes.Smoother(2)
+	if err != nil {
+		log.Fatal(err)
+	}
+	const red, white = 0, 1
+	for _, ball := range []float64{red, white, red} {
+		beliefs, err := smoother.Update(ball)
+		if err != nil {
+			log.Fatal(err)
+		}
+		for _, belief := range beliefs {
+			fmt.Printf("%d %.4f\n", belief.Position, belief.Probabilities)
+		}
+	}
+	// Output: 0 [0.1882 0.3222 0.4896]
 }
 
 func ExampleFilter_Forecast() {

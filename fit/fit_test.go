@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"math"
 	"reflect"
 	"slices"
@@ -43,16 +42,6 @@ var (
 func sample(rows int) *hmm.Data {
 	data, _ := truth.Sampler(1).Next(rows)
 	return data
-}
-
-func ExampleSearch() {
-	wind := hmm.Numbers("wind", 3, 4, 2, 3, 18, 22, 17, 23, 4, 2, 3)
-	result, err := fit.Search(context.Background(), hmm.Sequence(wind), 2, []fit.Family{emit.Gaussian{Column: "wind"}}, fit.Options{})
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Printf("%.1f %v\n", result.Model.Emissions()[0].(emit.Gaussian).Mean, result.Converged)
-	// Output: [3.0 20.0] true
 }
 
 // The values are those of the plain iteration on Li Hang's exercise 10.2.

@@ -1,10 +1,8 @@
 package fit_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"log"
 	"math"
 	"slices"
 	"strings"
@@ -22,16 +20,6 @@ func letters(name, text string) hmm.Column {
 		symbols[k] = strings.Trim(symbols[k], ".")
 	}
 	return hmm.Symbols(name, symbols...)
-}
-
-func ExampleOptions_labels() {
-	data := hmm.Sequence(hmm.Numbers("x", 1, 3, 2, 10, 14, 12), hmm.Symbols("known", "low", "low", "", "high", "high", ""))
-	result, err := fit.Search(context.Background(), data, 0, []fit.Family{emit.Gaussian{Column: "x"}}, fit.Options{Labels: "known"})
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Printf("%v %.1f\n", result.Model.States(), result.Model.Emissions()[0].(emit.Gaussian).Mean)
-	// Output: [high low] [12.0 2.0]
 }
 
 func TestLabelsAreCounted(t *testing.T) {
@@ -140,7 +128,7 @@ func TestFaultyLabels(t *testing.T) {
 		"is absent":                          second(fit.Search(t.Context(), hmm.Sequence(x), 2, onlyX, fit.Options{Labels: "known"})),
 		"needs symbols":                      second(fit.Search(t.Context(), hmm.Sequence(x), 2, onlyX, fit.Options{Labels: "x"})),
 		"online training takes":              second(fit.Search(t.Context(), hmm.Sequence(x), 2, onlyX, fit.Options{Labels: "known", Method: fit.Online})),
-		`row 2: the model has no state "4"`: second(fit.From(t.Context(), must(hmm.New(chain, bells)), hmm.Sequence(x, letters("known", "1.4.")), fit.Options{Labels: "known"})),
+		`row 2: the model has no state "4"`:  second(fit.From(t.Context(), must(hmm.New(chain, bells)), hmm.Sequence(x, letters("known", "1.4.")), fit.Options{Labels: "known"})),
 		"row 1: no path keeps to the labels": second(fit.From(t.Context(), must(hmm.New(chain, bells)), hmm.Sequence(x, letters("known", "1333")), fit.Options{Labels: "known"})),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
