@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/trellis-go/hmm"
+	"github.com/trellis-go/hmm/internal/keys"
 )
 
 // MaxClasses is the most that one fit takes.
@@ -74,13 +75,9 @@ func (o Options) eachClass(d *hmm.Data, column string, learn func(Options, *hmm.
 
 // classesOf also returns each one's rows.
 func classesOf(d *hmm.Data, name string) (classes []Class, parts [][]stretch, _ error) {
-	column, err := d.Column(hmm.Field{Column: name, Symbolic: true})
+	names, codes, err := keys.Of(d, name, "classes", MaxClasses)
 	if err != nil {
 		return nil, nil, err
-	}
-	names, codes := column.Sorted().Codes()
-	if len(names) > MaxClasses {
-		return nil, nil, &hmm.DataError{Column: name, Row: -1, Cause: fmt.Sprintf("has %d classes, and the limit is %d", len(names), MaxClasses)}
 	}
 	if row := slices.Index(codes, -1); row >= 0 {
 		return nil, nil, &hmm.DataError{Column: name, Row: row, Cause: "is missing, but each row needs a class"}

@@ -7,24 +7,16 @@ import (
 	"slices"
 
 	"github.com/trellis-go/hmm"
-	"github.com/trellis-go/hmm/internal/respell"
+	"github.com/trellis-go/hmm/internal/keys"
 )
 
 // Labels returns the labels that a column has, in the order that a [Search] gives their states: by name,
 // or in a left-right chain as they follow each other.
 func Labels[D Data](ctx context.Context, d D, column string, leftRight bool) ([]string, error) {
 	c := corpusOf(d)
-	labels, err := c.data.Column(hmm.Field{Column: column, Symbolic: true})
-	names, _ := labels.Sorted().Codes()
-	switch names = slices.Compact(slices.Sorted(slices.Values(respell.Unify(names)))); {
-	case err != nil:
-		return nil, err
-	case len(names) == 0:
-		return nil, &hmm.DataError{Column: column, Row: -1, Cause: "has no labels"}
-	case len(names) > hmm.MaxStates:
-		return nil, &hmm.DataError{Column: column, Row: -1, Cause: fmt.Sprintf("has %d different labels, and the limit is %d", len(names), hmm.MaxStates)}
-	case !leftRight:
-		return names, nil
+	names, _, err := keys.Of(c.data, column, "labels", hmm.MaxStates)
+	if err != nil || !leftRight {
+		return names, err
 	}
 	t, err := newTrainer(Options{Labels: column, LeftRight: true, Threads: 1, names: names}, c)
 	if err == nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/trellis-go/hmm"
 	"github.com/trellis-go/hmm/emit"
+	"github.com/trellis-go/hmm/internal/keys"
 	"github.com/trellis-go/hmm/internal/numeric"
 	"github.com/trellis-go/hmm/internal/respell"
 	"github.com/trellis-go/hmm/internal/simplex"
@@ -76,7 +77,7 @@ const (
 // Evaluate compares a path for each sequence, as from [hmm.Model.Viterbi], with a column of symbols.
 func Evaluate(m *hmm.Model, d *hmm.Data, paths []hmm.Path, column string, pairing Pairing) (*Evaluation, error) {
 	states := m.States()
-	names, truth, err := labelsIn(d, column)
+	names, truth, err := keys.Of(d, column, "labels", MaxLabels)
 	if err != nil {
 		return nil, err
 	}
@@ -108,22 +109,6 @@ func Evaluate(m *hmm.Model, d *hmm.Data, paths []hmm.Path, column string, pairin
 		}
 	}
 	return e, err
-}
-
-// labelsIn also returns each row's index among them, or -1.
-func labelsIn(d *hmm.Data, name string) (names []string, byRow []int32, _ error) {
-	column, err := d.Column(hmm.Field{Column: name, Symbolic: true})
-	if err != nil {
-		return nil, nil, err
-	}
-	names, byRow = column.Sorted().Codes()
-	if len(names) == 0 {
-		return nil, nil, &hmm.DataError{Column: name, Row: -1, Cause: "has no labels"}
-	}
-	if len(names) > MaxLabels {
-		return nil, nil, &hmm.DataError{Column: name, Row: -1, Cause: fmt.Sprintf("has %d different labels, and the limit is %d", len(names), MaxLabels)}
-	}
-	return names, byRow, nil
 }
 
 // joined returns each row's state.

@@ -61,7 +61,6 @@ func (f *evaluateFlags) run(ctx context.Context, a *app, args []string) error {
 	if d.table, err = table.Read(ctx, o, f.sources(a, args[1:])...); err != nil {
 		return err
 	}
-	unifyKeys(d.table, f.labels)
 	if err = f.checkMemory(d); err == nil {
 		err = f.find(ctx, d)
 	}

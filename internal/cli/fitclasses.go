@@ -21,7 +21,6 @@ func (f *fitting) trainClasses(ctx context.Context, paths []string) (_ *Learnt, 
 	if f.latest, err = table.Read(ctx, o, f.sources(f.app, paths)...); err != nil {
 		return nil, err
 	}
-	unifyKeys(f.latest, f.by)
 	return f.train(fit.Whole(f.latest.Data), func(ctx context.Context, families []fit.Family, l *Learnt) (err error) {
 		if f.given != nil {
 			l.Classes, err = fit.ClassesFrom(ctx, f.given, f.latest.Data, f.by, f.Options)

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/trellis-go/hmm"
-	"github.com/trellis-go/hmm/internal/respell"
-	"github.com/trellis-go/hmm/table"
 )
 
 // withKeys adds columns of labels or classes to those that a model reads. An empty name is none.
@@ -20,15 +18,4 @@ func withKeys(fields []hmm.Field, columns ...string) ([]hmm.Field, error) {
 		}
 	}
 	return fields, nil
-}
-
-// unifyKeys makes 1.0 the same class as 1.
-func unifyKeys(t *table.Table, key string) {
-	columns := t.Data.Columns()
-	for k, c := range columns {
-		if symbols, codes := c.Codes(); c.Name() == key {
-			columns[k] = hmm.Coded(c.Name(), respell.Unify(symbols), codes)
-		}
-	}
-	t.Data = hmm.Sequences(t.Data.Lengths(), columns...)
 }
