@@ -56,7 +56,7 @@ func run(root func(*app) *cobra.Command) int {
 	a.interrupted, interrupt = context.WithCancel(context.Background())
 	defer interrupt()
 	status := make(chan int, 1)
-	go func() { status <- conclude(root(a).ExecuteContextC(context.Background())) }()
+	go func() { status <- conclude(withCompletions(root(a)).ExecuteContextC(context.Background())) }()
 	select {
 	case code := <-status:
 		return code
