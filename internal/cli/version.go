@@ -26,7 +26,13 @@ The environment variable HMM_KERNEL forces a lower one than the processor has.`,
 	}
 }
 
+// releasedAs is set by the linker, in the programs that internal/release builds.
+var releasedAs string
+
 func release() string {
+	if releasedAs != "" {
+		return releasedAs
+	}
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
 		return build.Main.Version
 	}
