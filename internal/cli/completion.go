@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 // withCompletions tells shells what each argument and flag takes. It reads that from the help, so the two agree.
 // Cobra never frees a flag's completion, so a worker's commands, which are made for each task, do without.
 func withCompletions(root *cobra.Command) *cobra.Command {
+	addCompletionCommand(root)
 	registerFlagCompletions(root)
 	for _, cmd := range root.Commands() {
 		registerFlagCompletions(cmd)
@@ -22,6 +24,21 @@ func withCompletions(root *cobra.Command) *cobra.Command {
 		}
 	}
 	return root
+}
+
+// addCompletionCommand adds cobra's, which by itself would call an unknown shell a success, and ignore -o.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	cmd, _, _ := root.Find([]string{"completion"})
+	cmd.Short = "Print the script that completes commands in a shell"
+	cmd.Example = "  source <(" + root.Name() + " completion bash)"
+	cmd.RunE = func(*cobra.Command, []string) error { return errors.New("give a shell: bash, zsh, fish or powershell") }
+	cmd.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("output") {
+			return errors.New("the script goes to standard output, so save it with > and not -o")
+		}
+		return nil
+	}
 }
 
 func registerFlagCompletions(cmd *cobra.Command) {
@@ -35,7 +52,7 @@ func flagCompletion(flag *pflag.Flag) cobra.CompletionFunc {
 		switch {
 		case flag.Name == "section":
 			return completeAfter(",", typed, explain.AllSections())
-		case flag.Name == "durations", flag.Name == "emit" && strings.Contains(typed, "="):
+		case flag.Name == "durations", flag.Name == "emit" && plainColumn.MatchString(typed):
 			named := slices.DeleteFunc(helpWord.FindAllString(flag.Usage, -1), func(word string) bool { return families[word] == nil })
 			return completeAfter("=+*", typed, slices.Compact(slices.Sorted(slices.Values(named))))
 		}
@@ -60,6 +77,8 @@ func completeArgument(cmd *cobra.Command, before []string, typed string) ([]stri
 var (
 	helpWord   = regexp.MustCompile(`\w+`)
 	choiceList = regexp.MustCompile(`^[a-z\d-]+(\|[a-z\d-]+)+$`) // not N|A-B, whose capitals stand for numbers
+	// Cobra's script for bash would type columns twice if it has to escape them, as it does a,b.
+	plainColumn = regexp.MustCompile(`^[\pL\pN_.-]+=`)
 )
 
 func completePlaceholder(placeholder, typed string) ([]string, cobra.ShellCompDirective) {
