@@ -94,7 +94,7 @@ func (m *Model) checkParameter(own, given Parameter) error {
 		cause = fmt.Sprintf("has a prior of weight %v, which must be from 0 to %g", given.Weight, MaxWeight)
 	case given.Weight == 0:
 	case !own.TakesPrior:
-		cause = "has no conjugate prior"
+		cause = "takes no prior"
 	case !simplex.SameShape(given.Center, given.Values):
 		cause = "has a prior whose center is of another shape"
 	case slices.ContainsFunc(slices.Concat(given.Center...), unsuitable):

@@ -118,12 +118,20 @@ func (w *Writer) Write(values ...float64) error {
 	return w.err
 }
 
-// WriteNamed is Write for results of which the first is Text without Symbols.
-func (w *Writer) WriteNamed(name string, values ...float64) error {
-	if w.results[0].Kind != Text || len(w.results[0].Symbols) > 0 {
-		return w.fail(errors.New("the first result takes no name"))
+// SetText gives the next row's cell in a result that is Text without Symbols. Its value in [Writer.Write] does not count.
+func (w *Writer) SetText(result int, text string) error {
+	if result < 0 || result >= len(w.results) || w.results[result].Kind != Text || len(w.results[result].Symbols) > 0 {
+		return w.fail(fmt.Errorf("result %d takes no text", result))
 	}
-	w.resultColumns()[0].Add(frame.Text, []byte(name))
+	w.resultColumns()[result].Add(frame.Text, []byte(text))
+	return w.err
+}
+
+// WriteNamed is Write for results of which the first is such a text.
+func (w *Writer) WriteNamed(name string, values ...float64) error {
+	if err := w.SetText(0, name); err != nil {
+		return err
+	}
 	return w.Write(append([]float64{math.NaN()}, values...)...)
 }
 

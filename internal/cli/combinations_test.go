@@ -135,7 +135,7 @@ var trials = []trial{
 
 // refusals lists all that does not work, by patterns for FAMILY/CHAIN/COMMAND. The first that applies counts.
 var refusals = []struct{ cases, except, reason string }{
-	{"^precomputed/.*FLAGS", "", "the families are"}, // only --from trains a chain around them
+	{"^precomputed/.*FLAGS", "", "train the chain around it with --from"},
 	{"/stationary with end/.*FLAGS", "--topology full", "a left-right chain starts in its first state"},
 	{"/(durations|.* with end)/.*--method online", "", "cuts sequences anywhere"},
 	{"sample .*--given", "^regression/|^binomial with trials/|/covariates", "the model has no regressor or covariate for --given to supply"},

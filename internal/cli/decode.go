@@ -114,7 +114,7 @@ func (f *decodeFlags) run(ctx context.Context, a *app, args []string) error {
 	if f.online {
 		return f.follow(ctx, a, args, func(m *hmm.Model) liveJob { return a.decodeJob(m, f.maxDelay) })
 	}
-	f.given.KeepCoNLLU = f.conllu
+	f.given.KeepCoNLLU, f.given.KeepTimes = f.conllu, f.segments
 	file, t, err := f.readAll(ctx, a, args, !f.json && !f.segments && !f.conllu)
 	if err != nil {
 		return err

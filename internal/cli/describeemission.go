@@ -51,6 +51,9 @@ func describeEmission(w io.Writer, states []string, e hmm.Emission, title string
 			sds[i] = e.Mean[i] / math.Sqrt(e.Shape[i])
 		}
 		g.addColumn("sd", rounded(sds, sds))
+	case emit.Precomputed:
+		fmt.Fprintln(w, heading+", each state's log-likelihood from its column")
+		return
 	case emit.MVGaussian:
 		fmt.Fprintln(w, heading)
 		describeEllipsoids(w, states, e)

@@ -49,6 +49,13 @@ var families = map[string]func(s subject) fit.Family{
 	},
 }
 
+// madeOtherwise has the families of a model file that --emit does not name.
+var madeOtherwise = map[string]string{
+	"mixture":     "write a mixture by its components, such as 2*gaussian or gaussian+student",
+	"precomputed": "precomputed has nothing to learn; write it in a model file, and train the chain around it with --from",
+	"regression":  "a regression is a gaussian with --lags or --regress-on",
+}
+
 var familyNames = strings.Join(slices.Sorted(maps.Keys(families)), ", ")
 
 func trialsColumn(trials string) string {
@@ -70,7 +77,9 @@ func parseRecipe(text string) (r recipe, _ error) {
 	text, r.trials, _ = strings.Cut(text, ":")
 	for part := range strings.SplitSeq(strings.ToLower(text), "+") {
 		match := componentTerm.FindStringSubmatch(part)
-		if match == nil || families[match[2]] == nil {
+		if match != nil && madeOtherwise[match[2]] != "" {
+			return r, errors.New(madeOtherwise[match[2]])
+		} else if match == nil || families[match[2]] == nil {
 			return r, fmt.Errorf("the families are %s, and mixtures such as 2*gaussian or gaussian+student", familyNames)
 		}
 		copies, err := strconv.Atoi(match[1])

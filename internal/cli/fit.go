@@ -26,7 +26,7 @@ func newFitting(a *app) *fitting {
 standard output, and a summary to standard error. Ctrl-C saves the best so far.
 Files that do not fit in memory together are kept, parsed, in a temporary file.`,
 		Example: `  hmm fit nile.csv --emit volume=gaussian --states 2 -o nile.json
-  hmm fit lambda.fa --states 1-3 -o lambda.json
+  hmm fit lambda.fa --states 1-2 -o lambda.json
   hmm fit nile.csv --emit volume=gaussian --states 2 --share sd --start stationary
   hmm fit train.conllu --emit form=token --labels upos --order 2 -o tagger.json
   hmm fit train.csv --emit 'c*=gaussian' --sequence utterance --states 5 --by speaker -o speakers

@@ -37,8 +37,10 @@ Regressors and covariates stay at their centers, unless --given has them.`,
 		PreRunE: func(*cobra.Command, []string) error {
 			if flags.given != "" && (flags.length != 0 || flags.sequences != 1) {
 				return errors.New("the sequences are those of --given, so it takes no --length or --sequences")
-			} else if flags.given == "" && (flags.length < 1 || flags.sequences < 1) {
-				return errors.New("give a --length of at least 1, and at least 1 of --sequences")
+			} else if flags.given == "" && flags.length < 1 {
+				return errors.New("say how many rows to draw with --length, which must be at least 1")
+			} else if flags.sequences < 1 {
+				return errors.New("--sequences must be at least 1")
 			}
 			return a.output.checkFormat(false)
 		},

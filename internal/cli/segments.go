@@ -87,22 +87,42 @@ func (d *decoding) segmentsAsTable() (segmentFormat, error) {
 	columns := []table.Heading{sequenceColumn, wholeColumn(d.counter), stateColumn("state", d.model),
 		wholeColumn("start"), wholeColumn("end"), wholeColumn("length"), numberColumn("mean_probability")}
 	columns = slices.DeleteFunc(columns, func(c table.Heading) bool { return c.Name == "" })
+	first := 0 // of the values
+	if d.counter == "" {
+		first = 1
+	}
+	name, timeAt := d.table.Times()
+	if timeAt != nil {
+		columns = append(columns, table.Heading{Name: "start_" + name, Kind: table.Text}, table.Heading{Name: "end_" + name, Kind: table.Text})
+	}
 	w, err := d.newTable(nil, columns...)
 	return func(sequence, number int) func(hmm.Segment) error {
+		top, _ := d.table.Data.Span(sequence)
 		return func(run hmm.Segment) error {
-			values := []float64{float64(number), float64(run.State), float64(run.Start + 1), float64(run.End), float64(run.End - run.Start), run.Probability}
-			return w.WriteNamed(d.table.Sequences[sequence].Name, values[1+len(values)-len(columns):]...)
+			values := []float64{float64(number), float64(run.State), float64(run.Start + 1), float64(run.End), float64(run.End - run.Start), run.Probability}[first:]
+			if timeAt != nil { // the writer keeps its error
+				w.SetText(len(columns)-2, timeAt(top+run.Start))
+				w.SetText(len(columns)-1, timeAt(top+run.End-1))
+				values = append(values, 0, 0)
+			}
+			return w.WriteNamed(d.table.Sequences[sequence].Name, values...)
 		}
 	}, err
 }
 
 func (d *decoding) segmentsAsJSON() segmentFormat {
 	states := display.Map(d.model.States(), jsonString)
+	name, timeAt := d.table.Times()
 	return func(sequence, number int) func(hmm.Segment) error {
 		opening := d.openJSON(sequence, number)
+		top, _ := d.table.Data.Span(sequence)
 		return func(run hmm.Segment) error {
-			_, err := fmt.Fprintf(d.output.Writer, `%s"state":%s,"start":%d,"end":%d,"length":%d,"mean_probability":%s}`+"\n",
-				opening, states[run.State], run.Start+1, run.End, run.End-run.Start, jsonNumber(run.Probability))
+			times := ""
+			if timeAt != nil {
+				times = fmt.Sprintf(`,%s:%s,%s:%s`, jsonString("start_"+name), jsonString(timeAt(top+run.Start)), jsonString("end_"+name), jsonString(timeAt(top+run.End-1)))
+			}
+			_, err := fmt.Fprintf(d.output.Writer, `%s"state":%s,"start":%d,"end":%d,"length":%d,"mean_probability":%s%s}`+"\n",
+				opening, states[run.State], run.Start+1, run.End, run.End-run.Start, jsonNumber(run.Probability), times)
 			return err
 		}
 	}
