@@ -77,8 +77,8 @@ func completeArgument(cmd *cobra.Command, before []string, typed string) ([]stri
 var (
 	helpWord   = regexp.MustCompile(`\w+`)
 	choiceList = regexp.MustCompile(`^[a-z\d-]+(\|[a-z\d-]+)+$`) // not N|A-B, whose capitals stand for numbers
-	// Cobra's script for bash would type columns twice if it has to escape them, as it does a,b.
-	plainColumn = regexp.MustCompile(`^[\pL\pN_.-]+=`)
+	// Cobra's scripts would type other columns twice: a,b in bash, and a-b in zsh and fish.
+	plainColumn = regexp.MustCompile(`^[\pL\pN_.]+=`)
 )
 
 func completePlaceholder(placeholder, typed string) ([]string, cobra.ShellCompDirective) {
