@@ -25,7 +25,7 @@ func main() {
 	log.SetFlags(0)
 	log.SetPrefix("release: ")
 	folder := flag.String("o", "dist", "write to this `folder`")
-	programs := flag.String("programs", "hmm,hmm-cluster", "build this `list` of programs")
+	programs := flag.String("programs", "hmm", "build this `list` of programs, of hmm and hmm-cluster")
 	platforms := flag.String("platforms", allPlatforms, "build for this `list` of platforms")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "Usage: go run ./internal/release [flags] VERSION, such as 0.1.0")
@@ -48,6 +48,11 @@ func release(folder, version string, programs, platforms []string) error {
 	builds, err := plan(version, programs, platforms)
 	if err != nil {
 		return err
+	}
+	for _, b := range builds { // so that a missing licence does not show only after minutes of compiling
+		if _, err := b.licences(); err != nil {
+			return fmt.Errorf("%s: %w", b.name(), err)
+		}
 	}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
