@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,7 +27,7 @@ type running struct {
 }
 
 func (c *cluster) Start(ctx context.Context, command *cli.Job, note func(string, ...any)) (cli.Running, error) {
-	j, models, err := newJob(command, c.folder)
+	j, err := newJob(command, c.folder)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +39,7 @@ func (c *cluster) Start(ctx context.Context, command *cli.Job, note func(string,
 	if err != nil {
 		return nil, err
 	}
-	f, err := createFolder(shared, j, models)
+	f, err := createFolder(shared, j)
 	if err != nil {
 		return nil, err
 	}
@@ -51,9 +52,11 @@ func (c *cluster) Start(ctx context.Context, command *cli.Job, note func(string,
 	default:
 		note("started the job %s; if this command ends first, run it again to attach", f.id)
 	}
-	if queue, err := server.DescribeTaskQueue(ctx, c.queue, enums.TASK_QUEUE_TYPE_WORKFLOW); err == nil && len(queue.Pollers) == 0 {
-		note("waiting for a worker on the task queue %q", c.queue)
-	}
+	time.AfterFunc(silence/2, func() {
+		if queue, err := server.DescribeTaskQueue(ctx, c.queue, enums.TASK_QUEUE_TYPE_WORKFLOW); err == nil && len(queue.Pollers) == 0 {
+			note("waiting for a worker on the task queue %q", c.queue)
+		}
+	})
 	return running{f, server}, nil
 }
 
@@ -72,11 +75,13 @@ func (r running) Await(ctx context.Context, show func(float64, fmt.Stringer), de
 		_ = fault.Details(&usage) // without which it is no bad usage
 		_ = r.remove("")          // a worker may still be writing, and the fault matters more
 		return &cli.Fault{Message: fault.Message(), Usage: usage}
-	} else if failed, ok := errors.AsType[*temporal.WorkflowExecutionError](err); ok {
-		err = failed.Unwrap()
+	} else if failed, ok := errors.AsType[*temporal.ApplicationError](err); ok {
+		err = errors.New(failed.Message())
+	} else if ended, ok := errors.AsType[*temporal.WorkflowExecutionError](err); ok {
+		err = fmt.Errorf("the server has ended the job: %w", ended.Unwrap())
 	}
 	if err != nil {
-		return fmt.Errorf("the job %s has not finished, and the same command takes it up again: %w", r.id, err)
+		return fmt.Errorf("%w; what is done is kept for the same command", err)
 	}
 	var o outcome
 	if err := r.read("outcome", &o); errors.Is(err, fs.ErrNotExist) {
@@ -85,7 +90,7 @@ func (r running) Await(ctx context.Context, show func(float64, fmt.Stringer), de
 		return err
 	}
 	o.Text = joinedText{r.folder, o.Texts}
-	if err := deliver(&o.Outcome); err != nil {
+	if err := deliver(&o.Outcome); err != nil && !errors.Is(err, syscall.EPIPE) { // by which a reader such as head has had enough
 		return err
 	}
 	return r.remove("")
@@ -96,7 +101,7 @@ func (r running) watch(ctx context.Context, show func(float64, fmt.Stringer)) {
 	for ticks := time.Tick(time.Second / 2); ctx.Err() == nil; {
 		var s status
 		if value, err := r.server.QueryWorkflow(ctx, r.id, "", statusQuery); err == nil && value.Get(&s) == nil && s.Lots > 0 {
-			if s.Words == "" {
+			if !r.Fit {
 				s.Share = float64(s.Served) / float64(s.Lots)
 			}
 			show(s.Share, s)

@@ -1,23 +1,25 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"os"
 	"os/exec"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
-	"go.temporal.io/sdk/testsuite"
 
 	"github.com/trellis-go/hmm/internal/cli"
 )
@@ -54,11 +56,11 @@ func runOnDev(ctx context.Context, workers int, args []string) error {
 	if err != nil {
 		return err
 	}
-	server, env, err := startServer(ctx)
+	server, err := startServer(ctx)
 	if err != nil {
 		return err
 	}
-	defer server.Stop()
+	defer server.stop()
 	ctx, lost := context.WithCancelCause(ctx)
 	exits := make(chan struct{})
 	defer func() {
@@ -67,8 +69,8 @@ func runOnDev(ctx context.Context, workers int, args []string) error {
 		}
 	}()
 	for range workers {
-		w := exec.CommandContext(ctx, self, "worker", "--folder", c.folder, "--task-queue", c.queue, "--threads", strconv.Itoa(max(runtime.GOMAXPROCS(0)/workers, 1)))
-		w.Env = append(slices.Clone(env), fmt.Sprint("GOMEMLIMIT=", cli.Memory()/int64(workers)))
+		w := server.child(ctx, self, "worker", "--folder", c.folder, "--task-queue", c.queue, "--threads", strconv.Itoa(max(runtime.GOMAXPROCS(0)/workers, 1)))
+		w.Env = append(w.Env, fmt.Sprint("GOMEMLIMIT=", cli.Memory()/int64(workers)))
 		go func() {
 			output, err := w.CombinedOutput()
 			lines := strings.Split(strings.TrimSpace(string(output)), "\n")
@@ -76,8 +78,8 @@ func runOnDev(ctx context.Context, workers int, args []string) error {
 			exits <- struct{}{}
 		}()
 	}
-	command := exec.CommandContext(ctx, self, args...)
-	command.Env, command.Stdout, command.Stderr = env, os.Stdout, os.Stderr
+	command := server.child(ctx, self, args...)
+	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
 	err = command.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
 		return cli.Exit(exit.ExitCode())
@@ -87,19 +89,46 @@ func runOnDev(ctx context.Context, workers int, args []string) error {
 	return err
 }
 
-// startServer also returns the environment in which a process takes that server, whatever the user's settings are.
-// The SDK starts it on loopback, without its web page and its check for new versions.
-func startServer(ctx context.Context) (_ *testsuite.DevServer, env []string, _ error) {
-	program, err := exec.LookPath("temporal")
+// A devServer is Temporal's, on loopback, without its web page and its check for new versions.
+type devServer struct {
+	*exec.Cmd
+	client client.Client
+	env    []string // in which a process takes this server, whatever the user's settings are
+}
+
+func startServer(ctx context.Context) (*devServer, error) {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return nil, nil, errors.New("the program temporal is not on the PATH; install Temporal's CLI, which conda-forge has as temporalio-cli")
+		return nil, err
 	}
-	server, err := testsuite.StartDevServer(ctx, testsuite.DevServerOptions{ExistingPath: program, Stdout: io.Discard, Stderr: io.Discard,
-		ExtraArgs:     []string{"--dynamic-config-value", "history.transferProcessorMaxPollRPS=1000"}, // or each task waits for up to 50 ms
-		ClientOptions: &client.Options{Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))}})
-	if err != nil {
-		return nil, nil, fmt.Errorf("cannot start %s: %w", program, err)
+	free.Close()
+	address := free.Addr().(*net.TCPAddr)
+	s := &devServer{env: slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "TEMPORAL_") })}
+	s.env = append(s.env, "TEMPORAL_ADDRESS="+address.String(), "TEMPORAL_CONFIG_FILE="+os.DevNull)
+	s.Cmd = s.child(context.WithoutCancel(ctx), "temporal", "server", "start-dev", "--headless", "--ip", address.IP.String(), "--port", strconv.Itoa(address.Port),
+		"--dynamic-config-value", "frontend.enableServerVersionCheck=false",
+		"--dynamic-config-value", "history.transferProcessorMaxPollRPS=1000") // or each task waits for up to 50 ms
+	if err := s.Start(); err != nil {
+		return nil, fmt.Errorf("%w; install Temporal's CLI, which conda-forge has as temporalio-cli", err)
 	}
-	env = slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "TEMPORAL_") })
-	return server, append(env, "TEMPORAL_ADDRESS="+server.FrontendHostPort(), "TEMPORAL_CONFIG_FILE="+os.DevNull), nil
+	options := client.Options{HostPort: address.String(), Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))}
+	for start := time.Now(); time.Since(start) < time.Minute && ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
+		if s.client, err = client.DialContext(ctx, options); err == nil {
+			return s, nil
+		}
+	}
+	s.stop()
+	return nil, cmp.Or(ctx.Err(), fmt.Errorf("the development server has not started: %w", err))
+}
+
+// stop need not be gentle, since the server keeps nothing.
+func (s *devServer) stop() {
+	s.Process.Kill()
+	s.Wait()
+}
+
+func (s *devServer) child(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env, cmd.SysProcAttr = slices.Clone(s.env), endingWithParent()
+	return cmd
 }

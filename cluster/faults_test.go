@@ -65,3 +65,12 @@ func TestNothingOutsideTheFolderIsRead(t *testing.T) {
 		}
 	}
 }
+
+func TestWorkersHaveAnotherFolder(t *testing.T) {
+	r := newRig(t)
+	r.folder = t.TempDir()
+	client := r.start("hmm-cluster", "score start.json"+r.writeData(1, 10))
+	if r.fails(client, 1, "which must be the client's --folder"); strings.Count(client.stderr.String(), "cannot read the job") != 1 {
+		t.Errorf("the cause is not given once in %s", &client.stderr)
+	}
+}

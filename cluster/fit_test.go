@@ -92,7 +92,7 @@ func TestAResultWaitsForItsClient(t *testing.T) {
 	first := r.start("hmm-cluster", line)
 	id := r.jobOf(first)
 	r.check(first.Process.Kill())
-	r.check(server.Client().GetWorkflow(t.Context(), id, "").Get(t.Context(), nil))
+	r.check(server.client.GetWorkflow(t.Context(), id, "").Get(t.Context(), nil))
 	parsed := strings.Count(r.logs(), "parsed")
 	if r.same(r.start("hmm-cluster", line), line); strings.Count(r.logs(), "parsed") != parsed {
 		t.Error("the work was done again")

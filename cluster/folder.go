@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 
 	"github.com/trellis-go/hmm/internal/cli"
 	"github.com/trellis-go/hmm/internal/message"
@@ -19,7 +18,7 @@ import (
 
 // jobsFolder is in the shared one, and has a folder for each job. That has:
 //
-//	job, model-K  what the client asks for
+//	job           what the client asks for
 //	KEY/request   a pass that is being made
 //	KEY/LOT       the replies to it so far
 //	KEY.replies   a pass that has been made
@@ -48,7 +47,7 @@ func makeJobsFolder(shared *os.Root) error {
 }
 
 // createFolder leaves what an earlier run of the job has done.
-func createFolder(shared *os.Root, j *job, models [][]byte) (*folder, error) {
+func createFolder(shared *os.Root, j *job) (*folder, error) {
 	text, err := marshal(j)
 	if err != nil {
 		return nil, err
@@ -57,11 +56,10 @@ func createFolder(shared *os.Root, j *job, models [][]byte) (*folder, error) {
 	if err := makeJobsFolder(shared); err != nil {
 		return nil, err
 	}
-	err = shared.MkdirAll(f.path(""), 0o777)
-	for k := 0; k < len(models) && err == nil; k++ {
-		err = f.writeText(modelName(k), models[k])
+	if err := shared.MkdirAll(f.path(""), 0o777); err != nil {
+		return nil, err
 	}
-	return f, errors.Join(err, f.writeText("job", text))
+	return f, f.writeText("job", text)
 }
 
 func openFolder(shared *os.Root, id string) (*folder, error) {
@@ -72,8 +70,6 @@ func openFolder(shared *os.Root, id string) (*folder, error) {
 	}
 	return f, nil
 }
-
-func modelName(k int) string { return fmt.Sprint("model-", k) }
 
 func (f *folder) path(name string) string { return path.Join(jobsFolder, f.id, name) }
 
@@ -118,13 +114,8 @@ func (f *folder) read(name string, value any) error {
 	return unmarshal(text, value)
 }
 
-// open opens a file that the job's command line names.
-func (f *folder) open(name string) (*os.File, error) {
-	if k := slices.Index(f.Models, name); k >= 0 {
-		return f.shared.Open(f.path(modelName(k)))
-	}
-	return f.shared.Open(f.Files[name].Path)
-}
+// open opens a file of the job's data.
+func (f *folder) open(name string) (*os.File, error) { return f.shared.Open(f.Files[name].Path) }
 
 // checkUnchanged goes by the files' sizes and times.
 func (f *folder) checkUnchanged(names []string) error {

@@ -13,8 +13,7 @@ import (
 // A job is what the client asks for. Its name is a hash of this, so the same command finds it again.
 type job struct {
 	cli.Job
-	Files       map[string]stamp // of the data, by the names that the user gave
-	ModelHashes []string         // the models themselves are copied
+	Files map[string]stamp // of the data, by the names that the user gave
 }
 
 // A stamp is a file as it was when the job began.
@@ -27,26 +26,18 @@ func stampOf(path string, info fs.FileInfo) stamp {
 	return stamp{path, info.Size(), info.ModTime().UnixNano()}
 }
 
-// newJob also returns the text of each model.
-func newJob(command *cli.Job, shared string) (j *job, models [][]byte, _ error) {
-	j = &job{Job: *command, Files: map[string]stamp{}}
+func newJob(command *cli.Job, shared string) (*job, error) {
+	j := &job{Job: *command, Files: map[string]stamp{}}
 	top, err := realPath(shared)
 	if err != nil {
-		return nil, nil, fmt.Errorf("--folder %s: %w", shared, message.WithoutPath(err))
+		return nil, fmt.Errorf("--folder %s: %w", shared, message.WithoutPath(err))
 	}
 	for _, name := range j.Data {
 		if j.Files[name], err = find(top, name); err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", name, message.WithoutPath(err))
+			return nil, fmt.Errorf("%s: %w", name, message.WithoutPath(err))
 		}
 	}
-	for _, name := range j.Models {
-		text, err := os.ReadFile(name)
-		if err != nil {
-			return nil, nil, err
-		}
-		models, j.ModelHashes = append(models, text), append(j.ModelHashes, hashOf(text))
-	}
-	return j, models, nil
+	return j, nil
 }
 
 func realPath(path string) (string, error) {

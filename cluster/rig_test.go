@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"log"
 	"math"
 	"math/rand/v2"
@@ -16,18 +17,13 @@ import (
 	"testing"
 	"time"
 
-	"go.temporal.io/sdk/testsuite"
-
 	"github.com/trellis-go/hmm/internal/cli"
 )
 
 // The test's own program stands in for the command that this variable names.
 const programVariable = "HMM_TEST_PROGRAM"
 
-var (
-	server    *testsuite.DevServer // nil without temporal
-	serverEnv []string
-)
+var server *devServer // nil without temporal
 
 func TestMain(m *testing.M) {
 	switch os.Getenv(programVariable) {
@@ -37,10 +33,10 @@ func TestMain(m *testing.M) {
 		os.Exit(Main())
 	}
 	if _, err := exec.LookPath("temporal"); err == nil {
-		if server, serverEnv, err = startServer(context.Background()); err != nil {
+		if server, err = startServer(context.Background()); err != nil {
 			log.Fatal(err)
 		}
-		defer server.Stop()
+		defer server.stop()
 	}
 	m.Run()
 }
@@ -89,13 +85,16 @@ func (b *lockedBuffer) String() string {
 	return b.buffer.String()
 }
 
-func (r *rig) start(program, line string) *process {
+func (r *rig) start(program, line string) *process { return r.startWithInput(program, line, nil) }
+
+func (r *rig) startWithInput(program, line string, input io.Reader) *process {
 	args := strings.Fields(line)
 	if program == "hmm-cluster" && args[0] != "stop" {
 		args = append(args, "--task-queue", r.Name())
 	}
 	p := &process{Cmd: exec.CommandContext(r.Context(), os.Args[0], args...)}
-	p.Dir, p.Env, p.Stdout, p.Stderr = r.folder, append([]string{programVariable + "=" + program}, serverEnv...), &p.stdout, &p.stderr
+	p.Dir, p.Env, p.Stdout, p.Stderr = r.folder, append([]string{programVariable + "=" + program}, server.env...), &p.stdout, &p.stderr
+	p.Stdin = input
 	r.check(p.Start())
 	p.wait = sync.OnceValue(p.Wait)
 	r.Cleanup(func() { p.wait() })

@@ -42,6 +42,8 @@ func TestScoresAndPathsAreThoseOfOneMachine(t *testing.T) {
 			t.Errorf("%s: got\n%s\nwant\n%s", line, got, want)
 		}
 	}
+	piped := r.startWithInput("hmm-cluster", "score - d0.csv", strings.NewReader(r.read("start.json")))
+	r.same(piped, "score start.json d0.csv")
 	line := "decode start.json" + files
 	r.output(r.start("hmm-cluster", line+"-o many.csv.gz"))
 	unpacked, err := gzip.NewReader(strings.NewReader(r.read("many.csv.gz")))

@@ -100,7 +100,11 @@ func finalError(err error, tries int) error {
 	} else if tries < mostTries {
 		return nil
 	}
-	return fmt.Errorf("the same work has failed %d times, the last with: %w", tries, errors.Unwrap(err))
+	cause := "its worker was lost"
+	if reported, ok := errors.AsType[*temporal.ApplicationError](err); ok {
+		cause = reported.Message()
+	}
+	return temporal.NewApplicationError(fmt.Sprintf("the same work has failed %d times, the last since %s", tries, cause), "")
 }
 
 func (c *course) advance(ctx workflow.Context) (done bool, _ error) {

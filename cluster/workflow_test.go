@@ -21,7 +21,7 @@ func TestALongJobKeepsToTemporalsLimits(t *testing.T) {
 	runs := 0
 	for run := ""; runs == 0 || run != ""; runs++ {
 		h := new(history.History)
-		for events := server.Client().GetWorkflowHistory(t.Context(), r.jobOf(client), run, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+		for events := server.client.GetWorkflowHistory(t.Context(), r.jobOf(client), run, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
 			event, err := events.Next()
 			if r.check(err); event.Size() > 2000 {
 				t.Errorf("an event has %d bytes", event.Size())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 
 	"github.com/trellis-go/hmm"
@@ -26,6 +27,7 @@ type Corpus struct {
 	data            *hmm.Data // that piece, or a survey of the shards
 	rows, sequences int
 	present         map[string]int // in shards, the rows that have a symbol in each column
+	memory          int64
 
 	// Unless from is nil, data has a sequence for each of these picks from there.
 	from  *Corpus
@@ -35,9 +37,10 @@ type Corpus struct {
 // Whole returns the corpus of data that is in one piece.
 func Whole(d *hmm.Data) *Corpus { return &Corpus{data: d, rows: d.Rows(), sequences: d.Len()} }
 
-// Survey goes through the shards twice, and returns them as a corpus. Threads is as in [Options].
-func Survey(ctx context.Context, shards Shards, threads int) (*Corpus, error) {
-	c, threads := &Corpus{shards: shards}, cmp.Or(threads, runtime.GOMAXPROCS(0))
+// Survey goes through the shards twice, and returns them as a corpus. Threads is as in [Options]. A fit
+// refuses to take a sample that needs more bytes than memory, unless that is 0.
+func Survey(ctx context.Context, shards Shards, threads int, memory int64) (*Corpus, error) {
+	c, threads := &Corpus{shards: shards, memory: memory}, cmp.Or(threads, runtime.GOMAXPROCS(0))
 	outline, err := c.ask(ctx, &Query{Kind: outlining}, threads)
 	if err != nil {
 		return nil, err
@@ -98,6 +101,11 @@ func (c *Corpus) ask(ctx context.Context, q *Query, threads int) (*Answer, error
 
 // excerpt returns a corpus in one piece, which has a sequence for each pick.
 func (c *Corpus) excerpt(ctx context.Context, picks []pick, threads int) (*Corpus, error) {
+	const valueBytes, rowBytes = 24, 100 // with the copies that a search makes
+	if need := int64(rowsIn(picks)) * int64(valueBytes*len(c.data.Columns())+rowBytes); c.memory > 0 && c.data != nil && need > c.memory {
+		return nil, fmt.Errorf("the job is too large: its sample of %d rows needs %d MiB of memory, and the limit is %d MiB; "+
+			"with a left-right chain or end states that has whole sequences, and a model to start from needs none", rowsIn(picks), need>>20, c.memory>>20)
+	}
 	taken, err := c.ask(ctx, &Query{Kind: taking, Picks: picks}, threads)
 	if err != nil {
 		return nil, err

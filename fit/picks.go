@@ -28,6 +28,13 @@ func best(picks []pick, rows int) []pick {
 	return picks[:n]
 }
 
+func rowsIn(picks []pick) (rows int) {
+	for _, p := range picks {
+		rows += p.End - p.Start
+	}
+	return rows
+}
+
 // inOrder sorts picks by their place, and drops those that are there twice.
 func inOrder(picks []pick) []pick {
 	byPlace := func(a, b pick) int { return cmp.Or(a.Shard-b.Shard, a.Start-b.Start, a.End-b.End) }

@@ -45,11 +45,12 @@ func subset(d *hmm.Data, stretches []stretch) *hmm.Data {
 	return hmm.Sequences(rowsOf(stretches), columns...)
 }
 
-func gather[T any](values []T, stretches []stretch) (gathered []T) {
-	for _, s := range stretches {
-		gathered = append(gathered, values[s.start:s.end]...)
+func gather[T any](values []T, stretches []stretch) []T {
+	parts := make([][]T, len(stretches))
+	for k, s := range stretches {
+		parts[k] = values[s.start:s.end]
 	}
-	return gathered
+	return slices.Concat(parts...)
 }
 
 // A cutting is rows in a form that can be sent.
@@ -81,26 +82,28 @@ func joinCuttings(parts []cutting) (*hmm.Data, error) {
 		return nil, noRowsError()
 	}
 	var lengths []int
-	all := make([]cuttingColumn, len(parts[0].Columns))
 	for _, p := range parts {
 		if !slices.EqualFunc(p.Columns, parts[0].Columns, func(a, b cuttingColumn) bool { return a.Name == b.Name }) {
 			return nil, errors.New("the shards have different columns")
 		}
 		lengths = append(lengths, p.Lengths...)
-		for k, c := range p.Columns {
-			for _, code := range c.Codes {
-				if code >= 0 {
-					code += int32(len(all[k].Symbols))
-				}
-				all[k].Codes = append(all[k].Codes, code)
-			}
-			all[k].Numbers, all[k].Symbols = append(all[k].Numbers, c.Numbers...), append(all[k].Symbols, c.Symbols...)
-		}
 	}
-	columns := make([]hmm.Column, len(all))
+	columns := make([]hmm.Column, len(parts[0].Columns))
 	for k, c := range parts[0].Columns {
-		if columns[k] = hmm.Numbers(c.Name, all[k].Numbers...); c.Symbolic {
-			columns[k] = hmm.Coded(c.Name, all[k].Symbols, all[k].Codes).Sorted()
+		var numbers [][]float64
+		var symbols []string
+		var codes []int32
+		for _, p := range parts {
+			for _, code := range p.Columns[k].Codes {
+				if code >= 0 {
+					code += int32(len(symbols))
+				}
+				codes = append(codes, code)
+			}
+			numbers, symbols = append(numbers, p.Columns[k].Numbers), append(symbols, p.Columns[k].Symbols...)
+		}
+		if columns[k] = hmm.Numbers(c.Name, slices.Concat(numbers...)...); c.Symbolic {
+			columns[k] = hmm.Coded(c.Name, symbols, codes).Sorted()
 		}
 	}
 	d := hmm.Sequences(lengths, columns...)

@@ -32,11 +32,7 @@ func newTrainer(o Options, c *Corpus) (*trainer, error) {
 
 // sampled returns a trainer for the picks. That is t, if it has just those rows.
 func (t *trainer) sampled(ctx context.Context, picks []pick) (*trainer, error) {
-	rows := 0
-	for _, p := range picks {
-		rows += p.End - p.Start
-	}
-	if t.shards == nil && rows == t.rows {
+	if t.shards == nil && rowsIn(picks) == t.rows {
 		return t, nil
 	}
 	sample, err := t.excerpt(ctx, picks, t.Threads)

@@ -37,7 +37,7 @@ func ExampleNewStore() {
 		log.Fatal(err)
 	}
 	defer store.Close()
-	corpus, err := fit.Survey(ctx, store, 0)
+	corpus, err := fit.Survey(ctx, store, 0, 0)
 	if err != nil {
 		log.Fatal(err)
 	}

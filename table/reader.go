@@ -152,7 +152,9 @@ func (r *reader) spare() int64 { return r.Memory - r.memory.load - r.memory.sour
 
 func (r *reader) tooLarge() error {
 	err := fmt.Errorf("is too large: it needs more memory than the limit of %d MiB", r.Memory>>20)
-	if r.enough != nil {
+	if others := len(r.origins) - 1; r.enough != nil && others > 0 {
+		return fmt.Errorf("%w, together with the %d before it in its shard", err, others)
+	} else if r.enough != nil {
 		return fmt.Errorf("%w; split it into several files, which need not fit together", err)
 	}
 	return err

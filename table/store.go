@@ -31,7 +31,7 @@ type shard struct {
 // so that a little can be shared out and much is not in too many. They go by rows alone, whatever the format and the memory.
 func isShard(rows, before, columns int) bool {
 	const fewestRows = 1 << 15
-	return rows >= max(min(before/4, loadValues/max(columns, 1)), fewestRows)
+	return rows >= min(max(before/4, fewestRows), loadValues/max(columns, 1))
 }
 
 // ShardEnds says how a [Store] groups sources that have these rows, and so many columns each. Shard k has those before ends[k].
@@ -51,11 +51,16 @@ func NewStore(ctx context.Context, o Options, sources ...Source) (*Store, error)
 	defer r.close()
 	s := &Store{memory: r.Memory}
 	r.enough = func() bool { return isShard(r.grouping.rows, s.rows, len(r.columns)) }
+	var noDisk error
 	r.grown = func() error {
-		if s.held == 0 || s.held+r.memory.load+r.memory.source+r.memory.lasting <= s.memory/2 {
+		all := s.held + r.memory.load + r.memory.source + r.memory.lasting
+		if s.held == 0 || all <= s.memory/2 || noDisk != nil && all <= s.memory {
 			return nil
 		}
-		return s.spillAll()
+		if noDisk = s.spillAll(); s.spill == nil && all <= s.memory { // it may yet do without
+			return nil
+		}
+		return noDisk
 	}
 	for len(s.shards) == 0 || len(r.sources) > 0 {
 		t, err := r.load(ctx, false)

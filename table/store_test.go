@@ -32,7 +32,7 @@ func fitStore(t *testing.T, memory int64, threads int, last string) (*fit.Result
 		return nil, err
 	}
 	defer store.Close()
-	corpus, err := fit.Survey(t.Context(), store, threads)
+	corpus, err := fit.Survey(t.Context(), store, threads, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +65,9 @@ func TestAStoresErrors(t *testing.T) {
 	for _, name := range []string{"TMPDIR", "TMP"} {
 		t.Setenv(name, "absent")
 	}
+	if _, err = fitStore(t, 8<<20, 2, ""); err != nil {
+		t.Errorf("what fits in memory gives %v", err)
+	}
 	if _, err = fitStore(t, roomForAShard, 2, ""); err == nil || !strings.Contains(err.Error(), "cannot be kept in a temporary file") {
 		t.Errorf("got %v", err)
 	}
@@ -74,5 +77,8 @@ func TestShardEnds(t *testing.T) {
 	rows := []int{10, 40_000, 20_000, 20_000, 8_000_000, 500_000, 500_000, 100_000, 1}
 	if got, want := table.ShardEnds(rows, 1), []int{2, 4, 5, 8, 9}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+	if got, want := table.ShardEnds([]int{600, 600, 600}, 1000), []int{2, 3}; !slices.Equal(got, want) {
+		t.Errorf("wide files: got %v, want %v", got, want)
 	}
 }

@@ -34,8 +34,9 @@ type app struct {
 	threads int
 	memory  int64 // the bytes that the process may use
 
-	worker *Worker // nil unless it works for a cluster
-	part   *Part   // nil unless it writes only some of a result
+	modelTexts map[string][]byte // nil unless they are to be sent to a cluster
+	worker     *Worker           // nil unless it works for a cluster
+	part       *Part             // nil unless it writes only some of a result
 }
 
 // Main runs the command that os.Args gives, and returns the exit status.

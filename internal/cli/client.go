@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -33,12 +34,13 @@ type Running interface {
 
 // A Job is a command line, and the files that it names.
 type Job struct {
-	Args         []string
-	Version      string
-	Data, Models []string
-	Fit          bool
-	Undivided    bool // one worker must do it all
-	Terminal     bool // the result may be shown on one
+	Args      []string
+	Version   string
+	Data      []string
+	Models    map[string][]byte // the text of each, by its name in Args
+	Fit       bool
+	Undivided bool // one worker must do it all
+	Terminal  bool // the result may be shown on one
 }
 
 // An Outcome is what a job has made.
@@ -65,6 +67,7 @@ func (e Exit) Error() string { return fmt.Sprint("exit status ", int(e)) }
 func MainOver(c Cluster) int {
 	return run(func(a *app) *cobra.Command {
 		f := newFitting(a)
+		a.modelTexts = map[string][]byte{}
 		f.learn = func(ctx context.Context, paths []string, save func(*Learnt) error) error {
 			return f.learnOver(ctx, c, paths, save)
 		}
@@ -110,8 +113,7 @@ func (f *fitting) learnOver(ctx context.Context, c Cluster, paths []string, save
 			return err
 		}
 	}
-	models := slices.DeleteFunc([]string{f.from, f.priorModel}, func(path string) bool { return path == "" })
-	job := &Job{Data: paths, Models: models, Fit: true, Undivided: f.by != "" || f.method == "online"}
+	job := &Job{Data: paths, Fit: true, Undivided: f.by != "" || f.method == "online"}
 	interrupted := false
 	err := f.send(ctx, c, job, "fitting", func(o *Outcome) error {
 		err := save(o.Learnt)
@@ -132,7 +134,7 @@ func (a *app) writeOver(ctx context.Context, c Cluster, cmd *cobra.Command, args
 	}
 	format, _ := table.Format(a.output.path)
 	undivided := format == ".parquet" || format == ".xlsx" || slices.ContainsFunc([]string{"path", "draw", "online"}, cmd.Flags().Changed)
-	job := &Job{Data: args[1:], Models: args[:1], Undivided: undivided, Terminal: a.output.target == ""}
+	job := &Job{Data: args[1:], Undivided: undivided, Terminal: a.output.target == ""}
 	return a.send(ctx, c, job, strings.TrimSuffix(cmd.Name(), "e")+"ing", func(o *Outcome) error {
 		if _, err := o.Text.WriteTo(a.output.Writer); err != nil {
 			return err
@@ -145,7 +147,10 @@ func (a *app) send(ctx context.Context, c Cluster, job *Job, title string, deliv
 	if len(job.Data) == 0 || slices.Contains(job.Data, "-") {
 		return usagef("the workers can read only files in the folder that they share, and not --obs or standard input")
 	}
-	job.Args, job.Version = os.Args[1:], release()
+	job.Args, job.Version, job.Models = os.Args[1:], release(), a.modelTexts
+	if k := slices.IndexFunc(job.Args, func(arg string) bool { return !utf8.ValidString(arg) }); k >= 0 {
+		return fmt.Errorf("%q is not UTF-8, and so cannot be sent to the workers; rename it", job.Args[k])
+	}
 	running, err := c.Start(ctx, job, note)
 	if err != nil {
 		return err

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -39,6 +41,9 @@ func (d *dataFlags) register(cmd *cobra.Command, before int) {
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) < before {
 			return fmt.Errorf("%s is missing", strings.Fields(cmd.Use)[1])
+		}
+		if before > 0 && args[0] == "-" && slices.Contains(args[1:], "-") {
+			return errors.New("standard input can be read only once")
 		}
 		return d.check(args[before:])
 	}
@@ -164,13 +169,26 @@ func onlyModel(cmd *cobra.Command, args []string) error {
 }
 
 func (a *app) readModel(path string) (*modelfile.File, error) {
-	r, err := a.open(path)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, message.WithoutPath(err))
+	var r io.Reader = os.Stdin
+	if a.worker != nil {
+		r = bytes.NewReader(a.worker.Job.Models[path])
+	} else if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, message.WithoutPath(err))
+		}
+		defer file.Close()
+		r = file
 	}
-	defer r.Close()
-	file, err := modelfile.Read(&boundedFile{File: r, limit: a.memory / modelGrowth})
-	if err != nil {
+	if a.modelTexts != nil {
+		var text bytes.Buffer
+		r = io.TeeReader(r, &text)
+		defer func() { a.modelTexts[path] = text.Bytes() }()
+	}
+	file, err := modelfile.Read(&boundedReader{Reader: r, limit: a.memory / modelGrowth})
+	if err != nil && path == "-" {
+		return nil, fmt.Errorf("standard input: %w", err)
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, message.WithoutPath(err))
 	}
 	return file, nil

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"fmt"
-	"io/fs"
+	"io"
 	"math"
 	"runtime/debug"
 
@@ -60,14 +60,14 @@ func engineFor(states, rows int, tileBytes int64) engineBytes {
 // modelGrowth is the most memory that a byte of a model file takes, with the tables made from it.
 const modelGrowth = 16
 
-// A boundedFile refuses to be read past the size that memory allows.
-type boundedFile struct {
-	fs.File
+// A boundedReader refuses to be read past the size that memory allows.
+type boundedReader struct {
+	io.Reader
 	read, limit int64
 }
 
-func (f *boundedFile) Read(p []byte) (int, error) {
-	n, err := f.File.Read(p)
+func (f *boundedReader) Read(p []byte) (int, error) {
+	n, err := f.Reader.Read(p)
 	if f.read += int64(n); f.read > f.limit {
 		return 0, fmt.Errorf("is too large: the memory limit allows a model file of %d MiB", f.limit>>20)
 	}

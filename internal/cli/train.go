@@ -49,7 +49,7 @@ func (f *fitting) trainOnFiles(ctx context.Context, paths []string) (*Learnt, er
 }
 
 func (f *fitting) trainOnShards(ctx context.Context, shards fit.Shards) (*Learnt, error) {
-	c, err := fit.Survey(ctx, shards, f.threads)
+	c, err := fit.Survey(ctx, shards, f.threads, f.memory)
 	if err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ func (a *app) workForCluster(ctx context.Context, work func(context.Context, []s
 	if a.output.Writer = bufio.NewWriterSize(a.part.out, 64<<10); !a.worker.Job.Terminal {
 		a.output.target = a.output.path
 	}
-	if err := work(ctx, slices.Concat(a.worker.Job.Models, a.part.Files)); err != nil {
+	if err := work(ctx, slices.Concat(args[:1], a.part.Files)); err != nil {
 		return err
 	}
 	return a.output.finish()

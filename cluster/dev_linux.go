@@ -1,0 +1,5 @@
+package cluster
+
+import "syscall"
+
+func endingWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
