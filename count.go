@@ -3,6 +3,7 @@ package hmm
 import (
 	"context"
 
+	"github.com/trellis-go/hmm/internal/kernel"
 	"github.com/trellis-go/hmm/internal/trellis"
 )
 
@@ -35,12 +36,20 @@ func (m *Model) Count(ctx context.Context, d *Data, paths []Path) (*Statistics, 
 		}
 		total.Add(path.LogProbability)
 	}
-	err = source.eachBlock(ctx, func(r *reader, b block) {
+	width, byNode := m.alongPaths()
+	if !byNode {
+		m.graph.ToStates(nodes)
+	}
+	err = source.eachBlock(ctx, width, func(r *reader, b block) {
 		clear(b.Values)
 		for t, node := range nodes[b.first:][:b.rows] {
 			b.Row(int(node))[t] = 1
 		}
-		r.Accumulate(counts.Emissions, b.Matrix)
+		if byNode {
+			r.Accumulate(counts.Emissions, b.Matrix)
+		} else {
+			r.accumulate(counts.Emissions, b.Matrix, kernel.Matrix{})
+		}
 	})
 	if err != nil {
 		return nil, err

@@ -39,10 +39,15 @@ func (m *Model) ScorePaths(ctx context.Context, d *Data, paths []Path) ([]PathSc
 	}
 	tallies, s, node := make([]tally, len(paths)), 0, 0
 	var room kernel.Buffer
-	err = source.eachBlock(ctx, func(r *reader, b block) {
+	width, byNode := m.alongPaths()
+	err = source.eachBlock(ctx, width, func(r *reader, b block) {
 		densities := room.Matrix(b.Rows, b.Cols)
-		r.nodeLogs(densities)
-		r.chainLogs(b.Matrix)
+		if byNode {
+			r.nodeLogs(densities)
+			r.chainLogs(b.Matrix)
+		} else {
+			r.emissionLogs(densities)
+		}
 		for row := b.first; row < b.first+b.rows; row++ {
 			for row == d.bounds[s+1] {
 				s++
@@ -52,7 +57,13 @@ func (m *Model) ScorePaths(ctx context.Context, d *Data, paths []Path) ([]PathSc
 				node = -1
 			}
 			node, _, probability = m.graph.Move(node, int(paths[s].States[t]))
-			move, density := kernel.LogOf(probability)+b.Row(node)[row-b.first], orImpossible(densities.Row(node)[row-b.first])
+			move, at := kernel.LogOf(probability), int(paths[s].States[t])
+			if byNode {
+				move, at = move+b.Row(node)[row-b.first], node
+			} else if m.ends != nil && row == d.bounds[s+1]-1 && !m.ends[node] {
+				move = math.Inf(-1)
+			}
+			density := orImpossible(densities.Row(at)[row-b.first])
 			sum.moves.Add(move)
 			sum.densities.Add(density)
 			if sum.possible == t && !math.IsInf(move+density, -1) {

@@ -171,6 +171,11 @@ func (r *reader) Accumulate(statistics []float64, weights kernel.Matrix) {
 	if r.model.graph.IsGrouped() {
 		r.model.graph.Fold(states, weights)
 	}
+	r.accumulate(statistics, states, weights)
+}
+
+// accumulate needs the weights of the nodes only if their densities differ within a state.
+func (r *reader) accumulate(statistics []float64, states, weights kernel.Matrix) {
 	for _, f := range r.model.factors {
 		if f.Accumulate(f.own(statistics), r.blockFor(f.fields, states)); f.context != nil {
 			f.context.AccumulateMoves(f.own(statistics), r.blockFor(f.fields, weights))
