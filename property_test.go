@@ -22,11 +22,12 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func trials(usual int) int {
+// trials takes the number for an effort of 2, which the checks use.
+func trials(full int) int {
 	if testing.Short() {
-		return usual / 4
+		return full / 4
 	}
-	return usual * *effort
+	return (full**effort + 1) / 2
 }
 
 func TestAgainstEnumeration(t *testing.T) {
