@@ -39,14 +39,15 @@ type Density interface {
 	Maximize(sums []float64, parameters []Parameter) []Warning
 }
 
-// A Conjugate is a [Density] that heeds priors on other parameters than [Probabilities], and says so
-// in their TakesPrior.
+// A Conjugate is a [Density] that heeds priors on other parameters than [Probabilities]. It sets
+// TakesPrior in those parameters.
 type Conjugate interface {
-	// LogPrior returns the log of their density, but for a constant.
+	// LogPrior returns the log of the priors' density at the parameters, but for a constant.
 	LogPrior(parameters []Parameter) float64
 }
 
-// A Centered is a [Density] whose sums are taken about its parameters.
+// Centered is for a [Density] whose sums are taken about its parameters, as squares about a mean. Online training
+// needs it to add sums that were taken under different parameters.
 type Centered interface {
 	// Recenter changes the sums of a density of the same kind into its own.
 	Recenter(sums []float64, from Density)

@@ -79,7 +79,7 @@ func (f *Filter) expect(d *desk, filtered, next trellis.Belief) {
 	}
 }
 
-// Score returns that of the rows so far, as a whole sequence.
+// Score returns the score of the rows so far, as a whole sequence.
 func (f *Filter) Score() Score {
 	score := Score{f.length, f.log.Value() + f.endLog, -1}
 	switch {

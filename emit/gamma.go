@@ -17,7 +17,7 @@ import (
 type Gamma struct {
 	Column      string
 	Mean, Shape []float64
-	// Step is that between the column's values, or 0. Training tells by it when a state has collapsed.
+	// Step is the usual gap between the column's distinct values, or 0. Package fit sets it, and calls a state that is narrower collapsed.
 	Step float64
 }
 

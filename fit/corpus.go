@@ -10,8 +10,8 @@ import (
 	"github.com/trellis-go/hmm"
 )
 
-// Data is what a fit learns from.
-type Data interface{ *hmm.Data | *Corpus }
+// An Input is what a fit learns from.
+type Input interface{ *hmm.Data | *Corpus }
 
 // Shards is data in parts that need not be in one memory, or on one machine. Each has whole sequences,
 // and all have the same columns.
@@ -54,7 +54,7 @@ func Survey(ctx context.Context, shards Shards, threads int, memory int64) (*Cor
 	return c, nil
 }
 
-func corpusOf[D Data](d D) *Corpus {
+func corpusOf[D Input](d D) *Corpus {
 	if c, ok := any(d).(*Corpus); ok && c != nil {
 		return c
 	}
@@ -101,10 +101,8 @@ func (c *Corpus) ask(ctx context.Context, q *Query, threads int) (*Answer, error
 
 // excerpt returns a corpus in one piece, which has a sequence for each pick.
 func (c *Corpus) excerpt(ctx context.Context, picks []pick, threads int) (*Corpus, error) {
-	const valueBytes, rowBytes = 24, 100 // with the copies that a search makes
-	if need := int64(rowsIn(picks)) * int64(valueBytes*len(c.data.Columns())+rowBytes); c.memory > 0 && c.data != nil && need > c.memory {
-		return nil, fmt.Errorf("the job is too large: its sample of %d rows needs %d MiB of memory, and the limit is %d MiB; "+
-			"with a left-right chain or end states that has whole sequences, and a model to start from needs none", rowsIn(picks), need>>20, c.memory>>20)
+	if err := c.afford(rowsIn(picks)); err != nil {
+		return nil, err
 	}
 	taken, err := c.ask(ctx, &Query{Kind: taking, Picks: picks}, threads)
 	if err != nil {
@@ -114,6 +112,16 @@ func (c *Corpus) excerpt(ctx context.Context, picks []pick, threads int) (*Corpu
 	e := Whole(d)
 	e.from, e.picks = c, picks
 	return e, err
+}
+
+// afford refuses a sample that memory cannot hold. Only whole sequences can make one so long that a search's own bytes for each row matter.
+func (c *Corpus) afford(rows int) error {
+	const valueBytes, rowBytes, usualRows = 16, 100, 1 << 19
+	need := int64(rows)*int64(valueBytes*len(c.data.Columns())) + int64(max(rows-usualRows, 0))*rowBytes
+	if c.memory == 0 || c.data == nil || need <= c.memory {
+		return nil
+	}
+	return fmt.Errorf("the job is too large: its sample of %d rows needs %d MiB of memory, and the limit is %d MiB", rows, need>>20+1, c.memory>>20)
 }
 
 // blame makes an error about a row of an excerpt, or of a survey, speak of the data that it is from.

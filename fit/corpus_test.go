@@ -45,7 +45,7 @@ func inPieces(t *testing.T, columns ...hmm.Column) (*hmm.Data, *fit.Corpus) {
 		}
 		shards = append(shards, hmm.Sequence(own...))
 	}
-	return whole, must(fit.Survey(t.Context(), shards, 0, 64<<20))
+	return whole, must(fit.Survey(t.Context(), shards, 0, 16<<20))
 }
 
 func valuesOf(r *fit.Result) []float64 {
@@ -118,7 +118,7 @@ func TestAFaultInASampleNamesItsOwnRow(t *testing.T) {
 func TestASampleThatIsTooLargeIsRefused(t *testing.T) {
 	_, corpus := inPieces(t, hmm.Numbers("n", slices.Repeat([]float64{1, 2, 3}, 1_200_000)...))
 	_, err := fit.Search(t.Context(), corpus, 2, []fit.Family{emit.Poisson{Column: "n"}}, fit.Options{LeftRight: true})
-	if err == nil || !strings.Contains(err.Error(), "the limit is 64 MiB") {
+	if err == nil || !strings.Contains(err.Error(), "the limit is 16 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -13,18 +13,18 @@ import (
 	"github.com/trellis-go/hmm/internal/simplex"
 )
 
-// MaxErrors is the most free parameters that get standard errors. For P of them, the data is scored about P² times.
-const MaxErrors = 1000
+// MaxEstimated is the most free parameters that get standard errors. For P of them, the data is scored about P² times.
+const MaxEstimated = 1000
 
 // ErrNoMaximum is why a model that could explain the data better has no standard errors.
 var ErrNoMaximum = errors.New("the model is not at a maximum of the likelihood")
 
-// Errors returns the estimates of a model that was fitted to this data, with standard errors from the observed information.
+// StandardErrors returns the estimates of a model that was fitted to this data, with standard errors from the observed information.
 // The model's rules, and the options' rules and labels, must be those of the fit; a prior counts as information.
 //
 // An interval is symmetric in the log of a positive value, and in the log-odds of a probability. Values on a boundary
 // are taken as known.
-func Errors[D Data](ctx context.Context, m *hmm.Model, d D, o Options) ([]Estimate, error) {
+func StandardErrors[D Input](ctx context.Context, m *hmm.Model, d D, o Options) ([]Estimate, error) {
 	t, m, err := o.resume(ctx, m, corpusOf(d))
 	if err != nil {
 		return nil, err
@@ -36,8 +36,8 @@ func checkErrors(parameters []hmm.Parameter) error {
 	if slices.ContainsFunc(parameters, func(p hmm.Parameter) bool { return p.Domain == hmm.Counts }) {
 		return errors.New("counts of words are smoothed and not fitted, and so have no standard errors")
 	}
-	if free := freeIn(parameters); free > MaxErrors {
-		return fmt.Errorf("the model has %d free parameters, and the limit for standard errors is %d", free, MaxErrors)
+	if free := freeIn(parameters); free > MaxEstimated {
+		return fmt.Errorf("the model has %d free parameters, and the limit for standard errors is %d", free, MaxEstimated)
 	}
 	return nil
 }

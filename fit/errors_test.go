@@ -82,7 +82,7 @@ func TestValuesWithoutErrorsSaySo(t *testing.T) {
 	if e := byName(must(fit.From(t.Context(), start, data, fit.Options{Errors: true, Freeze: []string{"rate"}})).Errors)["rate/n/2/"]; e.Status != fit.Fixed {
 		t.Errorf("a frozen rate is %+v", e)
 	}
-	if _, err := fit.Errors(t.Context(), start, data, fit.Options{}); !errors.Is(err, fit.ErrNoMaximum) {
+	if _, err := fit.StandardErrors(t.Context(), start, data, fit.Options{}); !errors.Is(err, fit.ErrNoMaximum) {
 		t.Errorf("a model that was not fitted gives %v", err)
 	}
 }

@@ -25,7 +25,7 @@ type Estimate struct {
 // A Status says why an [Estimate] has no standard error.
 type Status string
 
-// The statuses.
+// The values of [Status].
 const (
 	Estimated    Status = "estimated"
 	Boundary     Status = "boundary"     // it is at the edge of its range, or the data sets it no bound on one side

@@ -12,6 +12,10 @@ import (
 
 // A Family is a kind of emission that can be learnt from nothing, such as emit.Gaussian{Column: "x"}.
 // The emissions that it gives, and that training makes of them, are of the same Family.
+//
+// Two more methods are used where a family has them. Bounded(*hmm.Data) (hmm.Emission, error) gives a model for [From]
+// the bounds that Typical would, such as a least spread. Residuals(*hmm.Data) []float64 gives what one state cannot explain
+// of each row, if the values depend on other columns or rows.
 type Family interface {
 	hmm.Emission
 	// Typical returns an emission of one state that is typical of the data, allows all of it,

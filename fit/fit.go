@@ -17,7 +17,7 @@ import (
 )
 
 // From trains a model on data, once. The result keeps its structure, names, order and zeros.
-func From[D Data](ctx context.Context, start *hmm.Model, d D, o Options) (*Result, error) {
+func From[D Input](ctx context.Context, start *hmm.Model, d D, o Options) (*Result, error) {
 	t, start, err := o.resume(ctx, start, corpusOf(d))
 	if err == nil && o.Errors {
 		err = checkErrors(start.Parameters())

@@ -12,7 +12,7 @@ import (
 
 // Labels returns the labels that a column has, in the order that a [Search] gives their states: by name,
 // or in a left-right chain as they follow each other.
-func Labels[D Data](ctx context.Context, d D, column string, leftRight bool) ([]string, error) {
+func Labels[D Input](ctx context.Context, d D, column string, leftRight bool) ([]string, error) {
 	c := corpusOf(d)
 	names, _, err := keys.Of(c.data, column, "labels", hmm.MaxStates)
 	if err != nil || !leftRight {

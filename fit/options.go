@@ -56,7 +56,7 @@ type Options struct {
 	Priors     map[string]float64
 	PriorModel *hmm.Model
 
-	// Errors adds those of [Errors] to the result; in [Compare], to the one that [Pick] takes.
+	// Errors adds those of [StandardErrors] to the result; in [Compare], to the one that [Pick] takes.
 	Errors bool
 
 	// More has the rows that [Online] goes on to after the data that it is given.

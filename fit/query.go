@@ -36,8 +36,8 @@ const (
 	blaming                        // the fault, as an error from the shard of the pick
 )
 
-// An Answer is that of some shards to a [Query], and its fields are exported for the same reason. The zero
-// value is the answer of none.
+// An Answer is what some shards give for a [Query]. Its fields are exported only so that it can be sent to another
+// process, and may change in any release. The zero value is the answer of no shards.
 type Answer struct {
 	Statistics    *hmm.Statistics
 	LogLikelihood float64

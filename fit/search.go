@@ -14,7 +14,7 @@ import (
 //
 // It tries starts in rounds: first fresh ones, then also variations of the best so far. On large data
 // it does so on a sample, and only the best few are trained on all rows.
-func Search[D Data](ctx context.Context, d D, states int, families []Family, o Options) (*Result, error) {
+func Search[D Input](ctx context.Context, d D, states int, families []Family, o Options) (*Result, error) {
 	results, err := Compare(ctx, d, states, states, families, o)
 	if len(results) == 0 {
 		return nil, err
@@ -23,7 +23,7 @@ func Search[D Data](ctx context.Context, d D, states int, families []Family, o O
 }
 
 // Compare is [Search] for each number of states from fewest to most. [Pick] chooses among the results.
-func Compare[D Data](ctx context.Context, d D, fewest, most int, families []Family, o Options) ([]*Result, error) {
+func Compare[D Input](ctx context.Context, d D, fewest, most int, families []Family, o Options) ([]*Result, error) {
 	c := corpusOf(d)
 	o, one, err := o.beginSearch(ctx, c, fewest, most, families)
 	if err != nil {

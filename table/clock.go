@@ -35,8 +35,9 @@ type reading struct {
 // model does not read. It returns nil if there is neither.
 func newClock(r *reader, h *header, b binding) *clock {
 	c := &clock{column: b.time, sorts: b.time >= 0, missing: r.missing, texts: r.timeTexts}
+	taken := func(k int) bool { return k == b.sequence || slices.Contains(b.fields, k) }
 	for k := 0; k < len(h.names) && c.column < 0 && (!r.KeepOrder || r.KeepTimes); k++ {
-		if k == b.sequence || slices.Contains(b.fields, k) {
+		if taken(k) {
 			continue
 		}
 		if cells := r.values(k); areDates(cells) || namesTimes(h.names[k]) && most(cells, isNumber) {
@@ -44,8 +45,10 @@ func newClock(r *reader, h *header, b binding) *clock {
 		}
 	}
 	onlyLabels := !c.sorts && (r.KeepOrder || c.column < 0)
-	if c.column < 0 && r.KeepTimes {
-		c.column = slices.IndexFunc(h.names, mayNameTimes)
+	for k := 0; k < len(h.names) && c.column < 0 && r.KeepTimes; k++ {
+		if mayNameTimes(h.names[k]) && !taken(k) {
+			c.column = k
+		}
 	}
 	if c.column < 0 {
 		return nil

@@ -47,7 +47,7 @@ func newColumnar(r *reader, file frame.Reader) (format, error) {
 	}
 	var names []string
 	for _, h := range file.Headings() {
-		mayHoldDates := h.Form == frame.Times || h.Form == frame.Cells || namesTimes(h.Name)
+		mayHoldDates := h.Form == frame.Times || h.Form == frame.Cells || namesTimes(h.Name) || r.KeepTimes && mayNameTimes(h.Name)
 		c.wanted = append(c.wanted, r.KeepCells || len(r.Fields) == 0 || h.Name == "" || needed.has(h.Name) || mayHoldDates)
 		names, c.types = append(names, h.Name), append(c.types, h.Type)
 	}

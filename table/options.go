@@ -57,7 +57,7 @@ type Options struct {
 // Tokens says what the rows of a plain text are.
 type Tokens string
 
-// The tokens.
+// The ways to cut plain text into rows.
 const (
 	Characters Tokens = "characters" // code points
 	Words      Tokens = "words"      // what white space parts
@@ -66,7 +66,7 @@ const (
 // A DateOrder says how to read a date such as 01/02/03.
 type DateOrder string
 
-// The orders.
+// The orders of day, month and year.
 const (
 	DayFirst   DateOrder = "dmy"
 	MonthFirst DateOrder = "mdy"
@@ -76,7 +76,7 @@ const (
 // Header says whether a line of column names stands above the rows of delimited text or of a sheet.
 type Header string
 
-// The answers.
+// The values of [Header].
 const (
 	HasHeader Header = "yes"
 	NoHeader  Header = "no"

@@ -45,16 +45,10 @@ type part struct {
 }
 
 // Format returns the extension by which a [Writer] picks the format for a file of that name, in
-// lower case and without .gz or .zst. It is an error if that names a format which cannot be written.
-func Format(name string) (string, error) {
+// lower case and without the .gz or .zst that compresses it. It is an error if that names a format which cannot be written.
+func Format(name string) (extension string, compressed bool, _ error) {
 	o, err := newOutput(name)
-	return o.extension, err
-}
-
-// IsCompressed reports whether a [Writer] compresses a file of that name.
-func IsCompressed(name string) bool {
-	o, _ := newOutput(name)
-	return o.compression != ""
+	return o.extension, o.compression != "", err
 }
 
 func newOutput(name string) (output, error) {

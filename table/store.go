@@ -91,8 +91,8 @@ func (s *Store) spillAll() (err error) {
 // Close removes any temporary file.
 func (s *Store) Close() error { return s.spill.close() }
 
-// Whole returns all rows if they are in one shard, and otherwise nil.
-func (s *Store) Whole() *Table {
+// Table returns all rows if they are in one shard, and otherwise nil.
+func (s *Store) Table() *Table {
 	if len(s.shards) > 1 {
 		return nil
 	}

@@ -1,6 +1,9 @@
 package table
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // timeTexts are the cells of the column of times, as the input has them.
 type timeTexts struct {
@@ -12,7 +15,7 @@ type timeTexts struct {
 
 // add does nothing if they are not kept.
 func (t *timeTexts) add(column string, cell []byte) {
-	if t != nil {
+	if t != nil && (t.ends == nil || strings.EqualFold(column, t.column)) { // or else rows are lacking, and so there are no times
 		t.column, t.text = column, append(t.text, trim(cell)...)
 		t.ends = append(t.ends, len(t.text))
 		*t.held += 2 * int64(len(cell)+8) // with what append leaves behind
@@ -26,7 +29,7 @@ func mayNameTimes(name string) bool {
 
 // Times returns the name of the column of times, and a function that gives its cell at a row of Data. That is the column
 // of Options.Time, or else the first of dates, or one with a name such as year. The function is nil if some source
-// has none, or without Options.KeepTimes.
+// has none or another, or without Options.KeepTimes.
 func (t *Table) Times() (column string, at func(row int) string) {
 	kept := t.times
 	if kept == nil || len(kept.ends) != t.Data.Rows() {

@@ -92,7 +92,7 @@ func newWriter(to io.Writer, name string, t *Table, results []Heading) (_ *Write
 // Continue leaves out the line of names, for text that goes after another table's. It must come before any row.
 func (w *Writer) Continue() { w.header = nil }
 
-// Names returns those of all columns.
+// Names returns the name of each column of the output.
 func (w *Writer) Names() []string {
 	var names []string
 	for _, h := range w.headings {
@@ -127,7 +127,7 @@ func (w *Writer) SetText(result int, text string) error {
 	return w.err
 }
 
-// WriteNamed is Write for results of which the first is such a text.
+// WriteNamed is Write for results of which the first is Text without Symbols. It takes that text, and the other values.
 func (w *Writer) WriteNamed(name string, values ...float64) error {
 	if err := w.SetText(0, name); err != nil {
 		return err

@@ -132,7 +132,7 @@ func (a *app) writeOver(ctx context.Context, c Cluster, cmd *cobra.Command, args
 	if _, err := a.readModel(args[0]); err != nil {
 		return err
 	}
-	format, _ := table.Format(a.output.path)
+	format, _, _ := table.Format(a.output.path)
 	undivided := format == ".parquet" || format == ".xlsx" || slices.ContainsFunc([]string{"path", "draw", "online"}, cmd.Flags().Changed)
 	job := &Job{Data: args[1:], Undivided: undivided, Terminal: a.output.target == ""}
 	return a.send(ctx, c, job, strings.TrimSuffix(cmd.Name(), "e")+"ing", func(o *Outcome) error {

@@ -61,7 +61,7 @@ With --online, each row is written as soon as no later one can change its state.
 
 func (f *decodeFlags) check(output string) error {
 	given := f.command.Flags().Changed
-	format, _ := table.Format(output)
+	format, _, _ := table.Format(output)
 	switch f.conllu = f.conllu || given("field") || format == ".conllu"; {
 	case f.conllu && (f.top+f.draw > 0 || f.segments || f.online || f.json):
 		return errors.New("CoNLL-U has one state for each word, so it takes no --top, --draw, --segments, --online or --json")

@@ -66,6 +66,9 @@ func (f *fitting) settleFolder() error {
 }
 
 func (f *fitting) run(ctx context.Context, paths []string) error {
+	if inputs := append([]string{f.from, f.priorModel}, paths...); len(slices.DeleteFunc(inputs, func(path string) bool { return path != "-" })) > 1 {
+		return usageError{errInputTwice}
+	}
 	err := f.readModels()
 	if err == nil && f.by != "" {
 		err = f.folder.check()

@@ -43,7 +43,7 @@ func (d *dataFlags) register(cmd *cobra.Command, before int) {
 			return fmt.Errorf("%s is missing", strings.Fields(cmd.Use)[1])
 		}
 		if before > 0 && args[0] == "-" && slices.Contains(args[1:], "-") {
-			return errors.New("standard input can be read only once")
+			return errInputTwice
 		}
 		return d.check(args[before:])
 	}
@@ -57,7 +57,7 @@ func (d *dataFlags) check(paths []string) error {
 	case !typed && len(paths) == 0:
 		return errors.New("DATA is missing: give a file, - for standard input, or --obs")
 	case stdin >= 0 && slices.Contains(paths[stdin+1:], "-"):
-		return errors.New("standard input can be read only once")
+		return errInputTwice
 	}
 	return d.shaping.settle()
 }
@@ -159,7 +159,10 @@ func (a *app) readGiven(ctx context.Context, file *modelfile.File, path string) 
 	return table.Read(ctx, o, table.File(path))
 }
 
-var errNoModel = errors.New("MODEL is missing")
+var (
+	errNoModel    = errors.New("MODEL is missing")
+	errInputTwice = errors.New("standard input can be read only once")
+)
 
 func onlyModel(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {

@@ -76,5 +76,8 @@ func titleOf(args []string) string {
 	if len(names) == 1 || names[1] == "-" {
 		return names[0]
 	}
+	if names[0] == "-" {
+		return strings.Join(names[1:], ", ")
+	}
 	return names[0] + " on " + strings.Join(names[1:], ", ")
 }

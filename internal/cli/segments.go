@@ -62,7 +62,7 @@ func (d *decoding) writeSegments(ctx context.Context, json bool) (err error) {
 }
 
 func (d *decoding) suitsBED() bool {
-	switch format, _ := table.Format(d.output.path); format {
+	switch format, _, _ := table.Format(d.output.path); format {
 	case ".bed":
 		return true
 	case ".csv", ".tsv", ".jsonl", ".parquet", ".xlsx":

@@ -23,8 +23,7 @@ func decodedColumn(inputColumns []string, m *hmm.Model) table.Heading {
 
 // checkFormat refuses a name for the output that promises what the result will not be.
 func (o *output) checkFormat(json bool) error {
-	format, err := table.Format(o.path)
-	compressed := table.IsCompressed(o.path)
+	format, compressed, err := table.Format(o.path)
 	if err == nil && (json && (format == ".parquet" || format == ".xlsx" || format == ".conllu") || compressed && (json || format == ".bed")) {
 		return fmt.Errorf("-o cannot end in %s for this result, which is plain text and not a table", filepath.Ext(o.path))
 	}

@@ -42,14 +42,14 @@ func (f *fitting) trainOnFiles(ctx context.Context, paths []string) (*Learnt, er
 		return nil, err
 	}
 	defer store.Close()
-	if f.latest = store.Whole(); f.latest != nil {
+	if f.latest = store.Table(); f.latest != nil {
 		return f.trainOn(fit.Whole(f.latest.Data))
 	}
 	return f.trainOnShards(ctx, store)
 }
 
 func (f *fitting) trainOnShards(ctx context.Context, shards fit.Shards) (*Learnt, error) {
-	c, err := fit.Survey(ctx, shards, f.threads, f.memory)
+	c, err := fit.Survey(ctx, shards, f.threads, f.halfMemory())
 	if err != nil {
 		return nil, err
 	}

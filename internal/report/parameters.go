@@ -72,7 +72,7 @@ func (s *study) errors(ctx context.Context) (_ []fit.Estimate, lack string, _ er
 	if own > f.Parameters {
 		return nil, "There are no intervals, since the fit had frozen parameters." + advice, nil
 	}
-	estimates, err := fit.Errors(ctx, m, s.Data, fit.Options{Threads: s.Threads})
+	estimates, err := fit.StandardErrors(ctx, m, s.Data, fit.Options{Threads: s.Threads})
 	switch {
 	case errors.Is(err, fit.ErrNoMaximum):
 		return nil, "There are no intervals, since " + err.Error() + ", as after Viterbi or online training, or with priors.", nil
