@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -172,27 +173,40 @@ func onlyModel(cmd *cobra.Command, args []string) error {
 }
 
 func (a *app) readModel(path string) (*modelfile.File, error) {
-	var r io.Reader = os.Stdin
+	file, err := a.parseModel(path)
+	if err == nil {
+		return file, nil
+	} else if path == "-" {
+		path = "standard input"
+	}
+	return nil, fmt.Errorf("%s: %w", path, message.WithoutPath(err))
+}
+
+func (a *app) parseModel(path string) (_ *modelfile.File, err error) {
+	bounded := &boundedReader{limit: a.memory / modelGrowth}
 	if a.worker != nil {
-		r = bytes.NewReader(a.worker.Job.Models[path])
-	} else if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, message.WithoutPath(err))
+		bounded.Reader = bytes.NewReader(a.worker.Job.Models[path])
+		return modelfile.Read(bounded)
+	}
+	file := os.Stdin
+	if path != "-" {
+		if file, err = os.Open(path); err != nil {
+			return nil, err
 		}
 		defer file.Close()
-		r = file
 	}
-	if a.modelTexts != nil {
+	if bounded.Reader = file; a.modelTexts != nil {
 		var text bytes.Buffer
-		r = io.TeeReader(r, &text)
+		bounded.Reader = io.TeeReader(file, &text)
 		defer func() { a.modelTexts[path] = text.Bytes() }()
 	}
-	file, err := modelfile.Read(&boundedReader{Reader: r, limit: a.memory / modelGrowth})
-	if err != nil && path == "-" {
-		return nil, fmt.Errorf("standard input: %w", err)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, message.WithoutPath(err))
-	}
-	return file, nil
+	return modelfile.Read(fileThrough{file, bounded})
 }
+
+// fileThrough is a file that is read through something else. It still tells its size, by which a huge one is refused unread.
+type fileThrough struct {
+	fs.File
+	reader io.Reader
+}
+
+func (f fileThrough) Read(p []byte) (int, error) { return f.reader.Read(p) }

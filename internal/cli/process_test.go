@@ -164,3 +164,12 @@ func TestEachRowOfAPipeIsAnsweredAtOnce(t *testing.T) {
 		cmd.Wait()
 	}
 }
+
+func TestAHugeModelIsRefusedUnread(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "huge.json")
+	check(t, os.WriteFile(path, nil, 0o666))
+	check(t, os.Truncate(path, 600<<20))
+	if got, _ := exec.Command("hmm", "show", path).CombinedOutput(); !bytes.Contains(got, []byte("may be at most 512 MiB")) {
+		t.Errorf("got %q", got)
+	}
+}
