@@ -51,16 +51,18 @@ func NewStore(ctx context.Context, o Options, sources ...Source) (*Store, error)
 	defer r.close()
 	s := &Store{memory: r.Memory}
 	r.enough = func() bool { return isShard(r.grouping.rows, s.rows, len(r.columns)) }
-	var noDisk error
-	r.grown = func() error {
+	makeSpill := sync.OnceValues(newSpill)
+	r.grown = func() (err error) {
 		all := s.held + r.memory.load + r.memory.source + r.memory.lasting
-		if s.held == 0 || all <= s.memory/2 || noDisk != nil && all <= s.memory {
+		if s.held == 0 || all <= s.memory/2 {
 			return nil
 		}
-		if noDisk = s.spillAll(); s.spill == nil && all <= s.memory { // it may yet do without
+		if s.spill, err = makeSpill(); err == nil {
+			return s.spillAll()
+		} else if all <= s.memory { // it may yet do without
 			return nil
 		}
-		return noDisk
+		return err
 	}
 	for len(s.shards) == 0 || len(r.sources) > 0 {
 		t, err := r.load(ctx, false)
@@ -78,9 +80,6 @@ func NewStore(ctx context.Context, o Options, sources ...Source) (*Store, error)
 }
 
 func (s *Store) spillAll() (err error) {
-	if s.spill == nil {
-		s.spill, err = newSpill()
-	}
 	for k := len(s.shards) - 1; k >= 0 && s.shards[k].table != nil && err == nil; k-- {
 		s.shards[k].spilled, err = s.spill.write(s.shards[k].table)
 		s.shards[k].table, s.held = nil, 0

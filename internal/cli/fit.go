@@ -66,8 +66,8 @@ func (f *fitting) settleFolder() error {
 }
 
 func (f *fitting) run(ctx context.Context, paths []string) error {
-	if inputs := append([]string{f.from, f.priorModel}, paths...); len(slices.DeleteFunc(inputs, func(path string) bool { return path != "-" })) > 1 {
-		return usageError{errInputTwice}
+	if err := checkStandardInput(append([]string{f.from, f.priorModel}, paths...)); err != nil {
+		return err
 	}
 	err := f.readModels()
 	if err == nil && f.by != "" {

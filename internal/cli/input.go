@@ -43,24 +43,26 @@ func (d *dataFlags) register(cmd *cobra.Command, before int) {
 		if len(args) < before {
 			return fmt.Errorf("%s is missing", strings.Fields(cmd.Use)[1])
 		}
-		if before > 0 && args[0] == "-" && slices.Contains(args[1:], "-") {
-			return errInputTwice
-		}
-		return d.check(args[before:])
+		return cmp.Or(checkStandardInput(args), d.check(args[before:]))
 	}
 }
 
 func (d *dataFlags) check(paths []string) error {
-	typed, stdin := d.command.Flags().Changed("obs"), slices.Index(paths, "-")
+	typed := d.command.Flags().Changed("obs")
 	switch {
 	case typed && len(paths) > 0:
 		return errors.New("give either DATA or --obs, not both; put no spaces in the list")
 	case !typed && len(paths) == 0:
 		return errors.New("DATA is missing: give a file, - for standard input, or --obs")
-	case stdin >= 0 && slices.Contains(paths[stdin+1:], "-"):
-		return errInputTwice
 	}
 	return d.shaping.settle()
+}
+
+func checkStandardInput(paths []string) error {
+	if first := slices.Index(paths, "-"); first >= 0 && slices.Contains(paths[first+1:], "-") {
+		return usagef("standard input can be read only once")
+	}
+	return nil
 }
 
 func checkChoice(flag, given string, choices ...string) error {
@@ -160,10 +162,7 @@ func (a *app) readGiven(ctx context.Context, file *modelfile.File, path string) 
 	return table.Read(ctx, o, table.File(path))
 }
 
-var (
-	errNoModel    = errors.New("MODEL is missing")
-	errInputTwice = errors.New("standard input can be read only once")
-)
+var errNoModel = errors.New("MODEL is missing")
 
 func onlyModel(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
